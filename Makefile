@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PINS := graders/otter/image/requirements.txt
+
+.PHONY: install demo test test-slow lint pins
+
+install: .venv/installed
+
+demo: install
+	$(BIN)/stat418 demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n auto -m "not slow"
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -m slow
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+pins: .venv/installed-dev
+	$(BIN)/uv pip compile -q --universal --python-version 3.10 --no-header --no-annotate pyproject.toml -o $(PINS)
+	$(BIN)/uv pip compile -q --universal --python-version 3.10 --no-header --no-annotate pyproject.toml --extra dev -c $(PINS) -o constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
+	touch $@

@@ -1,0 +1,1 @@
+"""One folder for each assignment: its lesson, its questions and its generated notebook."""

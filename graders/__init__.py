@@ -1,0 +1,1 @@
+"""The machinery that builds and grades assignments. It knows no particular question."""

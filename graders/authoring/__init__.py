@@ -1,0 +1,1 @@
+"""The instructor's side: declare questions, derive the key, build and audit."""

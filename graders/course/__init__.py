@@ -1,0 +1,1 @@
+"""The TA's side: from the course site's download to its gradebook."""

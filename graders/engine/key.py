@@ -1,0 +1,35 @@
+"""An assignment's answer key: everything that grading needs, as data."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from graders.checks.kinds import WRITTEN
+from graders.checks.question import Question, load_question
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    title: str
+    questions: tuple[Question, ...]  # in the lesson's order
+    setup: str  # the lesson's set-up cell, whose names the cases may use
+    data: dict[str, str]  # the text of each course file, by name
+    supplied: dict[str, list[str]]  # each code cell of the handout, and the names it provides
+    build: str  # the handout's fingerprint
+
+    @property
+    def autograded(self) -> list[Question]:
+        return [question for question in self.questions if question.kind != WRITTEN]
+
+    @property
+    def written(self) -> list[Question]:
+        return [question for question in self.questions if question.kind == WRITTEN]
+
+
+def dump_key(key: Key) -> str:
+    return json.dumps(asdict(key))
+
+
+def load_key(text: str) -> Key:
+    data = json.loads(text)
+    return Key(**data | {"questions": tuple(map(load_question, data["questions"]))})

@@ -1,0 +1,34 @@
+"""The one record behind every output: the CSV, the feedback, the report and Otter's results."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Verdict = Literal["right", "follow-through", "wrong", "not answered"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one autograded question went."""
+
+    id: str
+    score: float
+    verdict: Verdict  # "wrong" may still have part of the points
+    message: str = ""  # lines of plain text; may quote hidden cases and the student's own text
+    mistake: str = ""  # the name of the known mistake that explains it, if one does
+    public_message: str = ""  # what failed among the public cases: safe to show before grades
+    digest: str = ""  # changes when the student's answer does
+
+
+@dataclass(frozen=True)
+class Result:
+    """How one submission went. A held one has a cause and nothing else."""
+
+    held: str = ""
+    outcomes: tuple[Outcome, ...] = ()
+    written: dict[str, str] = field(default_factory=dict)  # by question; "" if not answered
+    notes: tuple[str, ...] = ()  # for the student: the cells that failed or were stopped
+    flags: tuple[str, ...] = ()  # for the TA: reasons to review a graded submission
+
+    @property
+    def total(self) -> float:
+        return round(sum(outcome.score for outcome in self.outcomes), 2)

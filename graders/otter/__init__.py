@@ -1,0 +1,1 @@
+"""How `otter grade`, `otter run` and Gradescope reach the engine."""

@@ -1,0 +1,1 @@
+"""The mathematics of the chapter: the functions that every answer is compared with."""
