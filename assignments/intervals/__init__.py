@@ -1,0 +1,1 @@
+"""Section 1.3: confidence and credible intervals on the same free throws."""

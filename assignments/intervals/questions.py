@@ -1,0 +1,572 @@
+"""The questions of `intervals`, in the lesson's order."""
+
+from random import Random
+
+from graders.authoring.declare import Assignment, Mistake, concept, function, value, written
+from graders.checks.kinds import COUNTS, INTERVAL, P_VALUE, POSTERIOR, TAIL, Kind
+from reference import intervals, printed
+from reference.course_files import read_course_files
+
+
+def counts(seed: int, *endings: str) -> list[str]:
+    """Seeded cases "k, n", one for each ending. Small n is where the methods part."""
+    draw = Random(seed).randint
+    sizes = [draw(12, 60) for _ in endings]
+    return [f"{draw(n // 4, n - 5)}, {n}{end}" for n, end in zip(sizes, endings, strict=True)]
+
+
+def log(seed: int) -> str:
+    """A seeded log of six games, one of them without an attempt, indexed from `seed`."""
+    draw = Random(seed).randint
+    fta = [draw(4, 12), 0, *(draw(4, 12) for _ in range(4))]
+    return f"game_log({[draw(n // 2, n) for n in fta]}, {fta}, start={seed})"
+
+
+LEVELS = "", "", ", 0.9", ", 0.99", ", 0.8"
+LEAGUE = f"league(Ada={log(1)}, Ben={log(2)}, Cy={log(3)})"
+SHORT_LOG = "game_log([3, 0, 5, 2], [4, 0, 6, 5], start=10)"
+
+Z = "stats.norm.ppf((1 + level) / 2)"
+MARGIN = f"{Z} * estimate(k, n)[1]"
+LEVEL_IGNORED = "This is right at 95% only. Where does `level` enter your calculation?"
+ONE_TAIL = "This interval is too narrow. What lies outside it is shared between how many tails?"
+LEVEL_AS_ALPHA = "This interval is far too narrow. Is `level` the part inside it, or outside?"
+LEVEL_MISTAKES = [
+    Mistake("level ignored", "right(k, n)", LEVEL_IGNORED),
+    Mistake("alpha not halved", "right(k, n, 2 * level - 1)", ONE_TAIL),
+    Mistake("level used as alpha", "right(k, n, 1 - level)", LEVEL_AS_ALPHA),
+]
+ATTEMPTS_AS_MISSES = (
+    "The second parameter grew by the number of attempts. Which attempts should count toward it?"
+)
+NO_PRIOR = "These are the data's counts alone. What did the prior bring to each parameter?"
+SWAPPED = "The parameters have changed places. Which of them grows with a success?"
+LOWER_TAIL = "That is the area below the threshold. Which side does the question ask about?"
+
+
+def other_method(name: str, call: str) -> Mistake:
+    hint = f"That is the {name} interval. Look again at which method this question asks for."
+    return Mistake(f"{name} interval", call, hint)
+
+
+def posterior_mistakes(k: int, n: int) -> list[Mistake]:
+    """For a named posterior from a flat prior."""
+    return [
+        Mistake("n for n - k", f"(1 + {k}, 1 + {n})", ATTEMPTS_AS_MISSES),
+        Mistake("prior left out", f"({k}, {n - k})", NO_PRIOR),
+        Mistake("a and b swapped", f"beta_posterior({n - k}, {n})", SWAPPED),
+    ]
+
+
+def counts_as_parameters(call: str) -> Mistake:
+    hint = "This treats k and n as the Beta's parameters. Which Beta is the posterior?"
+    return Mistake("k and n used as a and b", call, hint)
+
+
+QUESTIONS = [
+    function(
+        intervals.season_totals,
+        points=1,
+        kind=COUNTS,
+        public=[
+            "season, 'Stephen Curry'",
+            "league(Ada=game_log([3, 5], [4, 6]), Ben=game_log([1, 0, 2], [2, 0, 7])), 'Ben'",
+        ],
+        hidden=[
+            *(f"{LEAGUE}, {player!r}" for player in ("Ada", "Ben", "Cy")),
+            *(f"league(Di={log(seed)}, Ed={log(seed + 1)}), 'Ed'" for seed in (4, 6, 8)),
+        ],
+        edges={"one name is part of another": [f"league(Ann={log(10)}, Anna={log(11)}), 'Ann'"]},
+        mistakes=[
+            Mistake(
+                "all players added up",
+                "(data['ft'].sum(), data['fta'].sum())",
+                "These totals cover everyone in the file. Whose rows should count?",
+            ),
+            Mistake(
+                "cumulative columns added up",
+                "right(data.assign(ft=data['cum_ft'], fta=data['cum_fta']), player)",
+                "The columns that start with cum_ are running totals already. "
+                "What does adding them up do to the first game?",
+            ),
+            Mistake(
+                "misses for attempts",
+                "(right(data, player)[0], np.diff(right(data, player))[0])",
+                "The second number counts the misses. What does n count?",
+            ),
+        ],
+    ),
+    function(
+        intervals.estimate,
+        points=1,
+        public=["34, 36", "3, 10"],
+        hidden=["299, 324", "1, 4", *counts(1, "", "", "", "")],
+        edges={"k is 0 or n": ["0, 8", "7, 7"]},
+        mistakes=[
+            Mistake(
+                "no square root",
+                "(k / n, right(k, n)[1] ** 2)",
+                "The second number is a variance. "
+                "A standard error is in the same units as the estimate.",
+            ),
+            Mistake(
+                "n - 1 for n",
+                "(k / n, right(k, n)[1] * np.sqrt(n / (n - 1)))",
+                "The standard error is slightly too large. "
+                "This one has no correction for a lost degree of freedom.",
+            ),
+            Mistake(
+                "n outside the root",
+                "(k / n, right(k, n)[1] / np.sqrt(n))",
+                "The standard error shrinks too fast. Four times the shots should only halve it.",
+            ),
+        ],
+    ),
+    function(
+        intervals.early_counts,
+        points=2,
+        kind=COUNTS,
+        public=["curry, 30", f"{SHORT_LOG}, 7", f"{SHORT_LOG}, 10"],
+        hidden=[f"{log(seed)}, {least}" for seed, least in enumerate((13, 15, 17, 18, 19, 20), 20)],
+        edges={
+            "a row has exactly min_attempts": [f"{SHORT_LOG}, 10", "game_log([2, 6], [3, 8]), 11"],
+            "the first row is enough": [f"{log(30)}, 1"],
+        },
+        mistakes=[
+            Mistake(
+                "threshold itself excluded",
+                "log.loc[log['cum_fta'] > min_attempts, ['cum_ft', 'cum_fta']].iloc[0]",
+                "A row with exactly min_attempts was passed over. Does 'at least' include it?",
+            ),
+            Mistake(
+                "last row taken",
+                "log[['cum_ft', 'cum_fta']].iloc[-1]",
+                "Many rows have enough attempts. Which of them is wanted?",
+            ),
+            Mistake(
+                "one game's counts",
+                "log.loc[log['cum_fta'] >= min_attempts, ['ft', 'fta']].iloc[0]",
+                "The row is right, but these are its own shots. "
+                "Which columns hold the totals so far?",
+            ),
+        ],
+    ),
+    function(
+        intervals.wald_interval,
+        points=2,
+        kind=INTERVAL,
+        public=["14, 20", "12, 40, 0.9", "34, 36", "1, 15"],
+        hidden=["81, 263", "15, 148", "9, 18", *counts(2, *LEVELS)],
+        edges={
+            "the interval would pass 0 or 1": ["34, 36", "1, 15", "2, 30, 0.99"],
+            "k is 0 or n": ["9, 9"],
+        },
+        mistakes=[
+            *LEVEL_MISTAKES,
+            Mistake(
+                "not clipped",
+                f"(k / n - {MARGIN}, k / n + {MARGIN})",
+                "An endpoint is not a possible probability. What should happen at 0 and at 1?",
+            ),
+            Mistake(
+                "clipped at 1 only",
+                f"(k / n - {MARGIN}, min(1, k / n + {MARGIN}))",
+                "The upper end stops at 1. What stops the lower end?",
+            ),
+            Mistake(
+                "no square root",
+                f"np.clip(k / n + np.array([-1, 1]) * {Z} * estimate(k, n)[1] ** 2, 0, 1)",
+                "This interval is far too narrow. "
+                "Is its width built on a variance or a standard error?",
+            ),
+            Mistake(
+                "t quantile",
+                "right(k, n, 2 * stats.norm.cdf(stats.t.ppf((1 + level) / 2, n - 1)) - 1)",
+                "This is a little too wide. Which distribution does Wald's multiplier come from?",
+            ),
+            other_method("Wilson", "wilson_interval(k, n, level)"),
+        ],
+    ),
+    function(
+        intervals.wilson_interval,
+        points=3,
+        kind=INTERVAL,
+        public=["34, 36", "14, 20", "12, 40, 0.9"],
+        hidden=["15, 148", "1, 29", *counts(3, *LEVELS)],
+        edges={"k is 0 or n": ["0, 20", "7, 7"]},
+        mistakes=[
+            *LEVEL_MISTAKES,
+            Mistake(
+                "centred on the MLE",
+                "right(k, n, level) - np.mean(right(k, n, level)) + k / n",
+                "The width is right but the centre is not. "
+                "Is this interval symmetric about the MLE?",
+            ),
+            other_method("Wald", "wald_interval(k, n, level)"),
+            other_method("Clopper-Pearson", "clopper_pearson_interval(k, n, level)"),
+        ],
+    ),
+    function(
+        intervals.clopper_pearson_interval,
+        points=3,
+        kind=INTERVAL,
+        public=["34, 36", "12, 40, 0.9", "0, 20", "7, 7"],
+        hidden=["81, 263", "1, 29", "11, 12", *counts(4, *LEVELS)],
+        edges={"k is 0 or n": ["0, 20", "7, 7", "0, 5, 0.9"]},
+        mistakes=[
+            *LEVEL_MISTAKES,
+            Mistake(
+                "NaN at k = 0 or n",
+                "stats.beta.ppf([(1 - level) / 2, (1 + level) / 2], [k, k + 1], [n - k + 1, "
+                "n - k])",
+                "A Beta with a parameter of 0 has no quantiles. "
+                "With no makes at all, how low could the true rate be? With no misses, how high?",
+            ),
+            Mistake(
+                "one Beta for both ends",
+                "credible_interval(*beta_posterior(k, n), level)",
+                "That is the flat prior's credible interval. Here each end has a Beta of its own.",
+            ),
+            other_method("Wilson", "wilson_interval(k, n, level)"),
+        ],
+    ),
+    # Cases keep p clear of every endpoint, so that 1.96 and the exact quantile cover alike.
+    function(
+        intervals.wald_coverage,
+        points=3,
+        public=["17, 0.5", "40, 0.5", "20, 0.3, 0.9"],
+        hidden=["36, 0.92", "10, 0.2", "25, 0.65", "30, 0.07", "12, 0.4, 0.8", "22, 0.85, 0.99"],
+        edges={"p is 0 or 1, and so on an endpoint": ["5, 0", "6, 1"]},
+        mistakes=[
+            Mistake("level ignored", "right(n, p)", LEVEL_IGNORED),
+            Mistake(
+                "nominal level returned",
+                "level",
+                "That is what the method promises. The question asks what it delivers.",
+            ),
+            Mistake(
+                "counts not weighted",
+                "np.mean([a <= p <= b for k in range(n + 1) "
+                "for a, b in [wald_interval(k, n, level)]])",
+                "This is the share of the counts whose interval holds p. "
+                "Are the counts equally likely?",
+            ),
+            Mistake(
+                "standard error from the true p",
+                "sum(stats.binom.pmf(k, n, p) for k in range(n + 1) "
+                f"if abs(k / n - p) <= {Z} * np.sqrt(p * (1 - p) / n))",
+                "Whoever builds the interval does not know p. What sets the width of theirs?",
+            ),
+        ],
+    ),
+    concept(
+        "concept_confidence",
+        (
+            "There is a 95% probability that his true rate lies between 0.82 and 0.98.",
+            "To a frequentist the true rate is fixed, and so is this interval once it is computed. "
+            "A probability for the rate itself needs a prior.",
+        ),
+        (
+            "In 95% of new samples of 36 shots, "
+            "his share of makes would fall between 0.82 and 0.98.",
+            "The interval is about the true rate, not about future samples, "
+            "whose shares scatter around that rate and not around this estimate.",
+        ),
+        (
+            "If the season were replayed many times, "
+            "his true rate would fall between 0.82 and 0.98 in 95% of them.",
+            "The true rate is the same in every replay. It is the interval that changes.",
+        ),
+        (
+            "About 95% of the intervals that this method builds from repeated samples "
+            "hold the true rate.",
+            None,
+        ),
+        points=1,
+    ),
+    function(
+        intervals.beta_posterior,
+        points=2,
+        kind=POSTERIOR,
+        public=["34, 36", "7, 10", "7, 10, 2, 5"],
+        hidden=["299, 324", *counts(5, "", "", ", 0.5, 0.5", ", 28, 8", ", 3, 1.5", ", 4")],
+        edges={"k is 0 or n": ["0, 6", "7, 7"]},
+        mistakes=[
+            Mistake("n for n - k", "(a0 + k, b0 + n)", ATTEMPTS_AS_MISSES),
+            Mistake("a and b swapped", "(a0 + n - k, b0 + k)", SWAPPED),
+            Mistake("prior left out", "(k, n - k)", NO_PRIOR),
+            Mistake(
+                "prior always flat",
+                "right(k, n)",
+                "This is right for the flat prior only. Where do a0 and b0 enter?",
+            ),
+        ],
+    ),
+    function(
+        intervals.beta_summary,
+        points=2,
+        public=["35, 3", "2, 5"],
+        hidden=["15, 7", "1.5, 4.5", "3, 3", *counts(6, "", "", "")],
+        mistakes=[
+            Mistake(
+                "variance for sd",
+                "(*right(a, b)[:2], right(a, b)[2] ** 2)",
+                "The third number is the variance. How is a standard deviation related to it?",
+            ),
+            Mistake(
+                "mean and mode swapped",
+                "[right(a, b)[i] for i in (1, 0, 2)]",
+                "The first two have changed places. "
+                "Which one is the peak, and which the balance point?",
+            ),
+            Mistake(
+                "median for mode",
+                "(right(a, b)[0], stats.beta.median(a, b), right(a, b)[2])",
+                "The second number splits the area in half. "
+                "The mode is where the density is highest.",
+            ),
+            Mistake(
+                "sd of a sample share",
+                "(*right(a, b)[:2], np.sqrt(a * b / (a + b) ** 3))",
+                "The sd is slightly too large. "
+                "A Beta's variance is close to that of a sample share, but not the same.",
+            ),
+        ],
+    ),
+    function(
+        intervals.credible_interval,
+        points=2,
+        kind=INTERVAL,
+        public=["35, 3", "4, 8, 0.9"],
+        hidden=["300, 26", "8, 1", "0.5, 6.5", *counts(7, *LEVELS)],
+        mistakes=[
+            Mistake("level ignored", "right(a, b)", LEVEL_IGNORED),
+            Mistake("alpha not halved", "right(a, b, 2 * level - 1)", ONE_TAIL),
+            Mistake("level used as alpha", "right(a, b, 1 - level)", LEVEL_AS_ALPHA),
+            Mistake(
+                "a and b swapped",
+                "right(b, a, level)",
+                "This is the interval for the chance of a miss. Check the order of the parameters.",
+            ),
+            Mistake(
+                "normal approximation",
+                "stats.norm.interval(level, stats.beta.mean(a, b), stats.beta.std(a, b))",
+                "This is symmetric about the mean, but a Beta is skewed. Use its own quantiles.",
+            ),
+        ],
+    ),
+    function(
+        intervals.prob_above,
+        points=1,
+        public=["35, 3, 0.9", "4, 8, 0.5"],
+        hidden=[
+            "300, 26, 0.93",
+            "8, 1, 0.75",
+            "2.5, 6, 0.2",
+            "15, 7, 0.6",
+            "12, 30, 0.35",
+            "1, 1, 0.37",
+        ],
+        edges={"the threshold is 0 or 1": ["3, 4, 0", "3, 4, 1"]},
+        mistakes=[
+            Mistake("cdf for sf", "1 - right(a, b, threshold)", LOWER_TAIL),
+            Mistake(
+                "density for probability",
+                "stats.beta.pdf(threshold, a, b)",
+                "That is the height of the curve at the threshold. A probability is an area.",
+            ),
+        ],
+    ),
+    value(
+        "curry_posterior",
+        "beta_posterior(34, 36)",
+        points=0.5,
+        kind=POSTERIOR,
+        mistakes=posterior_mistakes(34, 36),
+    ),
+    value(
+        "curry_credible",
+        "credible_interval(*curry_posterior)",
+        points=0.5,
+        kind=INTERVAL,
+        routes=["credible_interval(*beta_posterior(34, 36))"],
+        mistakes=[
+            counts_as_parameters("credible_interval(34, 36)"),
+            other_method("Wilson", "wilson_interval(34, 36)"),
+        ],
+    ),
+    value(
+        "curry_prob_elite",
+        "prob_above(*curry_posterior, 0.9)",
+        points=0.5,
+        routes=["prob_above(*beta_posterior(34, 36), 0.9)"],
+        mistakes=[Mistake("cdf for sf", "1 - prob_above(*curry_posterior, 0.9)", LOWER_TAIL)],
+    ),
+    concept(
+        "concept_credible",
+        (
+            "Given the flat prior and these 36 shots, "
+            "the probability that his true rate lies in it is 0.95.",
+            None,
+        ),
+        (
+            "Whatever his true rate is, intervals built this way hold it in exactly 95% "
+            "of samples.",
+            "That is a claim about coverage, "
+            "which a credible interval does not promise at every true rate.",
+        ),
+        (
+            "He will make between 82% and 98% of his shots in 95% of his games.",
+            "The interval describes the rate behind the shots. One game's share varies far more.",
+        ),
+        (
+            "It means the same as the Wilson interval, since the endpoints nearly agree.",
+            "Similar numbers can answer different questions. "
+            "One describes a method over many samples; the other, belief after this one.",
+        ),
+        points=1,
+    ),
+    function(
+        intervals.z_test,
+        points=2,
+        kind=Kind(parts={"1": TAIL}),
+        public=["14, 20, 0.5", "9, 30, 0.4"],
+        hidden=[
+            "34, 36, 0.78",
+            "299, 324, 0.9",
+            "7, 12, 0.35",
+            "45, 100, 0.5",
+            "3, 25, 0.2",
+            "26, 40, 0.6",
+        ],
+        edges={"the p-value is tiny": ["43, 60, 0.45"], "k is 0 or n": ["7, 7, 0.6"]},
+        mistakes=[
+            Mistake(
+                "two-sided p-value",
+                "(right(k, n, p0)[0], 2 * stats.norm.sf(abs(right(k, n, p0)[0])))",
+                "This p-value counts both tails. Which results speak against this null?",
+            ),
+            Mistake(
+                "cdf for sf",
+                "(right(k, n, p0)[0], 1 - right(k, n, p0)[1])",
+                "This is the lower tail. Should many successes make the p-value large or small?",
+            ),
+            Mistake(
+                "sign of z dropped",
+                "(right(k, n, p0)[0], stats.norm.sf(abs(right(k, n, p0)[0])))",
+                "When the share is below p0, the data agree with the null. "
+                "Can the p-value then be under one half?",
+            ),
+            Mistake(
+                "standard error from the MLE",
+                "(z := (k / n - p0) / estimate(k, n)[1], stats.norm.sf(z))",
+                "A test asks what would happen if the null were true. "
+                "Which rate sets the standard error then?",
+            ),
+        ],
+    ),
+    value(
+        "coin_normal_ci",
+        "wald_interval(14, 20)",
+        points=0.5,
+        kind=INTERVAL,
+        mistakes=[
+            other_method("Wilson", "wilson_interval(14, 20)"),
+            other_method("Clopper-Pearson", "clopper_pearson_interval(14, 20)"),
+        ],
+    ),
+    value(
+        "coin_exact_ci",
+        "clopper_pearson_interval(14, 20)",
+        points=0.5,
+        kind=INTERVAL,
+        mistakes=[
+            other_method("Wilson", "wilson_interval(14, 20)"),
+            other_method("Wald", "wald_interval(14, 20)"),
+        ],
+    ),
+    value(
+        "coin_posterior",
+        "beta_posterior(14, 20)",
+        points=0.5,
+        kind=POSTERIOR,
+        mistakes=posterior_mistakes(14, 20),
+    ),
+    value(
+        "coin_mean",
+        "beta_summary(*coin_posterior)[0]",
+        points=0.5,
+        routes=["beta_summary(*beta_posterior(14, 20))[0]", "stats.beta.mean(*coin_posterior)"],
+        mistakes=[
+            Mistake(
+                "mode for mean",
+                "14 / 20",
+                "That is the MLE, and the posterior's peak. The prior pulls the mean away from it.",
+            )
+        ],
+    ),
+    value(
+        "coin_credible",
+        "credible_interval(*coin_posterior)",
+        points=0.5,
+        kind=INTERVAL,
+        routes=["credible_interval(*beta_posterior(14, 20))"],
+        mistakes=[
+            counts_as_parameters("credible_interval(14, 20)"),
+            other_method("Wilson", "wilson_interval(14, 20)"),
+        ],
+    ),
+    value(
+        "coin_prob_above_half",
+        "prob_above(*coin_posterior, 0.5)",
+        points=0.5,
+        routes=["prob_above(*beta_posterior(14, 20), 0.5)"],
+        mistakes=[
+            Mistake("cdf for sf", "1 - prob_above(*coin_posterior, 0.5)", LOWER_TAIL),
+            Mistake(
+                "one minus the p-value",
+                "1 - z_test(14, 20, 0.5)[1]",
+                "A p-value is a probability of data, not of a hypothesis. Ask the posterior.",
+            ),
+            counts_as_parameters("prob_above(14, 20, 0.5)"),
+        ],
+    ),
+    value(
+        "coin_p_value",
+        "z_test(14, 20, 0.5)[1]",
+        points=0.5,
+        kind=P_VALUE,
+        mistakes=[
+            Mistake(
+                "z for the p-value",
+                "z_test(14, 20, 0.5)[0]",
+                "That is the test statistic. The question asks for its tail area.",
+            ),
+            Mistake(
+                "two-sided p-value",
+                "2 * z_test(14, 20, 0.5)[1]",
+                "This counts both tails. Which results speak against this null?",
+            ),
+            Mistake(
+                "exact binomial test",
+                "stats.binom.sf(13, 20, 0.5)",
+                "That is the exact binomial p-value. The question asks for the z test's.",
+            ),
+        ],
+    ),
+    written(
+        "written_two_answers",
+        points=3,
+        rubric="One point each: the posterior probability is about p, given the data and the flat "
+        "prior; the p-value is about data at least this extreme, given p = 0.5; only the first "
+        "answers the question, and one minus the p-value is not the chance that p > 0.5.",
+        model="""
+Given the 14 heads and a flat prior, the probability that the coin favours heads is about 0.96.
+That answers her question, at the cost of assuming a prior. The p-value of about 0.04 says
+something else: how often a fair coin would give a result at least this far toward heads. It takes
+p as fixed, so one minus it is not a probability about p, however close the two numbers are here.
+""",
+    ),
+]
+
+ASSIGNMENT = Assignment(questions=QUESTIONS, printed=printed.INTERVALS, data=read_course_files)

@@ -1,0 +1,1 @@
+"""Section 1.6: likelihood and the likelihood principle."""

@@ -1,0 +1,307 @@
+"""The questions of `likelihood`, in the lesson's order."""
+
+from random import Random
+
+from graders.authoring.declare import Assignment, Mistake, concept, function, value, written
+from graders.checks.kinds import P_VALUE, POSTERIOR, RATIO
+from reference import likelihood, printed
+
+
+def drawn(seed: int, template: str, cases: int = 4) -> list[str]:
+    """Seeded cases. h / n stays near p and q, so that no likelihood or tail is tiny."""
+    draw = Random(seed).randint
+    return [
+        template.format(p=draw(20, 39) / 100, q=draw(41, 55) / 100, h=draw(2, 5), n=draw(11, 16))
+        for _ in range(cases)
+    ]
+
+
+def grid(seed: int) -> str:
+    """An uneven grid and its values, with no ties."""
+    draw = Random(seed).sample
+    points = [x / 100 for x in sorted(draw(range(1, 100), 6))]
+    return f"np.array({points}), np.array({[x / 10 for x in draw(range(1, 100), 6)]})"
+
+
+KERNEL = "p**h * (1 - p) ** (n - h)"
+NO_CONSTANT = Mistake(
+    "coefficient left out",
+    KERNEL,
+    "That is the chance of one particular sequence. How many sequences give these data?",
+)
+TAILS_AS_HEADS = Mistake(
+    "heads and tails swapped",
+    "right(1 - p, h, n)",
+    "This peaks at the share of tails. Which outcome has probability p?",
+)
+FAILURES = "SciPy's nbinom counts the tails before the last head, not all of the flips."
+
+QUESTIONS = [
+    function(
+        likelihood.binomial_likelihood,
+        points=2,
+        kind=RATIO,
+        public=["0.3, 3, 10", "np.array([0.2, 0.5, 0.7]), 2, 6"],
+        hidden=[
+            "0.9, 34, 36",
+            "np.array([0.05, 0.4, 0.95]), 3, 10",
+            "np.array([0.6, 0.8]), 14, 20",
+            *drawn(1, "{p}, {h}, {n}"),
+        ],
+        edges={"h is 0 or n": ["0.2, 0, 5", "0.8, 7, 7"]},
+        mistakes=[
+            NO_CONSTANT,
+            TAILS_AS_HEADS,
+            Mistake(
+                "n for n - h",
+                "right(p, h, n) * (1 - p) ** h",
+                "Every flip has been counted as a tail. How many tails were there?",
+            ),
+            Mistake(
+                "cdf for pmf",
+                "stats.binom.cdf(h, n, p)",
+                "That is the chance of at most h heads. "
+                "A likelihood uses only the data that were seen.",
+            ),
+        ],
+    ),
+    function(
+        likelihood.negative_binomial_likelihood,
+        points=2,
+        kind=RATIO,
+        public=["0.3, 3, 10", "np.array([0.2, 0.5, 0.7]), 2, 6"],
+        hidden=[
+            "0.9, 34, 36",
+            "np.array([0.05, 0.4, 0.95]), 3, 10",
+            "np.array([0.6, 0.8]), 14, 20",
+            *drawn(2, "{p}, {h}, {n}"),
+        ],
+        edges={"h is 1 or n": ["0.2, 1, 5", "0.8, 7, 7"]},
+        mistakes=[
+            NO_CONSTANT,
+            TAILS_AS_HEADS,
+            Mistake(
+                "binomial coefficient",
+                "binomial_likelihood(p, h, n)",
+                "This counts sequences that end in a tail. Could the flipping have stopped on one?",
+            ),
+            Mistake(
+                "last head still placed",
+                "binomial_likelihood(p, h, n) * (n - h) / n",
+                "The last flip is rightly set aside. How many heads are left to place before it?",
+            ),
+            Mistake("flips for failures", "stats.nbinom.pmf(n, h, p)", FAILURES),
+        ],
+    ),
+    function(
+        likelihood.grid_mle,
+        points=1,
+        public=[
+            "np.array([0.1, 0.3, 0.5, 0.7]), np.array([0.06, 0.27, 0.12, 0.01])",
+            "np.array([0.2, 0.25, 0.6, 0.9]), np.array([1.5, 4.0, 7.5, 2.0])",
+        ],
+        hidden=["np.array([0.15, 0.45, 0.8]), np.array([-9.2, -3.1, -4.7])", *map(grid, range(5))],
+        edges={
+            "the highest value is at an end of the grid": [
+                "np.array([0.1, 0.4, 0.8]), np.array([0.6, 0.3, 0.1])",
+                "np.array([0.1, 0.4, 0.8]), np.array([0.1, 0.3, 0.6])",
+            ]
+        },
+        mistakes=[
+            Mistake(
+                "index for the grid point",
+                "np.argmax(values)",
+                "That is the position of the peak. Which value of p sits there?",
+            ),
+            Mistake(
+                "height for the grid point",
+                "np.max(values)",
+                "That is how high the peak is. The estimate is where it is.",
+            ),
+            Mistake(
+                "lowest value taken",
+                "right(grid, -values)",
+                "That is the point which explains the data worst.",
+            ),
+        ],
+    ),
+    function(
+        likelihood.design_constant,
+        points=1,
+        kind=RATIO,
+        public=["3, 10", "4, 6"],
+        hidden=["34, 36", "14, 20", *drawn(3, "{h}, {n}")],
+        edges={"h is 1 or n": ["1, 8", "5, 5"]},
+        mistakes=[
+            Mistake(
+                "ratio upside down",
+                "1 / right(h, n)",
+                "The designs have changed places. Which of them allows more sequences?",
+            ),
+            Mistake(
+                "coefficients left out",
+                "1",
+                "The powers of p do cancel. What stands in front of them in each likelihood?",
+            ),
+        ],
+    ),
+    function(
+        likelihood.likelihood_ratio,
+        points=2,
+        kind=RATIO,
+        public=["0.3, 0.5, 3, 10", "0.6, 0.8, 14, 20"],
+        hidden=["0.9, 0.78, 34, 36", "0.7, 0.4, 4, 9", *drawn(4, "{p}, {q}, {h}, {n}")],
+        edges={"h is 0 or n": ["0.2, 0.5, 0, 4", "0.9, 0.6, 7, 7"]},
+        mistakes=[
+            Mistake(
+                "ratio upside down",
+                "right(p2, p1, h, n)",
+                "The hypotheses have changed places. A ratio above 1 should favour which one?",
+            ),
+            Mistake(
+                "log of the ratio",
+                "np.log(right(p1, p2, h, n))",
+                "That is on the log scale. The question asks for the ratio itself.",
+            ),
+            Mistake(
+                "tails left out",
+                "(p1 / p2) ** h",
+                "Only the heads have been weighed. The tails are evidence too.",
+            ),
+        ],
+    ),
+    concept(
+        "concept_likelihood_ratio",
+        ("The data are 2.28 times as probable if p = 0.3 as if p = 0.5.", None),
+        (
+            "p = 0.3 is 2.28 times as probable as p = 0.5.",
+            "That is a statement of posterior odds, which needs prior odds as well. "
+            "It holds only if the two values began equally probable.",
+        ),
+        (
+            "The fair coin is rejected at the 5% level.",
+            "A test needs a tail area, over data that were not seen. A likelihood ratio has none.",
+        ),
+        (
+            "The probability that p = 0.3 is 2.28 / 3.28, or about 0.69.",
+            "That assumes that these two values are the only ones possible, "
+            "and equally probable beforehand. The ratio says neither.",
+        ),
+        points=1,
+    ),
+    function(
+        likelihood.binomial_p_value,
+        points=2,
+        kind=P_VALUE,
+        public=["3, 10, 0.5", "5, 12, 0.3"],
+        hidden=["30, 36, 0.9", "14, 20, 0.6", *drawn(5, "{h}, {n}, {q}")],
+        edges={"h is 0 or n": ["0, 6, 0.4", "5, 5, 0.7"], "the p-value is tiny": ["2, 25, 0.5"]},
+        mistakes=[
+            Mistake(
+                "observed value left out",
+                "stats.binom.cdf(h - 1, n, p0)",
+                "The tail stops just short. Is the observed result at least as extreme as itself?",
+            ),
+            Mistake(
+                "observed value only",
+                "stats.binom.pmf(h, n, p0)",
+                "That is the chance of exactly these data. "
+                "Which other results are even more extreme?",
+            ),
+            Mistake(
+                "upper tail",
+                "stats.binom.sf(h - 1, n, p0)",
+                "This counts results with more heads. "
+                "Which direction suggests a coin that avoids heads?",
+            ),
+            Mistake(
+                "two-sided p-value",
+                "min(1, 2 * right(h, n, p0))",
+                "This is doubled for two tails. The question asks about one.",
+            ),
+        ],
+    ),
+    function(
+        likelihood.negative_binomial_p_value,
+        points=3,
+        kind=P_VALUE,
+        public=["3, 10, 0.5", "5, 12, 0.3"],
+        hidden=["30, 36, 0.9", "14, 20, 0.6", *drawn(6, "{h}, {n}, {p}")],
+        edges={"h is 1 or n": ["1, 6, 0.4", "5, 5, 0.7"], "the p-value is tiny": ["2, 22, 0.5"]},
+        mistakes=[
+            Mistake(
+                "observed value left out",
+                "right(h, n + 1, p0)",
+                "This counts only waits longer than n. Is a wait of exactly n part of the tail?",
+            ),
+            Mistake("flips for failures", "stats.nbinom.sf(n - 1, h, p0)", FAILURES),
+            Mistake(
+                "lower tail",
+                "stats.nbinom.cdf(n - h, h, p0)",
+                "This counts the shorter waits. "
+                "Would a coin that avoids heads finish early or late?",
+            ),
+            Mistake(
+                "binomial design",
+                "binomial_p_value(h, n, p0)",
+                "That is the tail when n is fixed. Here the heads are fixed: what is left to vary?",
+            ),
+        ],
+    ),
+    value(
+        "design_posterior",
+        "(1 + 3, 1 + 10 - 3)",
+        points=1,
+        kind=POSTERIOR,
+        mistakes=[
+            Mistake(
+                "exponents for parameters",
+                "(3, 7)",
+                "Those are the powers in the likelihood. "
+                "How do a Beta's parameters relate to the powers in its density?",
+            ),
+            Mistake(
+                "n for n - h",
+                "(4, 11)",
+                "The second parameter grew by the number of flips. "
+                "Which flips should count toward it?",
+            ),
+            Mistake(
+                "last head left out",
+                "(3, 8)",
+                "The last head ended the flipping, but it is still evidence about p.",
+            ),
+        ],
+    ),
+    concept(
+        "concept_stopping_rule",
+        ("The MLE.", "Multiplying a curve by a constant does not move its peak, so both get 0.3."),
+        (
+            "The likelihood ratio of p = 0.3 to p = 0.5.",
+            "The design's constant is in both the top and the bottom of the ratio, and cancels.",
+        ),
+        (
+            "The posterior from a flat prior.",
+            "The constant disappears when the posterior is scaled to have area 1, "
+            "so both get the same Beta.",
+        ),
+        ("The p-value against a fair coin.", None),
+        points=1,
+    ),
+    written(
+        "written_likelihood_principle",
+        points=3,
+        rubric="One point each: the likelihoods are proportional, so the constant cancels from the "
+        "posterior; a p-value adds up results that were not seen, and those depend on the design; "
+        "a position on whether the design should matter, with a reason (either side earns it).",
+        model="""
+The two likelihoods differ only by a constant, which cancels when the posterior is scaled to have
+area 1, so both get Beta(4, 8). A p-value also counts more extreme results that did not happen, and
+those are fewer heads for Ana but longer waits for Bo, which gives 0.17 and 0.09. I think that the
+plan should not change what we believe about this coin, though it does matter if we want to promise
+how often our procedure will raise a false alarm.
+""",
+    ),
+]
+
+ASSIGNMENT = Assignment(questions=QUESTIONS, printed=printed.LIKELIHOOD)
