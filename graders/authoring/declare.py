@@ -25,7 +25,6 @@ class Declaration:
 
     question: Question
     reference: Callable[..., Any] | None = None
-    against: str = ""
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,8 @@ def function(
         )
         for text in dict.fromkeys([*public, *hidden, *edge_of])
     )
-    question = Question(name, points, kind, cases, tuple(mistakes), tuple(routes))
-    return Declaration(question, reference, against)
+    question = Question(name, points, kind, cases, tuple(mistakes), tuple(routes), against=against)
+    return Declaration(question, reference)
 
 
 def value(
@@ -97,7 +96,9 @@ def concept(name: str, *options: tuple[str, str | None], points: float) -> Decla
     right = [repr(letter) for letter, (_, why) in lettered.items() if why is None]
     if len(right) != 1:
         raise ValueError(f"{name} needs exactly one option whose explanation is None")
-    wrong = [Mistake(f"chose {x}: {text}", repr(x), why) for x, (text, why) in lettered.items() if why]
+    wrong = [
+        Mistake(f"chose {x}: {text}", repr(x), why) for x, (text, why) in lettered.items() if why
+    ]
     texts = {letter: text for letter, (text, _) in lettered.items()}
     return Declaration(Question(name, points, CHOICE, (Case(name),), (*wrong,), (*right,), texts))
 

@@ -19,19 +19,23 @@ LONG_ENOUGH_TO_TELL = 20  # rows; fewer can be shuffled into a tidy order by cha
 def sure_loss(stakes: Plain, against: Plain) -> str:
     """`against` is (payoffs by outcome and bet, whether a sure loss exists)."""
     payoffs, exists = against
-    if not _finite_numbers(stakes, len(payoffs[0])):
+    if not finite_numbers(stakes, len(payoffs[0])):
         return f"The answer should be {len(payoffs[0])} stakes, each a number."
     scale = max(map(abs, stakes))
     if not exists:
         return "These prices are coherent, so every stake should be 0." if scale else ""
     if not scale:
         return "These prices are not coherent: some stakes do lose in every outcome."
-    nets = [sum(pay * (s / scale) for pay, s in zip(row, stakes, strict=True)) for row in payoffs]
-    if max(nets) < -1e-12:  # beyond rounding error
+    outcomes = nets([stake / scale for stake in stakes], payoffs)
+    if max(outcomes) < -1e-12:  # beyond rounding error
         return ""
-    if min(nets) > 1e-12:
+    if min(outcomes) > 1e-12:
         return "These stakes win in every outcome."
     return "These stakes do not lose in every outcome."
+
+
+def nets(stakes: list[float], payoffs: list[list[float]]) -> list[float]:
+    return [math.fsum(map(operator.mul, row, stakes)) for row in payoffs]
 
 
 def coin_flips(flips: Plain, against: Plain) -> str:
@@ -60,7 +64,7 @@ def shuffled(path: Plain, against: Plain) -> str:
     start, *ordered = against
     if not isinstance(path, list) or len(path) != len(ordered):
         return "The answer should have one entry for each row."
-    if not all(_finite_numbers(totals, len(start)) for totals in path):
+    if not all(finite_numbers(totals, len(start)) for totals in path):
         return f"Each entry should be {len(start)} numbers."
     steps, rows = _steps([start, *path]), _steps(against)
     if Counter(steps) != Counter(rows):
@@ -93,7 +97,7 @@ def _too_unlikely(successes: int, trials: int, p: float) -> bool:
     return surprise > math.log(2 / FALSE_ALARM)
 
 
-def _finite_numbers(values: Plain, length: int) -> bool:
+def finite_numbers(values: Plain, length: int) -> bool:
     if not isinstance(values, list) or len(values) != length:
         return False
     return all(is_number(value) and math.isfinite(value) for value in values)

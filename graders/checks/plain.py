@@ -1,6 +1,7 @@
 """Turns whatever an answer returns into plain JSON data, which is all that gets judged."""
 
 import numbers
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
@@ -13,6 +14,7 @@ Plain: TypeAlias = Any
 BLANK: Plain = {"object": "ellipsis"}  # the `...` of a stub
 MAX_ITEMS = 1_000_000
 MAX_DEPTH = 4
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def plain(value: Any, depth: int = 0) -> Plain:
@@ -67,4 +69,5 @@ def show(value: Plain) -> str:
 
 
 def shorten(text: str, limit: int = 300) -> str:
-    return text if len(text) <= limit else text[:limit] + "..."
+    """Students' text, made fit to print and to store: no control codes or half characters."""
+    return UNPRINTABLE.sub("?", text[:limit]) + "..." * (len(text) > limit)

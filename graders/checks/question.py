@@ -17,6 +17,9 @@ class Reply:
     printed: bool = False
 
 
+NOT_RUN = Reply(error="stopped", detail="an earlier call had to be stopped")
+
+
 @dataclass(frozen=True)
 class Case:
     call: str  # a Python expression: "odds(0.2)", or just the name of a value
@@ -43,6 +46,11 @@ class Question:
     solutions: tuple[str, ...] = ()  # the reference's code, then other routes from earlier answers
     options: dict[str, str] = field(default_factory=dict)  # of a concept question, by letter
     rubric: str = ""  # of a written answer
+    against: str = ""  # where many answers are right: code for what they are judged against
+
+    @property
+    def public(self) -> tuple[Case, ...]:
+        return tuple(case for case in self.cases if case.public)
 
     @property
     def is_value(self) -> bool:
@@ -52,7 +60,7 @@ class Question:
 def load_question(data: dict[str, Any]) -> Question:
     """The inverse of `dataclasses.asdict`, after a trip through JSON."""
     parts = {name: Tolerance(**part) for name, part in data["kind"]["parts"].items()}
-    nested = {
+    nested: dict[str, Any] = {
         "kind": Kind(data["kind"]["form"], Tolerance(**data["kind"]["tolerance"]), parts),
         "cases": tuple(Case(**c | {"expected": Reply(**c["expected"])}) for c in data["cases"]),
         "mistakes": tuple(

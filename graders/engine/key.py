@@ -2,18 +2,27 @@
 
 import json
 from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from graders.checks.kinds import WRITTEN
 from graders.checks.question import Question, load_question
 
 
-@dataclass(frozen=True)
+class Cell(NamedTuple):
+    type: str  # "markdown" or "code"
+    source: str
+    answers: str = ""  # the question whose stub it is
+
+
+@dataclass(frozen=True, eq=False)  # hashed by identity, so that work on a key can be cached
 class Key:
     name: str
     title: str
     questions: tuple[Question, ...]  # in the lesson's order
     setup: str  # the lesson's set-up cell, whose names the cases may use
     data: dict[str, str]  # the text of each course file, by name
+    cells: tuple[Cell, ...]  # the student's notebook
     supplied: dict[str, list[str]]  # each code cell of the handout, and the names it provides
     build: str  # the handout's fingerprint
 
@@ -32,4 +41,11 @@ def dump_key(key: Key) -> str:
 
 def load_key(text: str) -> Key:
     data = json.loads(text)
-    return Key(**data | {"questions": tuple(map(load_question, data["questions"]))})
+    questions = tuple(map(load_question, data["questions"]))
+    return Key(**data | {"questions": questions, "cells": tuple(map(Cell._make, data["cells"]))})
+
+
+def write_data(key: Key, folder: Path) -> None:
+    folder.mkdir()
+    for name, text in key.data.items():
+        (folder / name).write_bytes(text.encode())

@@ -1,0 +1,147 @@
+"""Tests the marking itself. Each problem is one line: the question, and what to change."""
+
+import zipfile
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from pathlib import Path
+
+from graders.authoring.catalog import FOLDER, assignment
+from graders.authoring.lesson import filled_in, notebook, solution
+from graders.checks.calls import ask
+from graders.checks.messages import examine
+from graders.checks.plain import Plain, is_number, show
+from graders.checks.question import Question, Reply
+from graders.engine import solutions
+from graders.engine.grading import Engine
+from graders.engine.intake import upload_of
+from graders.engine.key import Cell, Key
+from graders.otter.package import FINGERPRINT, fingerprint
+
+
+def audit(key: Key, engine: Engine, built: Path) -> list[str]:
+    return [
+        *marking_problems(key, engine),
+        *(problem for question in key.autograded for problem in _question_problems(key, question)),
+        *(
+            problem
+            for path in alternatives(key)
+            for problem in _alternative_problems(key, engine, path)
+        ),
+        *_printed_problems(key, assignment(key.name).printed),
+        *_stale(key, built / key.name),
+    ]
+
+
+def summary(key: Key, problems: list[str]) -> str:
+    mistakes = sum(len(question.mistakes) for question in key.questions)
+    return (
+        f"{len(problems) or 'no'} problem{'s' * (len(problems) != 1)} in "
+        f"{len(key.autograded)} questions, {mistakes} mistakes, {len(alternatives(key))} "
+        f"alternative solutions and {len(assignment(key.name).printed)} printed results"
+    )
+
+
+def marking_problems(key: Key, engine: Engine) -> list[str]:
+    """The solution must earn every point, and the untouched notebook none."""
+    untouched = engine.grade(key, [upload_of("untouched.ipynb", filled_in(key, {}))])
+    return [
+        *_lost(key, engine, solution(key), "The solution"),
+        *([f"The untouched notebook was held: {untouched.held}"] if untouched.held else []),
+        *(
+            f"{o.id}: the untouched notebook earns points; mend the lesson's cells."
+            for o in untouched.outcomes
+            if o.score
+        ),
+    ]
+
+
+def alternatives(key: Key) -> list[Path]:
+    return sorted((FOLDER / key.name / "alternatives").glob("*.py"))
+
+
+def after_solution(key: Key, code: str) -> str:
+    """A notebook in which `code` replaces whichever answers it defines."""
+    cells = [
+        Cell("code", source) for source in (key.setup, *(q.solutions[0] for q in key.questions))
+    ]
+    return notebook([*cells, Cell("code", code)])
+
+
+def _alternative_problems(key: Key, engine: Engine, path: Path) -> Iterator[str]:
+    text = after_solution(key, path.read_text(encoding="utf-8"))
+    return _lost(key, engine, text, f"alternatives/{path.name}")
+
+
+def _lost(key: Key, engine: Engine, text: str, whose: str) -> Iterator[str]:
+    result = engine.grade(key, [upload_of("right.ipynb", text)])
+    if result.held:
+        yield f"{whose} was held: {result.held}"
+    for outcome in result.outcomes:
+        if outcome.verdict != "right":
+            why = " ".join(outcome.message.split())
+            yield f"{outcome.id}: {whose} loses points; mend it, the case or the tolerance. {why}"
+    yield from (f"{whose} does not run cleanly. {' '.join(note.split())}" for note in result.notes)
+
+
+def _question_problems(key: Key, question: Question) -> Iterator[str]:
+    id = question.id
+
+    def replies(source: str) -> tuple[Reply, ...]:
+        calls = [case.call for case in question.cases]
+        return solutions.replies(key, id, solutions.define(key, id, source), calls)
+
+    typical = {repr(c.expected.value) for c in question.cases if not c.public and not c.edge}
+    if not question.is_value and len(typical) < 2:
+        yield f"{id}: give it two or more hidden cases with different answers."
+    for number, route in enumerate(question.solutions[1:], start=1):
+        if message := examine(question, replies(route)).message:
+            yield f"{id}: route {number} is not right; mend it. {' '.join(message.split())}"
+    for mistake in question.mistakes:
+        wrong, name = replies(mistake.source), f'{id}: the mistake "{mistake.name}"'
+        visible = examine(question, wrong[: len(question.public)] or wrong)
+        if all(reply.error for reply in wrong) and wrong[0].error in (
+            "NameError",
+            "AttributeError",
+        ):
+            yield f"{name} does not run; mend it. {wrong[0].detail}"
+        elif all(examine(question, wrong).passed):
+            yield f"{name} is within tolerance on every case; add a case on which it is not."
+        elif all(visible.passed):
+            yield f"{name} passes the public cases; add a public case that it fails."
+        elif visible.mistake != mistake:
+            other = visible.mistake.name if visible.mistake else "no known mistake"
+            yield f'{name} is taken for "{other}"; add a public case on which they differ.'
+
+
+def _printed_problems(key: Key, printed: Mapping[str, str]) -> Iterator[str]:
+    for expression, text in printed.items():
+        reply = ask(expression, solutions.solved(key), {}, {})
+        got, figures = list(_flatten(reply.value)), [Decimal(figure) for figure in text.split()]
+        if len(got) != len(figures) or not all(map(_prints_as, got, figures)):
+            now = f"raises {reply.error}" if reply.error else f"is {show(got)}"
+            advice = "mend the reference, or the figure in reference/printed.py"
+            yield f"{expression} {now}, but the chapter prints {text}; {advice}."
+
+
+def _prints_as(number: Plain, figure: Decimal) -> bool:
+    last_place = 10.0 ** int(figure.as_tuple().exponent)
+    return is_number(number) and abs(number - float(figure)) <= last_place * (0.5 + 1e-6)
+
+
+def _flatten(value: Plain) -> Iterator[Plain]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _flatten(item)
+    else:
+        yield value
+
+
+def _stale(key: Key, folder: Path) -> Iterator[str]:
+    for name, member, stamp in [
+        (f"{key.name}.zip", f"{key.name}.ipynb", key.build),
+        ("autograder.zip", FINGERPRINT, fingerprint(key.name)),
+    ]:
+        if (folder / name).exists():
+            with zipfile.ZipFile(folder / name) as archive:
+                if member not in archive.namelist() or stamp.encode() not in archive.read(member):
+                    yield f"{folder / name} is stale; run `stat418 build {key.name}`."

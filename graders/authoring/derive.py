@@ -1,0 +1,118 @@
+"""Computes an assignment's key from its declarations, its lesson and the reference."""
+
+import hashlib
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from graders.authoring import sources
+from graders.authoring.declare import Assignment, Declaration
+from graders.authoring.lesson import Lesson, start_cell, student_cells
+from graders.checks.calls import evaluate
+from graders.checks.diagnosis import symptom
+from graders.checks.plain import plain
+from graders.checks.question import Case, Question, Reply
+from graders.checks.supplied import normal
+from graders.engine import solutions
+from graders.engine.key import Cell, Key
+
+
+def derive(name: str, assignment: Assignment, lesson: Lesson, data_folder: Path | None) -> Key:
+    declared = _in_lesson_order(assignment, lesson)
+    known = {*declared, *sources.bound_names(lesson.setup)}
+    questions = tuple(sources.written_out(each, known) for each in declared.values())
+    draft = Key(
+        name, lesson.title, questions, lesson.setup, assignment.data(data_folder), (), {}, ""
+    )
+    questions = tuple(_with_values(draft, q, declared[q.id]) for q in questions)
+    stubs = {id: sources.stub(each) for id, each in declared.items()}
+
+    def stamped(build: str) -> Key:
+        start = start_cell(name, build)
+        cells = student_cells(lesson, start, questions, stubs)
+        supplied = {normal(c.source): _provides(c, start) for c in cells if c.type == "code"}
+        return replace(draft, questions=questions, cells=cells, supplied=supplied, build=build)
+
+    return stamped(_fingerprint(stamped("")))
+
+
+def public_part(key: Key) -> str:
+    """All of the key that the handout may hold: no code, no hidden case, no concept's answer."""
+    questions = [
+        replace(
+            question,
+            cases=question.public or (Case(question.id),),
+            mistakes=tuple(
+                replace(mistake, source="", replies=mistake.replies[: len(question.public)])
+                for mistake in question.mistakes
+                if question.public
+            ),
+            solutions=(),
+            rubric="",
+            against="",
+        )
+        for question in key.questions
+    ]
+    return json.dumps(
+        {"questions": [*map(asdict, questions)], "setup": key.setup, "supplied": key.supplied}
+    )
+
+
+def _in_lesson_order(assignment: Assignment, lesson: Lesson) -> dict[str, Declaration]:
+    declared = {each.question.id: each for each in assignment.questions}
+    asked = [cell.answers for cell in lesson.cells if cell.answers]
+    for id in [*declared, *asked]:
+        if id not in declared:
+            raise ValueError(f"lesson.md asks {id}, which questions.py does not declare")
+        if asked.count(id) != 1:
+            raise ValueError(f"lesson.md needs exactly one heading `### Question: {id}`")
+    return {id: declared[id] for id in asked}
+
+
+def _with_values(key: Key, question: Question, declared: Declaration) -> Question:
+    id, calls = question.id, [case.call for case in question.cases]
+    # The reference itself, not its text: its input checks apply, and its errors have a line.
+    right = declared.reference or solutions.solved(key)[id]
+    if question.against:
+        right = solutions.define(key, id, question.against)
+    cases = tuple(
+        replace(case, expected=_expected(key, id, right, case)) for case in question.cases
+    )
+    question = replace(question, cases=cases)
+    mistakes = []
+    for mistake in question.mistakes:
+        try:
+            replies = solutions.replies(key, id, solutions.define(key, id, mistake.source), calls)
+        except Exception as error:
+            raise ValueError(
+                f'the mistake "{mistake.name}" of {id} does not run: {error}'
+            ) from None
+        symptoms = tuple(symptom(question, number, reply) for number, reply in enumerate(replies))
+        mistakes.append(replace(mistake, replies=symptoms))
+    return replace(question, mistakes=tuple(mistakes))
+
+
+def _expected(key: Key, id: str, right: object, case: Case) -> Reply:
+    if case.expected.error:
+        return case.expected
+    try:
+        return Reply(plain(evaluate(case.call, solutions.given(key), {id: right})))
+    except Exception as error:
+        raise ValueError(f"{case.call[:80]} raised {type(error).__name__}: {error}") from error
+
+
+def _provides(cell: Cell, start: Cell) -> list[str]:
+    """Grading has its own `grader`, and an untouched stub must not replace an answer above it."""
+    if cell == start or cell.answers or cell.source.startswith(("@grader.", "%")):
+        return []
+    return sources.bound_names(cell.source)
+
+
+def _fingerprint(key: Key) -> str:
+    """Of what the student receives. Rounded, since the last bits vary with the libraries."""
+    public = json.loads(
+        public_part(key),
+        parse_float=lambda x: f"{round(float(x), 9) + 0:.7g}",
+        parse_int=lambda x: f"{int(x):.7g}",
+    )
+    return hashlib.sha256(json.dumps([key.cells, key.data, public]).encode()).hexdigest()[:10]

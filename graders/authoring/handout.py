@@ -1,0 +1,63 @@
+"""The files that a student receives. They use Otter and the usual libraries, never this package."""
+
+from pathlib import Path
+from string import Template
+
+from graders import checks
+from graders.authoring.derive import public_part
+from graders.authoring.lesson import filled_in
+from graders.checks.cells import HANDOUT_PACKAGE
+from graders.engine.key import Key
+
+REQUIREMENTS = """\
+matplotlib>=3.8
+numpy>=1.26
+otter-grader~=7.0.0
+pandas>=2
+scipy>=1.11
+statsmodels>=0.14
+"""
+README = """\
+$title
+
+1. Keep this folder together. In it, with Python 3.10 or newer, run
+
+       python -m pip install -r requirements.txt jupyterlab
+       python -m jupyterlab $name.ipynb
+
+   On Colab, upload $name.ipynb instead. Its first cell asks for $name.zip.
+
+2. Follow the notebook. Its last cell makes the file to hand in.
+"""
+TEST = """\
+from otter.test_files import test_case
+
+from $package.public import verify
+
+OK_FORMAT = False
+
+name = "$id"
+points = $points
+
+
+@test_case(name="public cases")
+def public_cases(env):
+    verify(env, "$id")
+"""
+
+
+def handout_files(key: Key) -> dict[str, str]:
+    files = {
+        f"{key.name}.ipynb": filled_in(key, {}),
+        "README.txt": Template(README).substitute(name=key.name, title=key.title),
+        "requirements.txt": REQUIREMENTS,
+        f"{HANDOUT_PACKAGE}/public.json": public_part(key),
+    }
+    for path in Path(checks.__file__).parent.glob("*.py"):
+        files[f"{HANDOUT_PACKAGE}/{path.name}"] = path.read_text(encoding="utf-8")
+    for question in key.questions:
+        test = Template(TEST).substitute(
+            package=HANDOUT_PACKAGE, id=question.id, points=question.points
+        )
+        files[f"tests/{question.id}.py"] = test
+    return files | {f"data/{name}": text for name, text in key.data.items()}

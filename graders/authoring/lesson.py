@@ -1,0 +1,113 @@
+"""Turns a lesson's Markdown into the student's notebook, and fills that notebook in."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+
+from graders.checks.question import Question
+from graders.engine.key import Cell, Key
+
+HERE = Path(__file__).parent
+HEADING = re.compile(r"#+ Question: *`?(\w+)`?")
+CLOSING = (
+    Cell(
+        "markdown",
+        "## Hand it in\n\nSave the notebook, then run this cell. It runs the saved file from the "
+        "top, lists what is unanswered or failing, and makes the zip to hand in.",
+    ),
+    Cell("code", "grader.export()"),
+)
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    setup: str
+    cells: tuple[Cell, ...]  # with `answers` set on each prompt
+
+
+def read_lesson(path: Path) -> Lesson:
+    import jupytext  # slow, and not needed to fill a notebook in
+
+    format = {"extension": ".md", "split_at_heading": True}
+    cells = jupytext.reads(path.read_text(encoding="utf-8-sig"), format).cells
+    if not cells or not cells[0].source.startswith("# "):
+        raise ValueError(f"{path.name} must begin with its title, as `# Title`")
+    setup = [cell.source for cell in cells if "setup" in cell.metadata.get("tags", [])]
+    return Lesson(
+        title=cells[0].source.splitlines()[0].lstrip("# "),
+        setup="\n".join(setup),
+        cells=tuple(Cell(c.cell_type, c.source, _asks(c.cell_type, c.source)) for c in cells),
+    )
+
+
+def start_cell(name: str, build: str) -> Cell:
+    template = Template((HERE / "start_cell.txt").read_text(encoding="utf-8").strip())
+    return Cell("code", template.substitute(name=name, build=build))
+
+
+def student_cells(
+    lesson: Lesson, start: Cell, questions: Sequence[Question], stubs: Mapping[str, str]
+) -> tuple[Cell, ...]:
+    instructions = (HERE / "instructions.md").read_text(encoding="utf-8").strip()
+    cells = [lesson.cells[0], Cell("markdown", instructions), start]
+    numbered = {question.id: (n, question) for n, question in enumerate(questions, start=1)}
+    for cell in lesson.cells[1:]:
+        if not (id := cell.answers):
+            cells.append(cell)
+            continue
+        number, question = numbered[id]
+        worth = f"{question.points:g} point{'s' * (question.points != 1)}"
+        prompt = HEADING.sub(f"### Question {number}: `{id}` ({worth})", cell.source, count=1)
+        prompt += "".join(f"\n\n**{x}.** {text}" for x, text in question.options.items())
+        cells += [Cell("markdown", prompt), Cell("code", stubs[id], id)]
+        cells.append(Cell("code", f'grader.check("{id}")'))
+    return (*cells, *CLOSING)
+
+
+def filled_in(key: Key, answers: Mapping[str, str]) -> str:
+    """The student's notebook, with that code in place of those questions' stubs."""
+    return notebook([c._replace(source=answers.get(c.answers, c.source)) for c in key.cells])
+
+
+def solution(key: Key) -> str:
+    """The worked answer key. It lies beside the student's folder, and runs its checks there."""
+    cells = [
+        key.cells[0],
+        Cell("code", 'import os\n\nif os.path.isdir("student"):\n    os.chdir("student")'),
+    ]
+    questions = {question.id: question for question in key.questions}
+    for cell in key.cells[2 : -len(CLOSING)]:
+        question = questions.get(cell.answers)
+        cells.append(Cell("code", question.solutions[0]) if question else cell)
+        if question and question.options:
+            reasons = [f"- *If a student {m.name[:7]}:* {m.hint}" for m in question.mistakes]
+            cells.append(Cell("markdown", "\n".join(reasons)))
+        if question and question.rubric:
+            cells.append(Cell("markdown", f"*Rubric:* {question.rubric}"))
+    return notebook(cells)
+
+
+def notebook(cells: Sequence[Cell]) -> str:
+    """Written as Jupyter would save it, and the same every time."""
+    code: dict[str, object] = {"execution_count": None, "outputs": []}
+    written = [
+        {"cell_type": cell.type, "id": f"cell-{number}", "metadata": {}}
+        | {"source": cell.source.splitlines(keepends=True)}
+        | (code if cell.type == "code" else {})
+        for number, cell in enumerate(cells, start=1)
+    ]
+    whole = {"cells": written, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(whole, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+def _asks(cell_type: str, source: str) -> str:
+    heading = HEADING.match(source)
+    return heading[1] if heading and cell_type == "markdown" else ""

@@ -1,0 +1,63 @@
+"""Imports the libraries once, then forks a student's process for each request.
+
+It is a new interpreter that never reads a key or a submission, so its children inherit neither.
+"""
+
+import gc
+import importlib
+import io
+import os
+import shutil
+import signal
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from graders.checks.cells import shell
+from graders.engine import confine, student
+
+LIBRARIES = ("numpy", "pandas", "scipy.stats", "statsmodels.stats.proportion", "matplotlib.pyplot")
+
+
+def serve() -> None:
+    scratch, control = Path.cwd(), socket.socket(fileno=os.dup(0))
+    confine.prepare(sys.argv[1:])
+    _warm_up()
+    children: set[int] = set()
+    with suppress(ConnectionError):
+        while pipes := socket.recv_fds(control, 1, 2)[1]:
+            if (child := os.fork()) == 0:
+                control.close()
+                _become_student(pipes)
+            os.setpgid(child, child)
+            children = {pid for pid in children if not os.waitpid(pid, os.WNOHANG)[0]} | {child}
+            for pipe in pipes:
+                os.close(pipe)
+            control.sendall(child.to_bytes(4, "big"))
+    # The grader has gone, perhaps killed: leave nothing behind.
+    for child in children:
+        os.killpg(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(0)
+
+
+def _warm_up() -> None:
+    gc.disable()
+    for name in LIBRARIES:
+        importlib.import_module(name)
+    sys.modules["pandas"].read_csv(io.StringIO("a,b\nx,1"))  # its first use imports more
+    shell()
+    gc.freeze()  # or each child's collector would touch, and so copy, every page
+    gc.enable()
+
+
+def _become_student(pipes: list[int]) -> None:
+    try:
+        for stream, pipe in enumerate(pipes):
+            os.dup2(pipe, stream)
+            os.close(pipe)
+        student.serve()
+    finally:
+        os._exit(0)

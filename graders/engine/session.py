@@ -1,0 +1,126 @@
+"""Runs one submission and collects its replies, whatever becomes of its process.
+
+A statement or call that crashes the process, or has to be stopped, is left out, and the notebook
+is run again in a new one. That one remedy covers loops, exits, segfaults and runaway memory.
+"""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from graders.checks.cells import Place
+from graders.checks.question import NOT_RUN, Case, Reply
+from graders.checks.supplied import needed
+from graders.engine.key import Key, write_data
+from graders.engine.launch import Child
+from graders.engine.watch import Spent, Watched, out_of_memory
+from graders.engine.wire import Stopped
+from graders.engine.work import Work
+from graders.errors import Held
+from graders.settings import Limits
+
+MAX_RESTARTS = 40
+MAX_FAILURES = 500
+
+
+class Session:
+    def __init__(
+        self,
+        key: Key,
+        work: Work,
+        limits: Limits,
+        means: Sequence[str],
+        launch: Callable[[], Child],
+        scratch: Path,
+    ) -> None:
+        self.key, self.work, self.limits = key, work, limits
+        self.launch, self.scratch = launch, scratch
+        self.cells = dict(needed(work.cells, key.supplied))
+        self.job = {
+            "cells": list(self.cells.items()),
+            "wanted": [question.id for question in key.questions],
+            "setup": key.setup,
+            "limits": asdict(limits),
+            "means": means,
+        }
+        self.failures: dict[Place, Reply] = {}
+        self.skipped: dict[Place, Reply] = {}
+        self.stopped: set[str] = set()  # questions, each of which costs one time-out at most
+        self.spent = Spent()
+        self.process: Watched | None = None
+        self.resources = ExitStack()
+
+    def ask(self, cases: Mapping[str, Sequence[Case]], late: set[str]) -> dict[str, list[Reply]]:
+        """The replies to each question's cases. See `cells.restore` for `late`."""
+        replies: dict[str, list[Reply]] = {id: [] for id in cases}
+        while pending := [
+            id for id in cases if cases[id] and not replies[id] and id not in self.stopped
+        ]:
+            process = self.process or self._run_notebook()
+            process.send([[id, id in late, [case.call for case in cases[id]]] for id in pending])
+            try:
+                for id in pending:
+                    for case in cases[id]:
+                        replies[id].append(self._reply(process, case))
+            except Stopped as cause:
+                replies[id].append(Reply(error="stopped", detail=str(cause)))
+                self.stopped.add(id)
+                self.close()
+        return {id: got + [NOT_RUN] * (len(cases[id]) - len(got)) for id, got in replies.items()}
+
+    def close(self) -> None:
+        self.process = None
+        self.resources.close()
+
+    def _reply(self, process: Watched, case: Case) -> Reply:
+        word, reply = process.receive(case.call, self.limits.call_seconds)
+        if word != "reply":
+            raise Stopped("it interfered with the grader's messages")
+        if reply.error == "MemoryError":  # what it took may never be given back
+            raise Stopped(out_of_memory(self.limits))
+        assert isinstance(reply, Reply)
+        return reply
+
+    def _run_notebook(self) -> Watched:
+        for _ in range(MAX_RESTARTS - len(self.skipped)):
+            process, place = self._start(), (0, 0)
+            self.failures = dict(self.skipped)
+            try:
+                while (message := process.receive(place[0], self.limits.cell_seconds))[0] != "done":
+                    match message:
+                        case "at", (cell, statement) if cell in self.cells:
+                            place = (cell, statement)
+                        case "failed", Reply(error="MemoryError"):
+                            raise Stopped(out_of_memory(self.limits))
+                        case "failed", reply if place[0]:
+                            self.failures |= (
+                                {place: reply} if len(self.failures) < MAX_FAILURES else {}
+                            )
+                        case _:
+                            raise Stopped("it interfered with the grader's messages")
+                process.check_disk()
+                self.process = process
+                return process
+            except Stopped as cause:
+                self.skipped[place] = Reply(error="stopped", detail=str(cause))
+                self.close()
+        raise Held(f"it crashed or had to be stopped {MAX_RESTARTS} times")
+
+    def _start(self) -> Watched:
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        self.resources.callback(shutil.rmtree, folder, ignore_errors=True)
+        write_data(self.key, folder / "data")
+        for file in self.work.beside:
+            # Our data wins, and a name that this file system refuses costs only that file.
+            with suppress(OSError, ValueError):
+                (folder / file.path).parent.mkdir(parents=True, exist_ok=True)
+                with (folder / file.path).open("xb") as copy:
+                    copy.write(file.content)
+        process = Watched(self.launch(), folder, self.limits, self.spent)
+        self.resources.callback(process.close)
+        process.send({**self.job, "folder": str(folder), "skip": list(self.skipped)})
+        process.receive(None, self.limits.submission_seconds)  # before any code of the student's
+        return process

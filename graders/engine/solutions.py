@@ -1,0 +1,38 @@
+"""Runs the key's own code, right or mistaken. Only the trusted process does this."""
+
+import tempfile
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from graders.checks import calls
+from graders.checks.calls import Names, set_up
+from graders.checks.question import Reply
+from graders.engine.key import Key, write_data
+
+
+@cache
+def given(key: Key) -> Names:
+    with tempfile.TemporaryDirectory() as folder:
+        write_data(key, Path(folder, "data"))
+        return set_up(key.setup, Path(folder, "data"))
+
+
+@cache
+def solved(key: Key) -> Names:
+    """The names that the solution notebook ends with."""
+    names = dict(given(key))
+    for question in key.questions:
+        exec(question.solutions[0], names)
+    return names
+
+
+def define(key: Key, id: str, source: str, instead: Names | None = None) -> object:
+    """The answer that `source` gives, where the other answers are right or else as in `instead`."""
+    names = solved(key) | (instead or {})
+    exec(source, names)
+    return names[id]
+
+
+def replies(key: Key, id: str, answer: object, cases: Sequence[str]) -> tuple[Reply, ...]:
+    return tuple(calls.ask(call, given(key), {id: answer}, {}) for call in cases)

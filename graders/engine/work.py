@@ -1,0 +1,153 @@
+"""Finds the student's work among the files that they handed in."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from importlib.util import decode_source
+from typing import Any
+
+from graders.checks.supplied import normal
+from graders.engine.intake import File
+from graders.engine.key import Key
+from graders.errors import Held
+from graders.settings import Limits
+
+Cells = dict[int, str]  # code, by the cell's number among all cells
+
+STAMP = re.compile(r"""Grader\(\s*["']([\w-]+)["'],\s*build=["'](\w*)""")
+DEFINITION = re.compile(
+    r"^[ \t]*(?:(?:def|class)[ \t]+(\w+)|([\w, ()]{1,200})(?::[^=\n]{1,80})?=(?!=))", re.M
+)
+
+
+@dataclass(frozen=True)
+class Work:
+    cells: Cells
+    beside: list[File]  # the files in and under the notebook's folder, relative to it
+    flags: list[str]
+
+
+class Claim(IntEnum):
+    """How strongly a file claims to be the work. A script is usually an export or a helper."""
+
+    NONE = 0
+    UNTOUCHED = 1
+    WORKED_SCRIPT = 2
+    EDITED_NOTEBOOK = 3
+    WORKED_NOTEBOOK = 4
+
+
+def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
+    found: list[tuple[Claim, File, Cells]] = []
+    problems = []
+    for file in sorted(files, key=_is_script):
+        if _is_script(file) and any(claim > Claim.WORKED_SCRIPT for claim, _, _ in found):
+            break
+        try:
+            cells = _read_cells(file, limits)
+            found.append((_claim(file, cells, key), file, cells))
+        except Held as problem:
+            problems.append(f"{file.path.name} {problem}")
+    best = max((claim for claim, _, _ in found), default=Claim.NONE)
+    if best <= Claim.UNTOUCHED and problems:  # the work may be in the file that we cannot read
+        raise Held(problems[0])
+    if best == Claim.NONE:
+        raise Held(f"it has no notebook or script with answers to {key.name}")
+    versions = {_own_code(cells, key): (f, cells) for claim, f, cells in found if claim == best}
+    if len(versions) > 1:
+        names = " and ".join(str(file.path) for file, _ in list(versions.values())[:3])
+        raise Held(f"it has different worked notebooks: {names}")
+    ((chosen, cells),) = versions.values()
+    beside = [
+        File(file.path.relative_to(chosen.path.parent), file.content)
+        for file in files
+        if file is not chosen and file.path.is_relative_to(chosen.path.parent)
+    ]
+    flags = [
+        f"{problem}; {chosen.path.name} was graded" for problem in problems if ".ipynb" in problem
+    ]
+    if _stamp(cells) != (key.name, key.build):
+        flags.append("It does not come from the current build of the handout")
+    return Work(cells, beside, flags)
+
+
+def defines(source: str) -> set[str]:
+    """The names that code seems to define. It goes by the text, since the code may not parse."""
+    return {n for match in DEFINITION.findall(source) for n in re.findall(r"\w+", " ".join(match))}
+
+
+def _claim(file: File, cells: Cells, key: Key) -> Claim:
+    ids = {question.id for question in key.questions}
+    own = _own_code(cells, key)
+    answered = ids & defines("\n".join(own))
+    name, _ = _stamp(cells)
+    if name not in ("", key.name) and len(answered) < len(ids) / 2:
+        raise Held(f"is the notebook for {name}, not {key.name}")
+    if answered:
+        return Claim.WORKED_SCRIPT if _is_script(file) else Claim.WORKED_NOTEBOOK
+    if name:
+        return Claim.EDITED_NOTEBOOK if own and not _is_script(file) else Claim.UNTOUCHED
+    return Claim.NONE
+
+
+def _own_code(cells: Cells, key: Key) -> tuple[str, ...]:
+    return tuple(code for code in map(normal, cells.values()) if code and code not in key.supplied)
+
+
+def _stamp(cells: Cells) -> tuple[str, str]:
+    match = next(filter(None, map(STAMP.search, cells.values())), None)
+    return (match[1], match[2]) if match else ("", "")
+
+
+def _is_script(file: File) -> bool:
+    return file.path.suffix.lower() == ".py"
+
+
+def _read_cells(file: File, limits: Limits) -> Cells:
+    """No cells for a file that is neither work nor a wrong attempt at handing work in."""
+    start = file.content[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    if start.startswith(b"%pdf"):
+        raise Held("is a PDF, not a notebook")
+    if start.startswith((b"<!doctype html", b"<html")):
+        raise Held("is an HTML page, not a notebook")
+    if _is_script(file):
+        _check_size(len(file.content), limits)
+        return _script_cells(file.content)
+    if ".ipynb" not in file.path.name.lower() and not re.match(rb'{\s*"(cells|nbformat)"', start):
+        return {}
+    if not start:
+        raise Held("is empty")
+    try:
+        cells = _code_cells(json.loads(file.content))
+    except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
+        raise Held("is cut short or damaged: it is not a notebook's JSON") from None
+    _check_size(sum(map(len, cells.values())), limits)
+    return cells
+
+
+def _script_cells(content: bytes) -> Cells:
+    import jupytext  # slow, and few hand in scripts
+
+    try:
+        text = decode_source(content)
+        format = "py:percent" if re.search(r"^# ?%%", text, re.M) else "py:light"
+        return _code_cells(jupytext.reads(text, format))
+    except Exception as error:
+        raise Held(f"cannot be read as a Python script: {error}") from None
+
+
+def _code_cells(notebook: Any) -> Cells:
+    """Reads formats 3 and 4. nbformat would refuse a notebook over metadata that we never use."""
+    cells = (notebook if "cells" in notebook else notebook["worksheets"][0])["cells"]
+    return {
+        number: "".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n")
+        for number, cell in enumerate(cells, start=1)
+        if cell["cell_type"] == "code"
+    }
+
+
+def _check_size(characters: int, limits: Limits) -> None:
+    if characters > limits.code_mb * 1e6:
+        raise Held(f"has more than {limits.code_mb:g} MB of code")

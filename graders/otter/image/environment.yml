@@ -1,0 +1,1 @@
+# Otter's Dockerfile needs this file. setup.sh does not read it.

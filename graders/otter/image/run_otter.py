@@ -1,0 +1,11 @@
+"""Grades the submission in the folder that holds this file's folder."""
+
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    source = Path(__file__).resolve().parent
+    sys.path.insert(0, str(source / "files" / "stat418"))
+    from graders.otter.container import main
+
+    main(source.parent)

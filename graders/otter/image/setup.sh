@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Installs Python 3.13 and the pinned libraries. Ubuntu 22.04's own Python is 3.10, which cannot
+# read all that students write. It goes under /opt, where any user can read it.
+set -euo pipefail
+export DEBIAN_FRONTEND=noninteractive
+
+apt-get update
+apt-get install -y --no-install-recommends ca-certificates libseccomp2 python3-venv
+work=$(mktemp -d)
+python3 -m venv "$work/venv"
+"$work/venv/bin/pip" install --no-cache-dir py-rattler==0.30.0
+XDG_CACHE_HOME=$work "$work/venv/bin/python" - <<'PYTHON'
+import asyncio
+import os
+
+from rattler import VirtualPackage, install, solve
+
+
+async def main():
+    wanted = ["python 3.13.*", "pip"]
+    found = await solve(["conda-forge"], wanted, virtual_packages=VirtualPackage.detect())
+    await install(found, target_prefix="/opt/python", show_progress=False)
+
+
+asyncio.run(main())
+os._exit(0)  # rattler's threads may outlive the interpreter
+PYTHON
+rm -rf "$work"
+
+/opt/python/bin/python -m pip install --no-cache-dir -r /autograder/source/requirements.txt
+/opt/python/bin/python -m compileall -qq -j 0 /opt/python/lib/python3.13 || true

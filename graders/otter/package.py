@@ -1,0 +1,50 @@
+"""The files of `autograder.zip`: Otter's layout, around our engine and the key."""
+
+import hashlib
+from pathlib import Path
+
+from graders.engine.key import Key, dump_key
+from graders.settings import FILE, ROOT, Settings, dump_settings
+
+OURS = "files/stat418"  # Otter's Dockerfile copies no other folder that we may fill
+KEY = f"{OURS}/key.json"
+FINGERPRINT = f"{OURS}/fingerprint"
+ENGINE = (
+    "graders/__init__.py",
+    "graders/errors.py",
+    "graders/settings.py",
+    "graders/checks/*.py",
+    "graders/engine/*.py",
+    "graders/otter/*.py",
+)
+
+
+def autograder_files(key: Key, settings: Settings) -> dict[str, str]:
+    image = Path(__file__).with_name("image")
+    return {
+        **{path.name: _text(path) for path in image.iterdir() if path.is_file()},
+        **{f"{OURS}/{path.relative_to(ROOT).as_posix()}": _text(path) for path in _files(*ENGINE)},
+        "tests/README": f"Otter needs this folder. The cases are in {KEY}.\n",
+        FILE: dump_settings(settings),
+        KEY: dump_key(key),
+        FINGERPRINT: fingerprint(key.name),
+    }
+
+
+def fingerprint(name: str) -> str:
+    """Of the sources that an assignment's autograder is built from."""
+    sources = _files(
+        *ENGINE,
+        "reference/*.py",
+        f"assignments/{name}/questions.py",
+        f"assignments/{name}/lesson.md",
+    )
+    return hashlib.sha256("\0".join(map(_text, sources)).encode()).hexdigest()[:10]
+
+
+def _files(*patterns: str) -> list[Path]:
+    return [path for pattern in patterns for path in sorted(ROOT.glob(pattern))]
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8")

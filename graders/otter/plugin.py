@@ -1,0 +1,42 @@
+"""The way in for `otter run`, which ignores the zip's scripts but loads its plugins."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from otter.plugins import AbstractOtterPlugin
+
+from graders.authoring.lesson import notebook
+from graders.engine.grading import Engine
+from graders.engine.intake import uploads_in
+from graders.engine.key import load_key
+from graders.errors import UserError
+from graders.otter.adapter import to_otter
+from graders.otter.package import FINGERPRINT, KEY, OURS, fingerprint
+from graders.settings import FILE, load_settings
+
+
+class Stat418(AbstractOtterPlugin):  # type: ignore[misc]
+    def before_grading(self, config: Any) -> None:
+        submitted = Path(self.submission_path)
+        folder, source = submitted.parent, Path(config.autograder_dir, "source")
+        key = load_key((source / KEY).read_text(encoding="utf-8"))
+        if (source / FINGERPRINT).read_text(encoding="utf-8") != fingerprint(key.name):
+            raise SystemExit(
+                f"This zip was built from other sources: run `stat418 build {key.name}`."
+            )
+        added_by_otter = (f"{Path(OURS).name}/", "tests/", "__init__.py")
+        uploads = [file for file in uploads_in(folder) if not file.name.startswith(added_by_otter)]
+        try:
+            with Engine(load_settings(source / FILE).limits, single=True) as engine:
+                self.results = to_otter(key, engine.grade(key, uploads))
+        except UserError as error:
+            raise SystemExit(str(error)) from None
+
+        # Otter now starts a kernel here, unconfined, and unpickles any log: leave it nothing.
+        for path in folder.iterdir():
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        submitted.write_text("" if submitted.suffix == ".py" else notebook([]))
+
+    def after_grading(self, results: Any) -> None:
+        vars(results).update(vars(self.results))
