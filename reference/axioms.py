@@ -67,8 +67,8 @@ def inclusion_exclusion(p_a: float, p_b: float, p_both: float) -> float:
 def bet_payoffs(p_a: float, p_b: float, p_union: float) -> NDArray[np.float64]:
     """The buyer's net on $1 bets on A, B and their union (columns), in each outcome (rows)."""
     if_a, if_b, if_neither = [1, 0, 1], [0, 1, 1], [0, 0, 0]
-    payouts = np.array([if_a, if_b, if_neither], dtype=np.float64)
-    return payouts - np.array([p_a, p_b, p_union], dtype=np.float64)
+    prices = np.array([p_a, p_b, p_union])
+    return np.array([payouts - prices for payouts in (if_a, if_b, if_neither)])
 
 
 @checked(p_a=FINITE, p_b=FINITE, p_union=FINITE)

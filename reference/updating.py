@@ -69,10 +69,10 @@ def checkpoint_table(log: pd.DataFrame, games: Sequence[int]) -> pd.DataFrame:
 
 
 @checked(log=GAME_LOG)
-def shuffled_posteriors(log: pd.DataFrame, rng: np.random.Generator) -> list[tuple[int, int]]:
+def shuffled_posteriors(log: pd.DataFrame, rng: np.random.Generator) -> list[tuple[float, float]]:
     """(a, b) after each row, from a flat prior, with the rows taken in random order."""
-    makes, attempts = rng.permutation(np.column_stack([log["ft"], log["fta"]])).T
-    return list(zip(1 + np.cumsum(makes), 1 + np.cumsum(attempts - makes), strict=True))
+    order = rng.permutation(len(log))
+    return sequential_posteriors(log.iloc[order])
 
 
 @checked(
