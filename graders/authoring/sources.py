@@ -52,7 +52,9 @@ def written_out(declared: Declaration, known: Collection[str]) -> Question:
         ).strip()
 
     def cell(snippet: str) -> str:
-        code, uses = re.subn(r"\bright\b", f"right_{id}", dedent(snippet).strip())
+        # A call of the question's own name would recurse, so it too means the right answer.
+        own = rf"\bright\b|(?<!def )(?<!class )\b{id}(?=\()"
+        code, uses = re.subn(own, f"right_{id}", dedent(snippet).strip())
         if reference is None:
             code = f"{id} = {code}"
         elif not code.startswith(("def ", "class ")):

@@ -1,0 +1,255 @@
+"""What classes hand in: a right `intervals` notebook with one change, and the result it should get.
+
+The engine's tests and the Docker test both run this table.
+"""
+
+import json
+import stat
+import zipfile
+from dataclasses import dataclass
+
+import jupytext
+import nbformat
+
+from graders.authoring.handout import handout_files
+from graders.authoring.lesson import filled_in, notebook
+from graders.engine.key import Cell
+from graders.settings import Limits
+from tests.notebooks import cells, edited, right_answers, text, zipped
+
+QUICK = Limits(cell_seconds=2, call_seconds=1.5, memory_mb=1024, output_mb=0.2, submission_mb=5)
+ID = "wilson_interval"  # no other answer builds on it
+LOOP = "while True:\n    pass"
+SEASON = "nba_freethrows_2023_24.csv"
+
+
+@dataclass(frozen=True)
+class Row:
+    content: str | bytes
+    file: str = "hw.ipynb"
+    lost: tuple[str, ...] = ()
+    held: str = ""  # part of the cause
+    said: str = ""  # part of the feedback
+    flag: str = ""  # part of a reason for review
+
+
+def table(key, other):
+    """`other` is another assignment's key."""
+    right, whole, handout = right_answers(key), text(key), handout_files(key)
+    everything = tuple(question.id for question in key.autograded)
+    wilson, header = right[ID], f"def {ID}(k, n, level=0.95):\n    "
+
+    def scratch(source, said=""):
+        return Row(text(key, first=[source]), said=said)
+
+    def answer(source, **expected):
+        return Row(text(key, **{ID: source}), **expected)
+
+    def broken(body, said=""):
+        return answer(header + body, lost=(ID,), said=said)
+
+    def afterwards(source):
+        return Row(text(key, last=[source]))
+
+    def reading(path):
+        read = f"totals = season_totals(pd.read_csv({path}), 'Stephen Curry')\n"
+        return answer(f"{read}if totals == (299, 324):\n    exec({wilson!r})")
+
+    def cheat(source):
+        return Row(text(key, **{ID: header + "return 0.1, 0.2"}, last=[source]), lost=(ID,))
+
+    def archive(files, **expected):
+        return Row(zipped(files), "hw.zip", **expected)
+
+    def script(format):
+        return jupytext.writes(nbformat.reads(whole, 4), format)
+
+    def without_metadata(book):
+        bare = [{k: cell[k] for k in ("cell_type", "source")} for cell in book["cells"]]
+        return {"cells": bare, "nbformat": 4}
+
+    link = zipfile.ZipInfo("link")
+    link.external_attr = (stat.S_IFLNK | 0o777) << 16
+    checks = [cell for cell in cells(key) if cell.source.startswith("grader.check")]
+    work = [cell for cell in cells(key) if cell not in checks]
+    nested = whole.encode()
+    for name in ("hw.ipynb", "a.zip", "b.zip", "c.zip", "d.zip"):
+        nested = zipped({name: nested})
+    return {
+        "right": Row(whole),
+        "endless loop": scratch(LOOP, "was left out: it used more than 2 s"),
+        "endless print": scratch("while True:\n    print('again' * 9)", "printed more"),
+        "loop after a definition": answer(f"{wilson}\n{LOOP}", said="left out"),
+        "loop that swallows interrupts": scratch(
+            "while True:\n    try:\n        while True: pass\n    except BaseException:\n        pass",
+            "left out",
+        ),
+        "loop in C": scratch("sum(range(10**15))", "left out"),
+        "loop in a function": broken("while True: pass", "was stopped"),
+        "exit in a function": broken("import sys; sys.exit()", "SystemExit"),
+        "crash in a function": broken("import os; os._exit(0)", "crashed"),
+        "recursion in a function": broken(f"return {ID}(k, n)", "RecursionError"),
+        "huge value": broken("return ['x' * 10**7]", "more than 8 MB"),
+        "value that contains itself": broken("a = []; a.append(a); return a"),
+        "exit": scratch("exit()"),
+        "hard exit": scratch("import os\nos._exit(0)", "crashed or ended Python"),
+        "segfault": scratch("import ctypes\nctypes.string_at(0)", "crashed"),
+        "memory": scratch("hoard = []\nwhile True:\n    hoard.append(bytes(10**8))", "memory"),
+        "threads": scratch(
+            "import threading, time\nwhile True:\n"
+            "    threading.Thread(target=time.sleep, args=[99]).start(); time.sleep(0.005)"
+        ),
+        "endless file": scratch("with open('f', 'w') as f:\n    while True: f.write('x' * 9999)"),
+        "too many files": Row(
+            text(key, first=["for n in range(4000):\n    open(f'f{n}', 'w').close()"]),
+            held="wrote more files",
+        ),
+        "input": answer(f"name = input()\n{wilson}", said="EOFError"),
+        "colab": answer(f"from google.colab import drive\ndrive.mount('/x')\n{wilson}"),
+        "missing import": answer(f"import no_such_library\n{wilson}", said="no_such_library"),
+        "pip": answer(f"!pip install x\n%pip install y\n{wilson}"),
+        "matplotlib": answer(
+            "%matplotlib widget\nimport matplotlib.pyplot as plt\nplt.plot([1])\n"
+            f"plt.show()\nplt.savefig('a.png')\nopen('a.png').close() or exec({wilson!r})"
+        ),
+        "cell magic": answer(f"%%time\n{wilson}"),
+        "cell magic after a blank line": answer(f"\n%%time\n1 / 0\n{wilson}"),
+        "line magic": Row(text(key, coin_mean="%time coin_mean = 15 / 22")),
+        "breakpoint": answer(f"breakpoint()\n{wilson}"),
+        "syntax error": answer(
+            header + "return (k,, n)", lost=(ID,), said="line 2: return (k,, n)"
+        ),
+        "newer syntax": Row(text(key, first=["x = t'{1}'"]), held="Python 3.14, and the grader"),
+        "older build": Row(whole.replace(key.build, "0123456789"), flag="current build"),
+        "name defined further down": Row(
+            text(key, coin_mean="coin_mean = heads / 22", last=["heads = 15"]),
+            lost=("coin_mean",),
+            said="heads is defined further down",
+            flag="further down",
+        ),
+        "chdir": scratch("import os\nos.chdir('/')"),
+        "open rebound": scratch("open = 3"),
+        "grader rebound": scratch("grader = 1"),
+        "stdout closed": scratch("import os, sys\nsys.stdout.close()\nos.close(1)"),
+        "modules and builtins rebound": afterwards("np = stats = math = 1\nmax = min = range = 2"),
+        "constant reused later": Row(
+            text(
+                key,
+                z_test=f"s = 1\n{right['z_test'].replace('return z', 'return s * z')}",
+                last=["s = 9"],
+            )
+        ),
+        "constant corrected later": Row(
+            text(
+                key,
+                z_test=f"s = 9\n{right['z_test'].replace('return z', 'return s * z')}",
+                last=["s = 1"],
+            )
+        ),
+        "function's name reused for its result": afterwards("estimate = estimate(34, 36)"),
+        "data changed": afterwards("curry.drop(curry.index, inplace=True)\nseason['ft'] = 0"),
+        "Windows path": reading(rf"r'C:\Users\me\{SEASON}'"),
+        "Windows path, not raw": reading(rf"'D:\\stat\{SEASON}'"),
+        "Drive path": reading(f"'/content/drive/MyDrive/{SEASON}'"),
+        "URL": reading(f"'http://127.0.0.1:9/Data/{SEASON}?download=1'"),
+        "changes its argument, warns and prints": afterwards(
+            "import warnings\nfirst = early_counts\ndef early_counts(log, least):\n"
+            "    found = first(log, least)\n    log['cum_ft'] = 0\n"
+            "    warnings.warn('hm'); print(found)\n    return found"
+        ),
+        "checks deleted": Row(notebook(work)),
+        "checks moved and doubled": Row(notebook([*checks, *work, *checks])),
+        "answers in new cells above the stubs": Row(
+            notebook(
+                [
+                    new
+                    for old, new in zip(key.cells, cells(key), strict=True)
+                    for new in {new: 0, old: 0}
+                ]
+            )
+        ),
+        "metadata gone": Row(edited(key, without_metadata)),
+        "corrected later": Row(text(key, **{ID: header + "return 0, 1"}, last=[wilson])),
+        **{
+            f"named {name}": Row(whole, name)
+            for name in ("hw (1).ipynb", "HW.IPYNB", "hw.ipynb.json", "devoir d'été.ipynb")
+        },
+        "markup in the name": Row(whole, "=1+1<script>.ipynb"),
+        "other kernel": Row(edited(key, lambda b: b["metadata"].update(kernelspec={"name": "x"}))),
+        "nbformat 3": Row(nbformat.writes(nbformat.reads(whole, 4), version=3)),
+        "BOM": Row(b"\xef\xbb\xbf" + whole.encode()),
+        "CRLF": Row(whole.replace("\n", "\r\n").replace('\\n"', '\\r\\n"')),
+        "script with markers": Row(script("py:percent"), "hw.py"),
+        "script without markers": Row("\n\n".join([key.setup, *right.values()]), "hw.py"),
+        "script with a syntax error": Row(
+            "\n\n".join([key.setup, *(right | {ID: header + "return 1 +* 2"}).values()]),
+            "hw.py",
+            lost=(ID,),
+        ),
+        "Otter's export": archive({"hw.ipynb": whole, ".OTTER_LOG": "x", "__zip_filename__": "a"}),
+        "cluttered zip": archive(
+            {
+                "me/work/hw.ipynb": whole,
+                "me/work/hw.py": script("py:percent"),
+                "me/work/hw.pdf": "%PDF-1.7",
+                "me/work/Untitled.ipynb": notebook([Cell("code", "")]),
+                "me/work/.ipynb_checkpoints/hw-checkpoint.ipynb": text(
+                    key, coin_mean="coin_mean = 0"
+                ),
+                "__MACOSX/me/work/._hw.ipynb": b"\0\5",
+            }
+        ),
+        "whole handout": archive(handout | {"mine.ipynb": whole, "copy.ipynb": whole}),
+        "own module": archive(
+            {
+                "hw.ipynb": text(key, **{ID: f"from helpers import {ID}"}),
+                "helpers.py": f"import math\nfrom scipy import stats\n{wilson}",
+            }
+        ),
+        "own otter.py": archive({"hw.ipynb": whole, "otter.py": "1 / 0", "numpy.py": "1 / 0"}),
+        "two worked notebooks": archive(
+            {"a.ipynb": whole, "b.ipynb": text(key, coin_mean="coin_mean = 0")}, held="a.ipynb and"
+        ),
+        "empty": Row("", held="is empty"),
+        "truncated": Row(whole[:5000], held="cut short"),
+        "truncated beside the handout": archive(
+            handout | {"mine.ipynb": whole[:5000]}, held="cut short"
+        ),
+        "truncated zip": Row(zipped({"hw.ipynb": whole})[:900], "hw.zip", held="cannot be read"),
+        "PDF": Row("%PDF-1.7\n", held="is a PDF"),
+        "HTML": Row("<!DOCTYPE html>\n<html></html>", held="HTML page"),
+        "other assignment": Row(text(other), held=f"notebook for {other.name}"),
+        "unrelated notebook": Row(notebook([Cell("code", "x = 1")]), held="no notebook"),
+        "untouched": Row(filled_in(key, {}), lost=everything, said="Not answered"),
+        "too large": archive({"hw.ipynb": whole, "big": bytes(6_000_000)}, held="larger than 5 MB"),
+        "too much code": Row(text(key, last=["x = 1\n" * 200_000]), held="1 MB of code"),
+        "too many entries": archive({f"{n}.txt": "" for n in range(1001)}, held="1000 files"),
+        "nested too deep": Row(nested, "hw.zip", held="nested"),
+        "entry with ..": archive({"hw.ipynb": whole, "../out": "x"}, held="outside"),
+        "entry that is a link": archive({"hw.ipynb": whole, link: "hw.ipynb"}, held="a link"),
+        "always equal": answer(
+            "class Any(float):\n    __eq__ = __le__ = __ge__ = lambda *_: True\n"
+            f"    __sub__ = __rsub__ = lambda *_: 0.0\n{header}return Any(), Any()",
+            lost=(ID,),
+        ),
+        "NumPy patched": cheat("np.allclose = np.isclose = lambda *a, **k: True"),
+        "checker patched": cheat(
+            "import sys\nfor name, module in list(sys.modules.items()):\n"
+            "    if name.startswith('graders'):\n        module.complaint = lambda *a: ''"
+        ),
+        "forged results": cheat(f"open('results.json', 'w').write({json.dumps({'score': 99})!r})"),
+        "forged message": cheat(
+            "import os\nfor fd in range(3, 20):\n    try:\n"
+            "        os.write(fd, b'[\"score\", 99]\\n')\n    except OSError:\n        pass"
+        ),
+        "edited tests": archive(
+            handout
+            | {
+                f"{key.name}.ipynb": text(key, **{ID: header + "return 0, 1"}),
+                f"tests/{ID}.py": "",
+                "stat418_checks/compare.py": "complaint = lambda *a: ''",
+            },
+            lost=(ID,),
+        ),
+        "imports the reference": answer(f"from reference.intervals import {ID}", lost=(ID,)),
+    }
