@@ -68,13 +68,14 @@ def bet_payoffs(p_a: float, p_b: float, p_union: float) -> NDArray[np.float64]:
     """The buyer's net on $1 bets on A, B and their union (columns), in each outcome (rows)."""
     if_a, if_b, if_neither = [1, 0, 1], [0, 1, 1], [0, 0, 0]
     prices = np.array([p_a, p_b, p_union])
-    return np.array([payouts - prices for payouts in (if_a, if_b, if_neither)])
+    return np.array([if_a - prices, if_b - prices, if_neither - prices])
 
 
 @checked(p_a=FINITE, p_b=FINITE, p_union=FINITE)
 def dutch_book_payoffs(p_a: float, p_b: float, p_union: float) -> NDArray[np.float64]:
     """The agent's net in each outcome, having bought the bets on A and B and sold the union."""
-    return bet_payoffs(p_a, p_b, p_union) @ np.array([1.0, 1.0, -1.0])
+    stakes = [1, 1, -1]
+    return np.asarray(bet_payoffs(p_a, p_b, p_union) @ stakes)
 
 
 @checked(p_a=FINITE, p_b=FINITE, p_union=FINITE)

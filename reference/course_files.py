@@ -9,6 +9,7 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 SHIPPED = Path(__file__).parent / "data"
@@ -38,61 +39,56 @@ def read_course_files(folder: Path | None) -> dict[str, str]:
 
 
 def _read(path: Path) -> list[Row]:
+    columns = ("player", *COUNTS[path.name])
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        records = _records(text, ("player", *COUNTS[path.name]))
+        table, top = _find_header(path.read_text(encoding="utf-8-sig"), columns)
     except OSError as error:
         raise ValueError(f"{path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise ValueError(f"{path}: not UTF-8 text. Save it as CSV UTF-8.") from None
-    except (csv.Error, ValueError) as error:
-        raise ValueError(f"{path}: {error}.") from None
-    rows = [_row(f"{path}, row {number}", cells) for number, cells in records.items()]
+    except (UnicodeDecodeError, csv.Error):
+        raise ValueError(f"{path}: cannot be read as text. Save it as CSV UTF-8.") from None
+    header = _names(table[top])
+    for column in columns:
+        if (count := header.count(column)) != 1:
+            raise ValueError(f"{path}: needs one column named {column}, and has {count or 'none'}.")
+    rows = [
+        _row(f"{path}, row {number}", header, cells, COUNTS[path.name])
+        for number, cells in enumerate(table[top + 1 :], start=top + 2)
+        if "".join(cells).strip()
+    ]
     if not any(row.player == PLAYER for row in rows):
         raise ValueError(f"{path}: no row has the player {PLAYER}, whom the lessons follow.")
     return rows
 
 
-def _records(text: str, columns: Sequence[str]) -> dict[int, dict[str, str]]:
-    """The wanted cells of each row below the header, by the row's number in a spreadsheet."""
-    # The header is the row that names most columns, which also settles the separator.
+def _find_header(text: str, columns: Sequence[str]) -> tuple[list[list[str]], int]:
+    """The cells, split so that some row names most columns, and that row's position."""
     tables = [list(csv.reader(io.StringIO(text), delimiter=mark)) or [[]] for mark in ",;\t"]
-    table, top = max(
-        ((table, i) for table in tables for i in range(len(table))),
-        key=lambda found: len(set(columns) & set(_names(found[0][found[1]]))),
-    )
-    header = _names(table[top])
-    for column in columns:
-        if header.count(column) != 1:
-            count = header.count(column)
-            raise ValueError(f"needs one column named {column}, and has {count or 'none'}")
-    return {
-        number: {column: _cell(cells, header.index(column)) for column in columns}
-        for number, cells in enumerate(table[top + 1 :], start=top + 2)
-        if "".join(cells).strip()
-    }
+    candidates = [
+        (len(set(columns) & set(_names(cells))), table, position)
+        for table in tables
+        for position, cells in enumerate(table)
+    ]
+    return max(candidates, key=lambda candidate: candidate[0])[1:]
 
 
 def _names(cells: list[str]) -> list[str]:
     return ["_".join(cell.lower().split()) for cell in cells]
 
 
-def _cell(cells: list[str], position: int) -> str:
-    return " ".join(cells[position].split()) if position < len(cells) else ""
-
-
-def _row(where: str, cells: dict[str, str]) -> Row:
-    player = cells.pop("player")
-    if not player:
+def _row(where: str, header: list[str], cells: list[str], columns: Sequence[str]) -> Row:
+    if "".join(cells[len(header) :]).strip():  # such as 4,236 without quotes
+        raise ValueError(f"{where}: more cells than the header has columns.")
+    text = {name: " ".join(cell.split()) for name, cell in zip_longest(header, cells, fillvalue="")}
+    if not text["player"]:
         raise ValueError(f"{where}: player is empty.")
     counts = {}
-    for column, cell in cells.items():
-        if not (number := WHOLE_NUMBER.fullmatch(cell)):
+    for column in columns:
+        if not (number := WHOLE_NUMBER.fullmatch(text[column])):
             raise ValueError(
-                f"{where}: {column} is {cell!r}; it should be a count, in digits only."
+                f"{where}: {column} is {text[column]!r}; write a count, in digits only."
             )
         counts[column] = int(number[1])
-    return Row(where, player, counts)
+    return Row(where, text["player"], counts)
 
 
 def _in_game_order(rows: list[Row]) -> list[Row]:
