@@ -238,7 +238,7 @@ QUESTIONS = [
         axioms.find_dutch_book,
         points=3,
         kind=SURE_LOSS,
-        against="(bet_payoffs(p_a, p_b, p_union), any(find_dutch_book(p_a, p_b, p_union)))",
+        against="(bet_payoffs(p_a, p_b, p_union), any(right(p_a, p_b, p_union)))",
         public=[
             "0.6, 0.5, 0.9",
             "0.2, 0.3, 0.7",
