@@ -1,0 +1,30 @@
+"""What the TA reads in the terminal. Much of it quotes students, so none of it is trusted."""
+
+import sys
+from collections.abc import Iterable
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, escape codes or anything else that does not print."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def figure(points: float) -> str:
+    return f"{round(points, 2):g}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def say(text: str, indent: str = "") -> None:
+    encoding = sys.stdout.encoding or "utf-8"  # on Windows, a pipe cannot carry every name
+    print(indent + one_line(text).encode(encoding, "replace").decode(encoding))
+
+
+def say_list(heading: str, items: Iterable[str]) -> None:
+    """Says nothing if there are no items."""
+    if lines := list(items):
+        say(f"{heading} ({len(lines)}):")
+        for line in lines:
+            say(line, indent="  ")
