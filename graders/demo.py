@@ -98,25 +98,20 @@ def _costliest_slip(key: Key) -> dict[str, str]:
     return {id: slips[id] for id in most_used}
 
 
-def _username(name: str) -> str:
-    first, family = name.lower().split()
-    return first[0] + family
-
-
 def _write_download(path: Path, students: dict[str, list[tuple[str, str]]]) -> None:
     """In Brightspace's layout."""
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for number, (name, attempts) in enumerate(students.items()):
             for day, (file, text) in enumerate(attempts, start=19):
                 when = f"Sep {day}, 2025 {1 + number % 11}{number * 7 % 60:02} PM"
-                folder = f"{1001 + number}-418 - {_username(name)} {name} - {when}"
+                folder = f"{1001 + number}-418 - {name} - {when}"
                 archive.writestr(f"{folder}/{file}", text)
 
 
 def _write_gradebook(path: Path, key: Key, names: list[str]) -> None:
     item = f"{key.name} Points Grade <Numeric MaxPoints:100>"
     header = ["Username", "First Name", "Last Name", item, "End-of-Line Indicator"]
-    rows = [[f"#{_username(name)}", *name.split(), "", "#"] for name in names]
+    rows = [[f"#madeup{n}", *name.split(), "", "#"] for n, name in enumerate(names, start=1)]
     path.write_text(Sheet(header, rows).text(), encoding="utf-8", newline="")
 
 
@@ -128,7 +123,7 @@ def _mark(path: Path) -> None:
     longest = max((len(row["answer"]) for row in written), default=1)
     for row in written:
         share = len(row["answer"]) / longest
-        row["mark"] = str(round(2 * share * float(row["out of"])) / 2)
+        row["mark"] = sheet.number(round(2 * share * float(row["out of"])) / 2)
         row["comment"] = "A made-up comment: " + ("well put." if share > 0.9 else "say more.")
     marked = replace(sheet, rows=[list(row.values()) for row in rows])
     path.write_text(marked.text(), encoding="utf-8", newline="")

@@ -33,5 +33,5 @@ def write_together(files: Iterable[tuple[Path, str]]) -> None:
             f"Cannot write {path}: {error.strerror}. If it is open in Excel, close it."
         ) from error
     finally:
-        for draft in filter(Path.exists, drafts.values()):
+        for draft in filter(Path.is_file, drafts.values()):
             draft.unlink()

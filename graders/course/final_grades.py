@@ -40,19 +40,21 @@ def final_grades(run: Run) -> str:
 
 
 def read_otter_run(path: Path, keys: Iterable[Key]) -> Run:
-    """The assignment is the first of `keys` whose autograded questions are the file's columns."""
+    """The assignment is the first of `keys` with the file's questions and points."""
     fixed = {"file", *map(column_name, SUMMARY)}
     sheet = read_sheet(path, fixed.issubset, f"file and {', '.join(SUMMARY)}")
-    asked = set(sheet.columns) - fixed - {""}
-    key = next((k for k in keys if {column_name(q.id) for q in k.autograded} == asked), None)
-    if key is None:
+    rows = [cells for cells in map(sheet.cells, sheet.rows) if any(cells.values())]
+    if not (possible := next((cells for cells in rows if cells["file"] == POINTS_ROW), None)):
+        raise UserError(f"{path} has no {POINTS_ROW} row, as when Otter could grade nothing.")
+    rows.remove(possible)
+    points = {id: read_number(possible[id]) for id in possible.keys() - fixed - {""}}
+    fits = (k for k in keys if {column_name(q.id): q.points for q in k.autograded} == points)
+    if not (key := next(fits, None)):
         raise UserError(
-            f"The columns of {path} are not the questions of any assignment here. "
+            f"The questions and points in {path} are not those of any assignment here. "
             "Build the autograder again, and grade with that."
         )
     run = empty_run(key)
-    rows = [cells for cells in map(sheet.cells, sheet.rows) if any(cells.values())]
-    rows = [cells for cells in rows if cells["file"] != POINTS_ROW]
     receipts = read_receipts((cells["file"], 0) for cells in rows)
     attempts = defaultdict(list)
     for cells, file in zip(rows, told_apart(one_line(c["file"]) for c in rows), strict=True):

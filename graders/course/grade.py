@@ -38,8 +38,10 @@ def grade_class(key: Key, engine: Engine, paths: Sequence[Path], out: Path, jobs
     grades = grades_of(run, marks)
     records = [(out / RESULTS, dump_run(run)), (out / FINAL_GRADES, final_grades(run))]
     write_together(chain(records, pages(out, run, grades, marks)))
-    for page in {*feedback_paths(earlier)} - {*feedback_paths(run)}:
-        (out / page).unlink(missing_ok=True)
+    current = {page.casefold() for page in feedback_paths(run)}  # as macOS and Windows compare
+    for page in feedback_paths(earlier):
+        if page.casefold() not in current:
+            (out / page).unlink(missing_ok=True)
 
     _say_changes(earlier, run)
     say_list("Held", (f"{grade.student}: {grade.held}" for grade in grades if grade.held))

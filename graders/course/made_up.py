@@ -24,11 +24,11 @@ def right_answers(key: Key) -> dict[str, str]:
 
 
 def _answer(question: Question, skill: float, rng: Random) -> str:
+    if question.kind == WRITTEN:
+        return _part_of_the_model(question, rng) if rng.random() > BLANK_SHARE * (1 - skill) else ""
     # A question with more ways to go wrong is harder, and its first mistakes are the commonest.
     if rng.random() < skill ** (max(1, len(question.mistakes)) / 3):
         return question.solutions[0]
-    if question.kind == WRITTEN and rng.random() > BLANK_SHARE:
-        return _part_of_the_model(question, rng)
     if not question.mistakes or rng.random() < BLANK_SHARE:
         return ""
     weights = [1 / rank for rank in range(1, len(question.mistakes) + 1)]

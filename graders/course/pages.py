@@ -26,7 +26,12 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters |= {"figure": figure, "counted": count}
+TEMPLATES.filters |= {
+    "figure": figure,
+    "counted": count,
+    # Students break lines to fit the notebook's editor. Paragraphs and lists stay as they are.
+    "reflowed": lambda text: re.sub(r"(?<!\n)\n(?=[^\W\d])", " ", text.strip()),
+}
 
 
 def feedback_paths(run: Run) -> list[str]:

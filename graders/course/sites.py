@@ -22,7 +22,7 @@ BRIGHTSPACE = re.compile(
 # digits keep out dates, such as the one in Otter's hw_2024_10_20T10_35_00_123456.zip.
 CANVAS = re.compile(
     r"(?:^|/)(?P<whole>(?P<name>(?:(?!_\d+_)[^\WA-Z])+?)(?P<late>_LATE)?_(?P<number>\d+)_"
-    r"(?:(?P<attachment>\d{3,})_|(?=(?:text|link)\.html$))(?P<file>[^/]+))$"
+    r"(?:(?P<attachment>\d{3,30})_|(?=(?:text|link)\.html$))(?P<file>[^/]+))$"
 )
 
 
