@@ -1,0 +1,28 @@
+import pytest
+
+from graders.course.results import load_run
+from graders.demo import NOTICE, demo
+from graders.errors import UserError
+from tests.course.classes import put, read_rows
+
+
+def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path, settings):
+    put(tmp_path, {NOTICE: "", "grades/results.json": "stale", "mine.txt": "kept"})
+    demo(tmp_path, settings)
+
+    run = load_run(tmp_path / "grades" / "results.json")
+    results = {submission.student.name: result for submission, result in run.graded}
+    assert "follow-through" in {o.verdict for o in results["Finn Followthrough"].outcomes}
+    assert results["Remy Resubmits"].total > 0
+    rows = [list(row.values()) for row in read_rows(tmp_path / "gradebook-to-upload.csv")]
+    grades = {first_name: grade for _, first_name, _, grade, _ in rows}
+    assert grades["Rita"] == "100" and 90 < float(grades["Sam"]) < 100
+    assert [name for name, grade in grades.items() if not grade] == ["Pat", "Tru", "Noah"]
+    assert (tmp_path / "mine.txt").read_text() == "kept"
+
+
+def test_a_folder_that_is_not_the_demos_is_left_alone(tmp_path, settings):
+    put(tmp_path, {"grades/marks.csv": "mine"})
+    with pytest.raises(UserError, match="not the demo's"):
+        demo(tmp_path, settings)
+    assert (tmp_path / "grades" / "marks.csv").read_text() == "mine"
