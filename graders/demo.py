@@ -44,6 +44,7 @@ def demo(out: Path, settings: Settings) -> None:
         for key in keys:
             build(key, settings, built, engine)
         key = max(keys, key=lambda key: len(key.questions))
+        key = replace(key, title=f"{key.title} (a made-up class)")
         students = _made_up_class(key)
         _write_download(download, students)
         _write_gradebook(gradebook, key, [*students, ABSENTEE])

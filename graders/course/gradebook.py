@@ -10,10 +10,10 @@ from pathlib import Path
 from graders.errors import UserError
 
 from .sites import Student
-from .spreadsheet import Sheet, read_number, read_sheet
+from .spreadsheet import Sheet, column_name, read_number, read_sheet
 
 BRIGHTSPACE_ITEM = re.compile(r"(?P<title>.+?)[ _]Points[ _]Grade\s*(<.*>)?", re.I)
-BRIGHTSPACE_POINTS = re.compile(r"MaxPoints:\s*([\d.,]+)", re.I)
+BRIGHTSPACE_POINTS = re.compile(r"Max[ _]?Points:\s*([\d.,]+)", re.I)
 CANVAS_ITEM = re.compile(r"(?P<title>.+) \(\d+\)")
 NAMES = ("student", "first name", "firstname", "last name", "lastname")
 LOGINS = ("username", "orgdefinedid", "sis login id", "sis user id")
@@ -50,7 +50,7 @@ class Gradebook:
 
 def read_gradebook(path: Path) -> Gradebook:
     wanted = "Brightspace's OrgDefinedId or Username, or Canvas's ID and Section"
-    sheet = read_sheet(path, lambda c: _is_canvas(c) or bool(c & {*LOGINS[:2]}), wanted)
+    sheet = read_sheet(path, lambda names: _is_canvas(names) or _is_brightspace(names), wanted)
     canvas = _is_canvas(set(sheet.columns))
     people, possible = [], [""] * len(sheet.header)
     for at, row in enumerate(sheet.rows):
@@ -59,8 +59,10 @@ def read_gradebook(path: Path) -> Gradebook:
         logins = tuple(filter(None, (cells.get(column, "").lstrip("#") for column in LOGINS)))
         if logins or (canvas and cells["id"]):
             people.append(Person(at, name, logins, cells["id"] if canvas else ""))
-        elif name.casefold() == "points possible":
+        elif column_name(name) == "points possible":
             possible = row
+    if canvas and not any(possible):
+        raise UserError(f'{path} has no "Points Possible" row. Export it from Canvas again.')
     items = []
     for at, heading in enumerate(map(str.strip, sheet.header)):
         if match := (CANVAS_ITEM if canvas else BRIGHTSPACE_ITEM).fullmatch(heading):
@@ -73,6 +75,10 @@ def read_gradebook(path: Path) -> Gradebook:
 
 def _is_canvas(columns: set[str]) -> bool:
     return {"id", "section"} <= columns
+
+
+def _is_brightspace(columns: set[str]) -> bool:
+    return "username" in columns or "orgdefinedid" in columns
 
 
 def choose_item(book: Gradebook, assignment: str, asked: str | None) -> Column:

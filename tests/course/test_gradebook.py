@@ -57,3 +57,8 @@ def test_the_item(tmp_path, text, asked, at, points):
 def test_it_does_not_guess_between_items(tmp_path, asked):
     with pytest.raises(UserError, match=r'--column one of "HW \(11\)", "HW \(12\)"\.'):
         choose_item(book(tmp_path, CANVAS), "odds", asked)
+
+
+def test_canvas_points_are_never_assumed(tmp_path):
+    with pytest.raises(UserError, match='no "Points Possible" row'):
+        book(tmp_path, CANVAS.replace("Points Possible", ""))
