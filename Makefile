@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := graders/otter/image/requirements.txt
 
-.PHONY: install demo test test-slow lint pins
+.PHONY: install demo test test-slow lint bench pins
 
 install: .venv/installed
 
@@ -20,9 +20,14 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+bench: .venv/installed-dev
+	$(BIN)/pip install -q -c constraints.txt -e ".[bench]"
+	$(BIN)/python -m tests.bench.verdicts
+	$(BIN)/python -m tests.bench.speed
+
 pins: .venv/installed-dev
 	$(BIN)/uv pip compile -q --universal --python-version 3.10 --no-header --no-annotate pyproject.toml -o $(PINS)
-	$(BIN)/uv pip compile -q --universal --python-version 3.10 --no-header --no-annotate pyproject.toml --extra dev -c $(PINS) -o constraints.txt
+	$(BIN)/uv pip compile -q --universal --python-version 3.10 --no-header --no-annotate pyproject.toml --all-extras -c $(PINS) -o constraints.txt
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -81,10 +81,10 @@ def table(key, other):
         "endless print": scratch("while True:\n    print('again' * 9)", "printed more"),
         "loop after a definition": answer(f"{wilson}\n{LOOP}", said="left out"),
         "loop that swallows interrupts": scratch(
-            "while True:\n    try:\n        while True: pass\n    except BaseException:\n        pass",
+            "while True:\n    try:\n        while True: pass\n    except: pass",
             "left out",
         ),
-        "loop in C": scratch("sum(range(10**15))", "left out"),
+        "loop in C": scratch("max(range(10**15))", "left out"),
         "loop in a function": broken("while True: pass", "was stopped"),
         "exit in a function": broken("import sys; sys.exit()", "SystemExit"),
         "crash in a function": broken("import os; os._exit(0)", "crashed"),

@@ -41,7 +41,7 @@ def zipped(files):
 
 def grade(engine, key, **changes):
     result = engine.grade(key, [upload_of("hw.ipynb", text(key, **changes))])
-    assert not result.held
+    assert not result.held, result.held
     return result
 
 

@@ -300,7 +300,7 @@ QUESTIONS = [
             "A coherent agent can still lose on the day. "
             "What is ruled out is a set of bets that loses whatever happens.",
         ),
-        ("They obey the axioms, though they may still be poor forecasts.", None),
+        ("They obey the axioms.", None),
         (
             "Every other coherent agent has the same prices.",
             "Many sets of prices obey the axioms. "
@@ -591,7 +591,7 @@ QUESTIONS = [
             "It finds 95% of them. "
             "Even a test that found them all would leave the posterior near 9%.",
         ),
-        ("Healthy people are so many that their false alarms outnumber the true positives.", None),
+        ("False alarms outnumber true positives.", None),
         (
             "A positive result is hardly any evidence of disease.",
             "It multiplies the odds by 9.5, which is real evidence. "

@@ -405,8 +405,7 @@ QUESTIONS = [
     concept(
         "concept_credible",
         (
-            "Given the flat prior and these 36 shots, "
-            "the probability that his true rate lies in it is 0.95.",
+            "Given this prior and these shots, his true rate lies in it with probability 0.95.",
             None,
         ),
         (

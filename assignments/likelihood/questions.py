@@ -174,7 +174,7 @@ QUESTIONS = [
         "concept_likelihood_ratio",
         ("The data are 2.28 times as probable if p = 0.3 as if p = 0.5.", None),
         (
-            "p = 0.3 is 2.28 times as probable as p = 0.5.",
+            "Now that we have seen the data, p = 0.3 is 2.28 times as probable as p = 0.5.",
             "That is a statement of posterior odds, which needs prior odds as well. "
             "It holds only if the two values began equally probable.",
         ),

@@ -205,7 +205,7 @@ QUESTIONS = [
             "A season is long enough for the effect of order to average out.",
             "The agreement is exact, and holds for two games as well as for seventy.",
         ),
-        ("The posterior depends on the games only through total makes and total misses.", None),
+        ("Only the total makes and total misses enter the posterior.", None),
         (
             "The prior is flat; with any other prior the order would matter.",
             "Another prior moves the start of every path by the same amount, "
@@ -369,7 +369,7 @@ QUESTIONS = [
             "After all 324 shots the career prior still has 93% of the weight. "
             "No sample is large in itself.",
         ),
-        ("The prior's strength n0 compared with the sample size n.", None),
+        ("Its strength compared with the number of observations.", None),
         (
             "How close the prior mean is to the MLE.",
             "That sets how far apart the two ends of the average are, "

@@ -3,7 +3,7 @@
 Cases, mistakes and routes are short pieces of Python, written as strings so that the same text
 can be shown to a student, sent to their process and stored in the key. They may use whatever the
 lesson's set-up cell defines. Mistakes and routes may also use any answer in the assignment, and
-`right`, which is the reference's answer to their own question.
+`right`, which is the reference's own function, class or value for their question.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -14,6 +14,7 @@ from graders.checks.plain import plain
 from graders.checks.question import Case, Question, Reply
 from graders.checks.supplied import normal
 from graders.engine import solutions
+from graders.engine.follow_through import earlier_uses
 from graders.engine.key import Cell, Key
 
 
@@ -24,7 +25,9 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, data_folder: Path 
     draft = Key(
         name, lesson.title, questions, lesson.setup, assignment.data(data_folder), (), {}, ""
     )
-    questions = tuple(_with_values(draft, q, declared[q.id]) for q in questions)
+    # The reference runs before its text does: it checks the cases, and its errors have a line.
+    questions = tuple(_expecting(draft, q, declared[q.id].reference) for q in questions)
+    questions = tuple(_with_values(draft, q) for q in questions)
     stubs = {id: sources.stub(each) for id, each in declared.items()}
 
     def stamped(build: str) -> Key:
@@ -48,6 +51,7 @@ def public_part(key: Key) -> str:
                 if question.public
             ),
             solutions=(),
+            builds_on=tuple(q.id for q in earlier_uses(key, question.id, question.solutions[0])),
             rubric="",
             against="",
         )
@@ -69,16 +73,21 @@ def _in_lesson_order(assignment: Assignment, lesson: Lesson) -> dict[str, Declar
     return {id: declared[id] for id in asked}
 
 
-def _with_values(key: Key, question: Question, declared: Declaration) -> Question:
+def _expecting(key: Key, question: Question, right: object) -> Question:
+    """With the values that `right` gives. A named value has no reference function."""
+    if right is None:
+        return question
+    cases = (replace(c, expected=_expected(key, question.id, right, c)) for c in question.cases)
+    return replace(question, cases=tuple(cases))
+
+
+def _with_values(key: Key, question: Question) -> Question:
     id, calls = question.id, [case.call for case in question.cases]
-    # The reference itself, not its text: its input checks apply, and its errors have a line.
-    right = declared.reference or solutions.solved(key)[id]
+    right = solutions.solved(key)[id]
     if question.against:
-        right = solutions.define(key, id, question.against)
-    cases = tuple(
-        replace(case, expected=_expected(key, id, right, case)) for case in question.cases
-    )
-    question = replace(question, cases=cases)
+        question = _expecting(key, question, solutions.define(key, id, question.against))
+    elif question.is_value:
+        question = _expecting(key, question, right)
     mistakes = []
     for mistake in question.mistakes:
         try:

@@ -68,11 +68,11 @@ NO_RETURN = Mistake("nothing returned", "", "None is what a function gives witho
 
 def diagnose(question: Question, replies: Sequence[Reply]) -> Mistake | Slip | None:
     """`replies` are to the first cases, and not all right. The question's own mistakes win."""
-    for mistake in question.mistakes:
-        if makes(question, mistake, replies):
-            return mistake
     if not question.is_value and all(r.value is None and not r.error for r in replies):
         return PRINTED if replies[0].printed else NO_RETURN
+    for mistake in question.mistakes:
+        if _makes(question, mistake, replies):
+            return mistake
     if question.kind.form in (*JUDGES, "choice"):
         return None
     for slip in SLIPS:
@@ -86,7 +86,7 @@ def diagnose(question: Question, replies: Sequence[Reply]) -> Mistake | Slip | N
     return None
 
 
-def makes(question: Question, mistake: Mistake, replies: Sequence[Reply]) -> bool:
+def _makes(question: Question, mistake: Mistake, replies: Sequence[Reply]) -> bool:
     theirs = map(partial(symptom, question), range(len(replies)), replies)
     kind = Kind() if question.kind.form in JUDGES else question.kind
     return not any(map(partial(complaint, kind), theirs, mistake.replies))

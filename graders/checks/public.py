@@ -55,7 +55,10 @@ def check(id: str, own: Names) -> Note:
     if finding.message == NOT_ANSWERED:
         return Note("not answered yet")
     if finding.shown is not None:
-        return Note("not right yet", finding.message, picture(question, finding.shown, replies))
+        text = finding.message
+        if unsound := [used for used in question.builds_on if check(used, own).status != "passed"]:
+            text += f"\nIf this uses your {' or '.join(unsound)}, get that to pass first."
+        return Note("not right yet", text, picture(question, finding.shown, replies))
     if question.is_value:
         return Note("passed", "The value was checked, and it is right.")
     return Note("passed", "Its values are right on the public cases. Grading tries more inputs.")

@@ -47,6 +47,7 @@ class Question:
     options: dict[str, str] = field(default_factory=dict)  # of a concept question, by letter
     rubric: str = ""  # of a written answer
     against: str = ""  # where many answers are right: code for what they are judged against
+    builds_on: tuple[str, ...] = ()  # in the handout, which has no solutions to tell it from
 
     @property
     def public(self) -> tuple[Case, ...]:
@@ -68,5 +69,6 @@ def load_question(data: dict[str, Any]) -> Question:
             for m in data["mistakes"]
         ),
         "solutions": tuple(data["solutions"]),
+        "builds_on": tuple(data["builds_on"]),
     }
     return Question(**data | nested)

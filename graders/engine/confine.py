@@ -63,6 +63,7 @@ def prepare(means: Collection[str]) -> None:
 
 def confine(folder: Path, means: Collection[str], limits: Limits) -> None:
     """For good: neither this process nor its threads can undo it."""
+    prepare(means)
     if sys.platform == "linux":
         _limit_resources(limits, OTHER_USER in means)
     if OTHER_USER in means:

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import islice, product
+from itertools import islice, product, takewhile
 from typing import Any
 
 from graders.checks.diagnosis import Slip
@@ -40,23 +40,22 @@ class Version:
 
 def expectations(
     key: Key, question: Question, mistakes: Mistakes
-) -> Iterator[tuple[set[str], tuple[Reply, ...]]]:
-    """Each set of earlier mistakes that may be behind the answer, and what the cases then give."""
+) -> Iterator[tuple[Version, tuple[Reply, ...]]]:
+    """Each way for the answer to rest on earlier mistakes, and what the cases then give."""
     sources = (question.against,) if question.against else question.solutions
     for version in islice(_inherited(key, question.id, sources, mistakes), MAX_VERSIONS):
         with _lock:
             expected = _replies(key, version, tuple(case.call for case in question.cases))
         if expected:
-            yield version.causes, expected
+            yield version, expected
 
 
 def _inherited(
     key: Key, id: str, sources: tuple[str, ...], mistakes: Mistakes
 ) -> Iterator[Version]:
     """A student may call some of their earlier answers and work the others out afresh."""
-    earlier = key.questions[: [question.id for question in key.questions].index(id)]
     for source in sources if mistakes else ():
-        used = [question for question in earlier if question.id in _mentions(source)]
+        used = earlier_uses(key, id, source)
         for choice in product(*([*_wrong(key, question, mistakes), None] for question in used)):
             if uses := tuple(filter(None, choice)):
                 yield Version(id, source, uses)
@@ -73,8 +72,11 @@ def _wrong(key: Key, question: Question, mistakes: Mistakes) -> Iterator[Version
 
 
 @cache
-def _mentions(source: str) -> set[str]:
-    return {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+def earlier_uses(key: Key, id: str, source: str) -> list[Question]:
+    """The questions before this one whose answers its `source` names."""
+    names = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+    earlier = takewhile(lambda question: question.id != id, key.questions)
+    return [question for question in earlier if question.id in names]
 
 
 @lru_cache(maxsize=1024)

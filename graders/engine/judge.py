@@ -40,7 +40,7 @@ def judge(key: Key, session: Session) -> Result:
     mistakes: dict[str, Mistake | Slip] = {}
     for question in key.autograded:
         id = question.id
-        outcome, mistake = mark(key, question, replies[id] + hidden[id], mistakes)
+        outcome, mistake = mark(key, question, replies[id] + hidden[id], mistakes, code.get(id, ""))
         mistakes |= {id: mistake} if mistake else {}
         if outcome.verdict == "not answered" and (why := failures.why_undefined(id, failed, cells)):
             outcome = replace(outcome, verdict="wrong", message=why, public_message=why)

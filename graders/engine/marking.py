@@ -13,7 +13,7 @@ from graders.engine.result import Outcome
 
 
 def mark(
-    key: Key, question: Question, replies: Sequence[Reply], earlier: Mistakes
+    key: Key, question: Question, replies: Sequence[Reply], earlier: Mistakes, code: str
 ) -> tuple[Outcome, Mistake | Slip | None]:
     """The outcome, and the known mistake that later answers may follow from."""
     finding = examine(question, replies)
@@ -22,7 +22,7 @@ def mark(
     if finding.message == NOT_ANSWERED:
         return Outcome(question.id, 0, "not answered", NOT_ANSWERED, "", NOT_ANSWERED), None
     public = replies[: len(question.public)]
-    own = Outcome(
+    own = best = Outcome(
         question.id,
         _score(question, replies, finding.passed),
         "wrong",
@@ -30,15 +30,20 @@ def mark(
         finding.mistake.name if finding.mistake else "",
         examine(question, public).message if public else form_complaint(question, replies[0]),
     )
-    best = own
-    for causes, expected in expectations(key, question, earlier):
+    for version, expected in expectations(key, question, earlier):
+        # Equal values usually show that one answer follows from another. They do not where many
+        # answers are right, or where the mistake has made a constant: there the code must call it.
+        calls_it = any(used.id in code for used in version.uses)
+        if question.against and not calls_it:
+            continue
         passed = [_follows(question, *pair) for pair in zip(replies, expected, strict=True)]
-        score = _score(question, replies, passed)
-        given = " and ".join(sorted(causes))
+        whole = calls_it and all(passed) and not all(reply.error for reply in replies)
+        score = question.points if whole else _score(question, replies, passed)
+        given = " and ".join(sorted(version.causes))
         if score == question.points:
             message = f"This is right given your {given}, so the points are lost only there."
-            return replace(
-                own, score=score, verdict="follow-through", message=message, mistake=""
+            return Outcome(
+                question.id, score, "follow-through", message, "", own.public_message
             ), None
         if score > best.score:
             message = f"{own.message}\nCases that are right given your {given} have been counted."

@@ -122,5 +122,7 @@ class Session:
         process = Watched(self.launch(), folder, self.limits, self.spent)
         self.resources.callback(process.close)
         process.send({**self.job, "folder": str(folder), "skip": list(self.skipped)})
-        process.receive(None, self.limits.submission_seconds)  # before any code of the student's
+        word, problem = process.receive(None, self.limits.submission_seconds)
+        if word != "ready":  # no code of the student's has run yet
+            raise RuntimeError(f"{problem.error} in setting up: {problem.detail}")
         return process

@@ -23,7 +23,10 @@ def solved(key: Key) -> Names:
     """The names that the solution notebook ends with."""
     names = dict(given(key))
     for question in key.questions:
-        exec(question.solutions[0], names)
+        try:
+            exec(question.solutions[0], names)
+        except Exception as error:
+            raise ValueError(f"the solution of {question.id} does not run: {error}") from None
     return names
 
 

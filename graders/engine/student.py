@@ -5,10 +5,12 @@ any number of lists of calls.
 """
 
 import json
+import math
 import os
 import random
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +44,14 @@ def serve() -> None:
         os.dup2(nowhere, stream)
     job = json.loads(requests.readline())
     folder, limits = Path(job["folder"]), Limits(**job["limits"])
-    confine(folder, job["means"], limits)
-    _move_into(folder)
-    given = set_up(job["setup"], folder / "data")
-    _seed()
+    try:
+        confine(folder, job["means"], limits)
+        _move_into(folder)
+        given = set_up(job["setup"], folder / "data")
+        _make_repeatable()
+    except Exception as error:
+        send("failed", type(error).__name__, str(error))
+        return
     send("ready")
 
     output_limit = limits.output_mb * 1e6
@@ -77,10 +83,23 @@ def _move_into(folder: Path) -> None:
     sys.path.append(str(folder))
 
 
-def _seed() -> None:
-    """The same submission gets the same grade, even if it draws from an unseeded generator."""
+def _make_repeatable() -> None:
+    """The same submission gets the same grade, whatever it draws and whichever Python runs it."""
     import numpy as np
 
     random.seed(SEED)
     np.random.seed(SEED)
     vars(np.random.bit_generator)["randbits"] = random.Random(SEED).getrandbits
+    if sys.version_info < (3, 12):
+        vars(NOTEBOOK)["sum"] = _compensated_sum
+
+
+def _compensated_sum(items: Iterable[Any], /, start: Any = 0) -> Any:
+    """`sum` as of Python 3.12 (Neumaier's method), where six sixths make exactly 1."""
+    total, lost = start, 0.0
+    for item in items:
+        before, total = total, total + item
+        if type(total) is float and math.isfinite(total):
+            small, large = (item, before) if abs(item) <= abs(before) else (before, item)
+            lost += (large - total) + small
+    return total + lost if lost else total

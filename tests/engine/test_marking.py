@@ -1,0 +1,146 @@
+"""Diagnosis, partial credit and follow-through, through the real engine."""
+
+import pytest
+
+from graders.authoring import catalog
+from tests.notebooks import grade, lost, mistaken, outcome, question
+
+WALD = "wald_interval"
+
+
+def share(key, result, id):
+    return outcome(result, id).score / question(key, id).points
+
+
+def wrapped(id, body):
+    return f"def wrap(first):\n    return lambda *args: {body}\n{id} = wrap({id})"
+
+
+@pytest.mark.parametrize("name", catalog.names())
+def test_every_declared_mistake_is_named_and_charged_once(engine, keys, name):
+    key = keys[name]
+    for asked in key.autograded:
+        for mistake in asked.mistakes:
+            # The other answers are the reference's, so they build on the mistake.
+            if any(
+                f"{later.id}(" in mistake.source
+                for later in key.questions[key.questions.index(asked) + 1 :]
+            ):
+                result = grade(engine, key, last=[mistake.source])
+            else:
+                result = grade(engine, key, **{asked.id: mistake.source})
+            assert outcome(result, asked.id).mistake == mistake.name
+            assert mistake.hint in outcome(result, asked.id).message
+            for id in lost(key, result) - {asked.id}:
+                # Nothing can be recomputed for an answer that only raises, or is in random order.
+                assert " raised " in outcome(result, id).message or question(key, id).against, id
+            assert share(key, result, asked.id) < 1
+
+
+def test_follow_through_is_said_and_reaches_values(engine, keys):
+    key = keys["intervals"]
+    result = grade(engine, key, beta_posterior=mistaken(key, "beta_posterior", "n for n - k"))
+    assert outcome(result, "coin_credible").verdict == "follow-through"
+    assert "right given your beta_posterior" in outcome(result, "coin_credible").message
+
+
+def test_follow_through_carries_a_general_slip(engine, keys):
+    key = keys["axioms"]
+    percent = "def positive_rate(b, h, s):\n    return 100 * (b * h + (1 - b) * (1 - s))"
+    result = grade(engine, key, positive_rate=percent)
+    assert outcome(result, "positive_rate").mistake == "percentage"
+    assert outcome(result, "disease_posterior").verdict == "follow-through"
+
+
+def test_an_arbitrary_earlier_answer_farms_nothing(engine, keys):
+    key = keys["intervals"]
+    result = grade(engine, key, coin_posterior="coin_posterior = (3, 3)")
+    assert lost(key, result) == {
+        "coin_posterior",
+        "coin_mean",
+        "coin_credible",
+        "coin_prob_above_half",
+    }
+    assert not outcome(result, "coin_posterior").mistake
+
+
+def test_a_constant_follows_only_if_it_calls_the_mistaken_answer(engine, keys):
+    key, id = keys["likelihood"], "negative_binomial_likelihood"
+    wrong = {id: mistaken(key, id, "binomial coefficient")}  # which makes the ratio 1
+    assert lost(key, grade(engine, key, **wrong)) == {id}
+    constant = grade(engine, key, **wrong, design_constant="def design_constant(h, n): return 1")
+    assert outcome(constant, "design_constant").score == 0
+
+
+def test_sum_is_that_of_python_3_12_on_every_python(engine, keys):
+    cell = "assert sum([0.1] * 10) == sum([1 / 6] * 6) == 1 and sum([[1], [2]], []) == [1, 2]"
+    assert not grade(engine, keys["likelihood"], first=[cell]).notes
+
+
+def test_follow_through_never_lowers_a_score(engine, keys):
+    key = keys["intervals"]
+    wrong = mistaken(key, "coin_posterior", "n for n - k")
+    result = grade(engine, key, coin_posterior=wrong, coin_mean="coin_mean = 0.6818")
+    assert outcome(result, "coin_mean").verdict == "right"
+
+
+def test_a_boundary_keeps_most_points_and_is_said_once(engine, keys):
+    key, id = keys["intervals"], "wilson_interval"
+    result = grade(engine, key, last=[wrapped(id, "first(*args) if args[0] else (0, 0)")])
+    assert 0.75 < share(key, result, id) < 1
+    assert outcome(result, id).message.count("right except where k is 0 or n") == 1
+    assert not outcome(result, id).mistake
+
+
+def test_ignoring_the_level_keeps_some_points(engine, keys):
+    key = keys["intervals"]
+    assert (
+        0.3
+        < share(key, grade(engine, key, **{WALD: mistaken(key, WALD, "level ignored")}), WALD)
+        < 0.8
+    )
+
+
+@pytest.mark.parametrize("name", catalog.names())
+def test_a_table_of_the_public_cases_earns_nothing(engine, keys, name):
+    key = keys[name]
+    functions = [q for q in key.autograded if not q.is_value and "class " not in q.solutions[0]]
+    # Right on as many calls as there are public cases; after that, the last answer again.
+    lookup = (
+        "def looked_up(first, calls):\n    seen = []\n    def answer(*args):\n"
+        "        if len(seen) < calls:\n            seen.append(first(*args))\n"
+        "        return seen[-1]\n    return answer"
+    )
+    for asked in functions:
+        cheat = f"{asked.id} = looked_up({asked.id}, {len(asked.public)})"
+        assert outcome(grade(engine, key, last=[lookup, cheat]), asked.id).score == 0, asked.id
+
+
+def test_an_unknown_mistake_gets_the_simplest_input_and_no_diagnosis(engine, keys):
+    key = keys["axioms"]
+    found = outcome(grade(engine, key, last=["def odds(p):\n    return p + 7"]), "odds")
+    simplest = min(question(key, "odds").public, key=lambda case: len(case.call))
+    assert found.message.startswith(f"{simplest.call} returned") and not found.mistake
+
+
+def test_an_error_shows_the_students_own_line(engine, keys):
+    result = grade(engine, keys["axioms"], last=["def odds(p):\n    q = 0\n    return p / q"])
+    assert outcome(result, "odds").message.endswith("line 3: return p / q")
+
+
+def test_what_is_shown_at_once_says_nothing_of_hidden_cases_or_concepts(engine, keys):
+    key = keys["axioms"]
+    concept = next(q for q in key.autograded if q.options)
+    spy = "seen = []\ndef odds(p):\n    seen.append(p)\n    raise ValueError(sorted(set(seen)))"
+    result = grade(engine, key, last=[spy, concept.mistakes[0].source])
+    shown = outcome(result, "odds").public_message + "".join(result.notes)
+    hidden = [case.call[5:-1] for case in question(key, "odds").cases if not case.public]
+    assert "ValueError" in shown and not any(f"{p}," in shown or f"{p}]" in shown for p in hidden)
+    assert not outcome(result, concept.id).public_message
+    assert concept.mistakes[0].hint in outcome(result, concept.id).message
+
+
+def test_a_written_answer_is_kept_whole(engine, keys):
+    key = keys["axioms"]
+    id, words = key.written[0].id, "=1+1 <script> é\n" * 200 + "$\\theta$"
+    assert grade(engine, key, **{id: f"{id} = {words!r}"}).written == {id: words}

@@ -1,0 +1,134 @@
+"""`otter run` and Gradescope's layout, which need no Docker."""
+
+import json
+import pickle
+import pickletools
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from graders.authoring.build import build
+from graders.engine.confine import can_confine
+from graders.engine.intake import upload_of
+from graders.otter.adapter import to_gradescope, to_otter
+from tests.commands import BIN
+from tests.notebooks import grade, mistaken, text, zipped
+
+NAME, ID = "likelihood", "negative_binomial_likelihood"
+
+pytestmark = pytest.mark.skipif(not can_confine(), reason="this machine cannot confine")
+
+
+@pytest.fixture(scope="module")
+def key(keys):
+    return keys[NAME]
+
+
+@pytest.fixture(scope="module")
+def autograder(key, settings, engine, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    build(
+        key, replace(settings, otter={"points_possible": 100, "show_hidden": True}), folder, engine
+    )
+    return folder / NAME / "autograder.zip"
+
+
+@pytest.fixture(scope="module")
+def mixed(key):
+    concept = next(question for question in key.autograded if question.options)
+    wrong = {ID: mistaken(key, ID, "binomial coefficient"), concept.id: concept.mistakes[0].source}
+    return text(key, **wrong)
+
+
+def assert_same_scores(results, key, engine, notebook):
+    ours = engine.grade(key, [upload_of("hw.ipynb", notebook)])
+    scores = {test["name"]: test["score"] for test in results["tests"] if "score" in test}
+    assert scores == {outcome.id: outcome.score for outcome in ours.outcomes}
+    assert 0 < results["score"] < 100
+    assert results["score"] == pytest.approx(
+        100 * ours.total / sum(q.points for q in key.autograded)
+    )
+
+
+def otter_run(autograder, submission):
+    command = [BIN / "otter", "run", "-a", autograder, "-o", submission.parent, submission]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def gradescope(autograder, folder, files):
+    with zipfile.ZipFile(autograder) as archive:
+        archive.extractall(folder / "source")
+    for name in ("submission", "results"):
+        (folder / name).mkdir()
+    for name, content in files.items():
+        (folder / "submission" / name).write_text(content, encoding="utf-8")
+    subprocess.run([sys.executable, "-I", folder / "source" / "run_otter.py"], check=True)
+    return json.loads((folder / "results" / "results.json").read_text())
+
+
+def test_otter_run_gives_our_scores_and_runs_nothing_unconfined(
+    key, engine, autograder, mixed, tmp_path
+):
+    trace = tmp_path / "ran"
+    module = f"open({str(trace)!r}, 'w')"
+    log = f"cbuiltins\nopen\n(V{trace}\nVw\ntR."  # a pickle that does the same
+    files = {
+        "hw.ipynb": mixed,
+        "otter.py": module,
+        "ipykernel_launcher.py": module,
+        ".OTTER_LOG": log,
+    }
+    (tmp_path / "hw.zip").write_bytes(zipped(files))
+    done = otter_run(autograder, tmp_path / "hw.zip")
+    assert done.returncode == 0, done.stderr
+    assert_same_scores(json.loads((tmp_path / "results.json").read_text()), key, engine, mixed)
+    assert not trace.exists()
+
+
+def test_otter_run_refuses_a_zip_of_other_sources(autograder, mixed, tmp_path):
+    with zipfile.ZipFile(autograder) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    (tmp_path / "old.zip").write_bytes(zipped(files | {"files/stat418/fingerprint": "old"}))
+    (tmp_path / "hw.ipynb").write_text(mixed, encoding="utf-8")
+    done = otter_run(tmp_path / "old.zip", tmp_path / "hw.ipynb")
+    assert done.returncode and f"stat418 build {NAME}" in done.stderr
+
+
+def test_gradescope_gives_our_scores_and_shows_no_key(key, engine, autograder, mixed, tmp_path):
+    results = gradescope(autograder, tmp_path, {"hw.ipynb": mixed})
+    assert_same_scores(results, key, engine, mixed)
+    public, *graded = results["tests"]
+    assert {test["visibility"] for test in graded} == {"after_published"}
+    concept = next(question for question in key.autograded if question.options)
+    assert f"{concept.id} results: All test cases passed" in public["output"]
+    assert concept.mistakes[0].hint in "".join(test["output"] for test in graded)
+    # The TA's machine may have Otter and nothing else.
+    pickled = (tmp_path / "results" / "results.pkl").read_bytes()
+    assert not any(
+        str(argument).startswith("graders") for _, argument, _ in pickletools.genops(pickled)
+    )
+    assert pickle.loads(pickled).percent == pytest.approx(results["score"] / 100, abs=1e-4)
+
+
+def test_gradescope_tells_a_held_student_why(autograder, tmp_path):
+    results = gradescope(autograder, tmp_path, {"hw.pdf": "%PDF-1.7"})
+    assert results["score"] == 0
+    assert (
+        "is a PDF" in results["tests"][0]["output"]
+        and results["tests"][0]["visibility"] == "visible"
+    )
+
+
+@pytest.mark.parametrize(
+    ("config", "score", "visibility"),
+    [
+        ({"score_threshold": 0.5, "points_possible": 5}, 5, "hidden"),
+        ({"score_threshold": 0.99, "show_hidden": True}, 0, "after_published"),
+    ],
+)
+def test_otters_settings_mean_what_they_mean_in_otter(key, engine, config, score, visibility):
+    output = to_gradescope(to_otter(key, grade(engine, key, grid_mle="")), config)
+    assert (output["score"], output["tests"][-1]["visibility"]) == (score, visibility)
