@@ -13,9 +13,10 @@ import nbformat
 
 from graders.authoring.handout import handout_files
 from graders.authoring.lesson import filled_in, notebook
+from graders.course.made_up import right_answers
 from graders.engine.key import Cell
 from graders.settings import Limits
-from tests.notebooks import cells, edited, right_answers, text, zipped
+from tests.notebooks import cells, edited, text, zipped
 
 QUICK = Limits(cell_seconds=2, call_seconds=1.5, memory_mb=1024, output_mb=0.2, submission_mb=5)
 ID = "wilson_interval"  # no other answer builds on it

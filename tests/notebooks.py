@@ -5,12 +5,9 @@ import json
 import zipfile
 
 from graders.authoring.lesson import notebook
+from graders.course.made_up import right_answers
 from graders.engine.intake import upload_of
 from graders.engine.key import Cell
-
-
-def right_answers(key):
-    return {question.id: question.solutions[0] for question in key.questions}
 
 
 def cells(key, *, first=(), last=(), **answers):

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping
 
 from graders.checks.cells import Place
+from graders.checks.plain import shorten
 from graders.checks.question import Reply
 from graders.engine.work import Cells, defines
 from graders.errors import Held
@@ -70,9 +71,12 @@ def hold_newer_syntax(failures: Failures, cells: Cells) -> None:
 
 
 def _describe(cell: int, reply: Reply, cells: Cells) -> str:
+    # Jupyter does not show a cell's number, so its first line helps to find it.
+    first_line = shorten(cells.get(cell, "").strip().partition("\n")[0], 50)
+    where = f"cell {cell}, which begins `{first_line}`,"
     if reply.error == "stopped":
-        return f"A statement in cell {cell} was left out: {reply.detail}."
-    text = f"Cell {cell} raised {reply.error}: {reply.detail}"
+        return f"In {where} a statement was left out: {reply.detail}."
+    text = f"In {where} Python raised {reply.error}: {reply.detail}"
     if name := _defined_below(cell, reply, cells):
         text += f"\n{name} is defined further down, and grading runs the notebook from the top."
     return text

@@ -39,10 +39,9 @@ class Version:
 
 
 def expectations(
-    key: Key, question: Question, mistakes: Mistakes
+    key: Key, question: Question, sources: tuple[str, ...], mistakes: Mistakes
 ) -> Iterator[tuple[Version, tuple[Reply, ...]]]:
-    """Each way for the answer to rest on earlier mistakes, and what the cases then give."""
-    sources = (question.against,) if question.against else question.solutions
+    """Each way for `sources` to rest on earlier mistakes, and what the cases then give."""
     for version in islice(_inherited(key, question.id, sources, mistakes), MAX_VERSIONS):
         with _lock:
             expected = _replies(key, version, tuple(case.call for case in question.cases))
@@ -67,6 +66,7 @@ def _wrong(key: Key, question: Question, mistakes: Mistakes) -> Iterator[Version
             yield Version(question.id, question.solutions[0], slip=slip)
         case Mistake(source=source) if source:
             yield Version(question.id, source)
+            yield from _inherited(key, question.id, (source,), mistakes)
         case _:
             yield from _inherited(key, question.id, question.solutions, mistakes)
 

@@ -21,6 +21,9 @@ def mark(
         return Outcome(question.id, question.points, "right"), None
     if finding.message == NOT_ANSWERED:
         return Outcome(question.id, 0, "not answered", NOT_ANSWERED, "", NOT_ANSWERED), None
+    if not finding.mistake and (mistake := _on_top(key, question, replies, earlier)):
+        quoted = finding.message.splitlines()[0]
+        finding = replace(finding, message=f"{quoted}\n{mistake.hint}", mistake=mistake)
     public = replies[: len(question.public)]
     own = best = Outcome(
         question.id,
@@ -30,7 +33,8 @@ def mark(
         finding.mistake.name if finding.mistake else "",
         examine(question, public).message if public else form_complaint(question, replies[0]),
     )
-    for version, expected in expectations(key, question, earlier):
+    sources = (question.against,) if question.against else question.solutions
+    for version, expected in expectations(key, question, sources, earlier):
         # Equal values usually show that one answer follows from another. They do not where many
         # answers are right, or where the mistake has made a constant: there the code must call it.
         calls_it = any(used.id in code for used in version.uses)
@@ -49,6 +53,18 @@ def mark(
             message = f"{own.message}\nCases that are right given your {given} have been counted."
             best = replace(own, score=score, message=message)
     return best, finding.mistake
+
+
+def _on_top(
+    key: Key, question: Question, replies: Sequence[Reply], earlier: Mistakes
+) -> Mistake | None:
+    """A mistake of the question's own that explains the replies together with earlier ones."""
+    if not question.against and not any(reply.error for reply in replies):
+        for mistake in question.mistakes:
+            for _, expected in expectations(key, question, (mistake.source,), earlier):
+                if all(_follows(question, *pair) for pair in zip(replies, expected, strict=True)):
+                    return mistake
+    return None
 
 
 def _follows(question: Question, reply: Reply, expected: Reply) -> bool:

@@ -1,6 +1,7 @@
 """Runs the key's own code, right or mistaken. Only the trusted process does this."""
 
 import tempfile
+import warnings
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -38,4 +39,6 @@ def define(key: Key, id: str, source: str, instead: Names | None = None) -> obje
 
 
 def replies(key: Key, id: str, answer: object, cases: Sequence[str]) -> tuple[Reply, ...]:
-    return tuple(calls.ask(call, given(key), {id: answer}, {}) for call in cases)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # mistakes divide by zero on purpose
+        return tuple(calls.ask(call, given(key), {id: answer}, {}) for call in cases)

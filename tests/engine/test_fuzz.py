@@ -9,13 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graders.checks.question import Reply
+from graders.course.made_up import right_answers
 from graders.engine.intake import read_files, upload_of
 from graders.engine.marking import mark
 from graders.engine.wire import Stopped, decode
 from graders.engine.work import find_work
 from graders.errors import Held
 from graders.settings import Limits
-from tests.notebooks import right_answers, text, zipped
+from tests.notebooks import text, zipped
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 words = st.sampled_from(["a", "b", "object", "beta", "index", "columns", "ellipsis", "\ud800"])

@@ -77,6 +77,12 @@ def test_sum_is_that_of_python_3_12_on_every_python(engine, keys):
     assert not grade(engine, keys["likelihood"], first=[cell]).notes
 
 
+def test_a_mistake_is_named_on_top_of_an_earlier_one(engine, keys):
+    key, names = keys["intervals"], {"estimate": "no square root", WALD: "level ignored"}
+    result = grade(engine, key, **{id: mistaken(key, id, name) for id, name in names.items()})
+    assert {id: outcome(result, id).mistake for id in lost(key, result)} == names
+
+
 def test_follow_through_never_lowers_a_score(engine, keys):
     key = keys["intervals"]
     wrong = mistaken(key, "coin_posterior", "n for n - k")
