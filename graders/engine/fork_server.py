@@ -3,7 +3,6 @@
 It is a new interpreter that never reads a key or a submission, so its children inherit neither.
 """
 
-import gc
 import importlib
 import io
 import os
@@ -23,7 +22,8 @@ LIBRARIES = ("numpy", "pandas", "scipy.stats", "statsmodels.stats.proportion", "
 def serve() -> None:
     scratch, control = Path.cwd(), socket.socket(fileno=os.dup(0))
     confine.prepare(sys.argv[1:])
-    _warm_up()
+    with student.uncollected():
+        _warm_up()
     children: set[int] = set()
     with suppress(ConnectionError):
         while pipes := socket.recv_fds(control, 1, 2)[1]:
@@ -44,13 +44,10 @@ def serve() -> None:
 
 
 def _warm_up() -> None:
-    gc.disable()
     for name in LIBRARIES:
         importlib.import_module(name)
     sys.modules["pandas"].read_csv(io.StringIO("a,b\nx,1"))  # its first use imports more
     shell()
-    gc.freeze()  # or each child's collector would touch, and so copy, every page
-    gc.enable()
 
 
 def _become_student(pipes: list[int]) -> None:

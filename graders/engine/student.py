@@ -4,13 +4,15 @@ It talks in lines of JSON, which wire.py checks at the other end. It is sent a j
 any number of lists of calls.
 """
 
+import gc
 import json
 import math
 import os
 import random
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +49,8 @@ def serve() -> None:
     try:
         confine(folder, job["means"], limits)
         _move_into(folder)
-        given = set_up(job["setup"], folder / "data")
+        with uncollected():
+            given = set_up(job["setup"], folder / "data")
         _make_repeatable()
     except Exception as error:
         send("failed", type(error).__name__, str(error))
@@ -74,6 +77,15 @@ def serve() -> None:
                     if answer:
                         reply = ask(call, given, {id: answer.value}, vars(NOTEBOOK), output_limit)
                     send("reply", reply.value, reply.error, reply.detail, reply.printed)
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For libraries, which last. Looking for garbage in them is slow, and copies a fork's pages."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
 
 
 def _move_into(folder: Path) -> None:

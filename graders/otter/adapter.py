@@ -5,7 +5,7 @@
 
 from typing import Any
 
-from otter.run import AutograderConfig
+from otter.run.run_autograder.autograder_config import AutograderConfig
 from otter.test_files import GradingResults, TestCase
 from otter.test_files.abstract_test import TestCaseResult
 from otter.test_files.exception_test import ExceptionTestFile

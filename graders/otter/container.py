@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import sys
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 
 from graders.engine.grading import Engine
@@ -19,7 +21,11 @@ def main(autograder: Path) -> None:
     with Engine(settings.limits, single=True, container=True) as engine:
         result = engine.grade(key, uploads_in(autograder / "submission"))
 
-    # Only now, so that Otter and the student's process never need memory at the same time.
+    # Otter's packages import its notebook runner and exporters, which would take a third of this
+    # process's time. Entered without running them, they still lead to the modules that we use.
+    for package in ("otter", "otter.run", "otter.run.run_autograder"):
+        if spec := find_spec(package):
+            sys.modules[package] = module_from_spec(spec)
     from graders.otter.adapter import to_gradescope, to_otter
 
     results = to_otter(key, result)

@@ -64,6 +64,7 @@ def test_a_class_gets_the_scores_of_stat418_grade(name, keys, settings, engine, 
         f: numbers(row) for f, row in theirs.items()
     }
     assert float(theirs["right.ipynb"]["percent_correct"]) == 1
+    assert "for 6 submissions" in stat418("export", tmp_path / "otter", "-o", tmp_path / "all.csv")
     assert len({row["total_points_earned"] for row in theirs.values()}) > 2
 
 
