@@ -6,12 +6,13 @@ earns nothing later, and no code of the student's runs beside the reference.
 
 import ast
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice, product, takewhile
 from typing import Any
 
+from graders.checks.compare import complaint
 from graders.checks.diagnosis import Slip
 from graders.checks.plain import plain
 from graders.checks.question import Mistake, Question, Reply
@@ -38,15 +39,22 @@ class Version:
         return {cause for used in self.uses for cause in used.causes} or {self.id}
 
 
-def expectations(
-    key: Key, question: Question, sources: tuple[str, ...], mistakes: Mistakes
-) -> Iterator[tuple[Version, tuple[Reply, ...]]]:
-    """Each way for `sources` to rest on earlier mistakes, and what the cases then give."""
-    for version in islice(_inherited(key, question.id, sources, mistakes), MAX_VERSIONS):
-        with _lock:
-            expected = _replies(key, version, tuple(case.call for case in question.cases))
-        if expected:
-            yield version, expected
+def versions(key: Key, id: str, sources: tuple[str, ...], mistakes: Mistakes) -> list[Version]:
+    """The ways in which `sources` may rest on the student's earlier mistakes."""
+    return list(islice(_inherited(key, id, sources, mistakes), MAX_VERSIONS))
+
+
+def agreement(
+    key: Key, version: Version, question: Question, replies: Sequence[Reply]
+) -> Iterator[bool]:
+    """Whether each reply is what that version gives. Lazy, since most differ at the first case."""
+    for case, reply in zip(question.cases, replies, strict=True):
+        try:
+            with _lock:
+                expected = _reply(key, version, case.call)
+            yield expected is not None and not complaint(question.kind, reply, expected)
+        except (LookupError, TypeError, ValueError):
+            yield False  # the mistake has left nothing of the right shape to judge against
 
 
 def _inherited(
@@ -79,14 +87,15 @@ def earlier_uses(key: Key, id: str, source: str) -> list[Question]:
     return [question for question in earlier if question.id in names]
 
 
-@lru_cache(maxsize=1024)
-def _replies(key: Key, version: Version, calls: tuple[str, ...]) -> tuple[Reply, ...]:
+@lru_cache(maxsize=8192)
+def _reply(key: Key, version: Version, call: str) -> Reply | None:
     try:
-        return solutions.replies(key, version.id, _answer(key, version), calls)
-    except (ArithmeticError, LookupError, TypeError, ValueError):
-        return ()  # no value can be built on that mistake
+        return solutions.replies(key, version.id, _answer(key, version), [call])[0]
+    except Exception:
+        return None  # no value can be built on that mistake
 
 
+@lru_cache(maxsize=1024)
 def _answer(key: Key, version: Version) -> object:
     instead = {used.id: _answer(key, used) for used in version.uses}
     answer, slip = solutions.define(key, version.id, version.source, instead), version.slip

@@ -1,13 +1,11 @@
 """Turns the replies to one question into points and a message."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from graders.checks.compare import complaint
 from graders.checks.diagnosis import Slip
 from graders.checks.messages import NOT_ANSWERED, examine, form_complaint
 from graders.checks.question import Mistake, Question, Reply
-from graders.engine.follow_through import Mistakes, expectations
+from graders.engine.follow_through import Mistakes, Version, agreement, versions
 from graders.engine.key import Key
 from graders.engine.result import Outcome
 
@@ -21,38 +19,45 @@ def mark(
         return Outcome(question.id, question.points, "right"), None
     if finding.message == NOT_ANSWERED:
         return Outcome(question.id, 0, "not answered", NOT_ANSWERED, "", NOT_ANSWERED), None
-    if not finding.mistake and (mistake := _on_top(key, question, replies, earlier)):
-        quoted = finding.message.splitlines()[0]
-        finding = replace(finding, message=f"{quoted}\n{mistake.hint}", mistake=mistake)
-    public = replies[: len(question.public)]
-    own = best = Outcome(
-        question.id,
-        _score(question, replies, finding.passed),
-        "wrong",
-        finding.message,
-        finding.mistake.name if finding.mistake else "",
-        examine(question, public).message if public else form_complaint(question, replies[0]),
+    id, public = question.id, replies[: len(question.public)]
+    shown = examine(question, public).message if public else form_complaint(question, replies[0])
+
+    # Equal values usually show that one answer follows from another. They do not where many
+    # answers are right, or where the mistake has made a constant: there the code must call it.
+    def calls(version: Version) -> bool:
+        return any(used.id in code for used in version.uses)
+
+    inherited = versions(
+        key, id, (question.against,) if question.against else question.solutions, earlier
     )
-    sources = (question.against,) if question.against else question.solutions
-    for version, expected in expectations(key, question, sources, earlier):
-        # Equal values usually show that one answer follows from another. They do not where many
-        # answers are right, or where the mistake has made a constant: there the code must call it.
-        calls_it = any(used.id in code for used in version.uses)
-        if question.against and not calls_it:
-            continue
-        passed = [_follows(question, *pair) for pair in zip(replies, expected, strict=True)]
-        whole = calls_it and all(passed) and not all(reply.error for reply in replies)
-        score = question.points if whole else _score(question, replies, passed)
-        given = " and ".join(sorted(version.causes))
-        if score == question.points:
-            message = f"This is right given your {given}, so the points are lost only there."
-            return Outcome(
-                question.id, score, "follow-through", message, "", own.public_message
-            ), None
-        if score > best.score:
-            message = f"{own.message}\nCases that are right given your {given} have been counted."
-            best = replace(own, score=score, message=message)
-    return best, finding.mistake
+    inherited = [version for version in inherited if calls(version) or not question.against]
+    varied = bool(inherited) and _score(question, replies, [True] * len(replies)) > 0
+    ran = not all(reply.error for reply in replies)
+    for version in inherited:
+        if ran and (varied or calls(version)) and all(agreement(key, version, question, replies)):
+            message = (
+                f"This is right given your {_causes(version)}, so the points are lost only there."
+            )
+            return Outcome(id, question.points, "follow-through", message, "", shown), None
+
+    score, message, mistake = (
+        _score(question, replies, finding.passed),
+        finding.message,
+        finding.mistake,
+    )
+    if not mistake:
+        if mistake := _on_top(key, question, replies, earlier):
+            message = f"{message.splitlines()[0]}\n{mistake.hint}"
+        counted = ""
+        for version in inherited:
+            given = _score(question, replies, list(agreement(key, version, question, replies)))
+            if given > score:
+                score, counted = (
+                    given,
+                    f"\nCases that are right given your {_causes(version)} count.",
+                )
+        message += counted
+    return Outcome(id, score, "wrong", message, mistake.name if mistake else "", shown), mistake
 
 
 def _on_top(
@@ -61,17 +66,14 @@ def _on_top(
     """A mistake of the question's own that explains the replies together with earlier ones."""
     if not question.against and not any(reply.error for reply in replies):
         for mistake in question.mistakes:
-            for _, expected in expectations(key, question, (mistake.source,), earlier):
-                if all(_follows(question, *pair) for pair in zip(replies, expected, strict=True)):
+            for version in versions(key, question.id, (mistake.source,), earlier):
+                if all(agreement(key, version, question, replies)):
                     return mistake
     return None
 
 
-def _follows(question: Question, reply: Reply, expected: Reply) -> bool:
-    try:
-        return not complaint(question.kind, reply, expected)
-    except (LookupError, TypeError, ValueError):
-        return False  # the mistake has left nothing of the right shape to judge against
+def _causes(version: Version) -> str:
+    return " and ".join(sorted(version.causes))
 
 
 def _score(question: Question, replies: Sequence[Reply], passed: Sequence[bool]) -> float:
