@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from .calls import Names, failure, silenced
@@ -26,7 +26,9 @@ WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(time|capture)\b.*")
 @dataclass(frozen=True)
 class Answer:
     value: Any
-    then: Names  # the notebook's names when the answer's cell ended
+    # The names that it saw at its check and, if that could matter, those the notebook ended with.
+    # A later cell may reuse `z` or `np`, or may correct a constant: only trying both tells which.
+    views: list[Names]
 
 
 class Inert:
@@ -51,10 +53,12 @@ def run_cells(
 ) -> dict[str, Answer]:
     """The last definition of each wanted name. `may_run` is asked before each step."""
     names = _prepare()
-    answers: dict[str, Answer] = {}
+    values: Names = {}
+    seen: dict[str, Names] = {}  # by each answer, when its cell ended
+    read: set[str] = set()  # by any of the notebook's functions
     flags = 0
     for number, source in cells:
-        defined: Names = {}
+        before = dict(values)
         file = f"<cell {number}>"
         try:
             statements = _parse(source, file) if may_run((number, 0)) else []
@@ -68,31 +72,37 @@ def run_cells(
                 with silenced(output_limit):
                     code = compile(ast.Module([statement], []), file, "exec", flags)
                     flags |= code.co_flags & __future__.annotations.compiler_flag
+                    read |= _read_within(code)
                     exec(code, names)
             except BaseException as error:
                 failed(number, failure(error, names))
             for name in filter(names.__contains__, wanted):
-                before = defined.get(name, answers[name].value if name in answers else ...)
                 # `odds = odds(0.2)` uses an answer; it does not withdraw it.
-                if names[name] is not before and (callable(names[name]) or not callable(before)):
-                    defined[name] = names[name]
-        answers |= {name: Answer(value, dict(names)) for name, value in defined.items()}
-    return answers
+                if callable(names[name]) or not callable(values.get(name)):
+                    values[name] = names[name]
+        seen |= {n: dict(names) for n in values if n not in before or before[n] is not values[n]}
+    return {name: Answer(value, _views(seen[name], names, read)) for name, value in values.items()}
 
 
-def restore(answer: Answer, final: Names, late: bool) -> None:
-    """Give the notebook the names that it ended with, or those the answer saw at its check.
-
-    A later cell may reuse `z` or `np` for something else, or may correct a constant; only trying
-    both tells which. The student's own functions have their last definition either way.
-    """
-    names = final
-    if not late:
-        later = {name: value for name, value in final.items() if name not in vars(builtins)}
-        corrected = {n: v for n, v in later.items() if _is_own(v) and _is_own(answer.then.get(n))}
-        names = later | answer.then | corrected
+def enter(view: Names) -> None:
     vars(NOTEBOOK).clear()
-    vars(NOTEBOOK).update(names)
+    vars(NOTEBOOK).update(view)
+
+
+def _views(then: Names, final: Names, read: set[str]) -> list[Names]:
+    view = dict(final)
+    for name in read:
+        if name in then and not (_is_own(then[name]) and _is_own(final.get(name))):
+            view[name] = then[name]  # but the student's own functions keep their last definition
+        elif name not in then and name in vars(builtins):
+            view.pop(name, None)
+    same = all(view.get(name) is final.get(name) for name in read)
+    return [view] if same else [view, dict(final)]
+
+
+def _read_within(code: CodeType) -> set[str]:
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return {name for each in inner for name in (*each.co_names, *_read_within(each))}
 
 
 def _is_own(value: Any) -> bool:

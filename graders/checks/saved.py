@@ -10,7 +10,7 @@ from pathlib import Path
 
 from . import public
 from .calls import Names
-from .cells import NOTEBOOK, restore, run_cells
+from .cells import NOTEBOOK, enter, run_cells
 from .supplied import needed
 
 SECONDS = 180
@@ -85,13 +85,11 @@ def _rehearse(path: Path) -> tuple[dict[str, str], list[str]]:
         failed=lambda cell, reply: errors.append(f"  Cell {cell}: {reply.error}: {reply.detail}"),
         output_limit=1e7,
     )
-    final = dict(names)
     statuses = dict.fromkeys(handout.questions, "not answered yet")
     for id, answer in answers.items():
-        for late in (False, True):
+        for view in answer.views:
             if statuses[id] != "passed":
-                restore(answer, final, late)
-                names[id] = answer.value
+                enter(view | {id: answer.value})
                 statuses[id] = public.check(id, names).status
     return statuses, errors
 

@@ -22,7 +22,11 @@ def judge(key: Key, session: Session) -> Result:
     # Concept and written answers go first too: to ask for one is to reveal nothing.
     first = {q.id: q.cases if q.is_value else q.public for q in key.questions}
     replies = session.ask(first, late=set())
-    doubtful = [q for q in key.autograded if not q.is_value and _misses(q, replies[q.id])]
+    doubtful = [
+        q
+        for q in key.autograded
+        if q.id in session.two_views and not q.is_value and _misses(q, replies[q.id])
+    ]
     again = session.ask({q.id: q.public for q in doubtful}, late={q.id for q in doubtful})
     late = {q.id for q in doubtful if _misses(q, again[q.id]) < _misses(q, replies[q.id])}
     replies |= {id: again[id] for id in late}

@@ -49,12 +49,13 @@ class Session:
         self.failures: dict[Place, Reply] = {}
         self.skipped: dict[Place, Reply] = {}
         self.stopped: set[str] = set()  # questions, each of which costs one time-out at most
+        self.two_views: set[str] = set()  # see `cells.Answer`
         self.spent = Spent()
         self.process: Watched | None = None
         self.resources = ExitStack()
 
     def ask(self, cases: Mapping[str, Sequence[Case]], late: set[str]) -> dict[str, list[Reply]]:
-        """The replies to each question's cases. See `cells.restore` for `late`."""
+        """The replies to each question's cases. Those in `late` see the notebook's final names."""
         replies: dict[str, list[Reply]] = {id: [] for id in cases}
         while pending := [
             id for id in cases if cases[id] and not replies[id] and id not in self.stopped
@@ -102,7 +103,7 @@ class Session:
                         case _:
                             raise Stopped("it interfered with the grader's messages")
                 process.check_disk()
-                self.process = process
+                self.process, self.two_views = process, message[1]
                 return process
             except Stopped as cause:
                 self.skipped[place] = Reply(error="stopped", detail=str(cause))

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from graders.checks.calls import ask, set_up
-from graders.checks.cells import NOTEBOOK, Place, restore, run_cells
+from graders.checks.cells import NOTEBOOK, Place, enter, run_cells
 from graders.checks.course_files import reading_from
 from graders.checks.plain import BLANK
 from graders.checks.question import Reply
@@ -66,12 +66,11 @@ def serve() -> None:
             failed=lambda cell, reply: send("failed", reply.error, reply.detail),
             output_limit=output_limit,
         )
-        final = dict(vars(NOTEBOOK))
-        send("done")
+        send("done", [id for id, answer in answers.items() if len(answer.views) > 1])
         for request in requests:
             for id, late, calls in json.loads(request):
                 if answer := answers.get(id):
-                    restore(answer, final, late)
+                    enter(answer.views[-1 if late else 0])
                 for call in calls:
                     reply = Reply(BLANK)
                     if answer:

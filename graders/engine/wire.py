@@ -15,7 +15,7 @@ class Stopped(Exception):
     """The process ended, or had to be ended. The message says why, starting with "it"."""
 
 
-def decode(line: bytes) -> tuple[str, Place | Reply | None]:
+def decode(line: bytes) -> tuple[str, Place | Reply | set[str] | None]:
     try:
         message = _parse(line.decode("ascii"))
     except (ValueError, RecursionError):
@@ -27,8 +27,10 @@ def decode(line: bytes) -> tuple[str, Place | Reply | None]:
             return "at", (int(cell), int(statement))
         case ["failed", str(error), str(detail)]:
             return "failed", Reply(None, shorten(error, 60), shorten(detail, 700))
-        case ["ready" | "done" as word]:
-            return word, None
+        case ["done", list(ids)] if all(isinstance(id, str) for id in ids):
+            return "done", set(ids)
+        case ["ready"]:
+            return "ready", None
     raise Stopped("it interfered with the grader's messages")
 
 
