@@ -58,7 +58,7 @@ def sequential_posteriors(
 @checked(log=GAME_LOG, games=PLAYED)
 def checkpoint_table(log: pd.DataFrame, games: Sequence[int]) -> pd.DataFrame:
     """The flat-prior posterior after each of these games, with its central 95% interval."""
-    after = dict(zip(log["game"], sequential_posteriors(log), strict=True))
+    after = dict(zip(log["game"], sequential_posteriors(log), strict=False))
     a, b = np.transpose([after[game] for game in games])
     mean, variance = stats.beta.stats(a, b)
     lower, upper = stats.beta.ppf(0.025, a, b), stats.beta.ppf(0.975, a, b)

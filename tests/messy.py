@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import jupytext
 import nbformat
+from nbconvert import PythonExporter
 
 from graders.authoring.handout import handout_files
 from graders.authoring.lesson import filled_in, notebook
@@ -69,6 +70,20 @@ def table(key, other):
         bare = [{k: cell[k] for k in ("cell_type", "source")} for cell in book["cells"]]
         return {"cells": bare, "nbformat": 4}
 
+    scaled = right["z_test"].replace("return z", "return s() * z")
+    commented = "# Commented out IPython magic to ensure Python compatibility.\n# %%time\n"
+    commented += "\n".join(f"# {line}" for line in wilson.splitlines())
+    awkward = nbformat.reads(
+        text(
+            key,
+            coin_posterior="coin_posterior = (\n\n15,\nint(7)\n\n)",
+            coin_mean="try:\n    1 / 0\n\nexcept ZeroDivisionError:\n    coin_mean = 15 / \\\n22",
+            prob_above="@(lambda f: f)\n"
+            + right["prob_above"].replace("    return", "\n# it's (\n\n    return"),
+            **{ID: f"%%time\n{wilson}"},
+        ),
+        4,
+    )
     link = zipfile.ZipInfo("link")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
     checks = [cell for cell in cells(key) if cell.source.startswith("grader.check")]
@@ -186,6 +201,42 @@ def table(key, other):
             "\n\n".join([key.setup, *(right | {ID: header + "return 1 +* 2"}).values()]),
             "hw.py",
             lost=(ID,),
+        ),
+        "script from nbconvert": Row(PythonExporter().from_notebook_node(awkward)[0], "hw.py"),
+        "script from Colab": Row(
+            "\n\n".join(
+                [key.setup, "pip install statsmodels", *(right | {ID: commented}).values()]
+            ),
+            "hw.py",
+        ),
+        "script with a bracket left open": Row(
+            "\n".join([key.setup, *(right | {ID: header + "return (1,"}).values()]),
+            "hw.py",
+            lost=(ID,),
+        ),
+        "script of blank lines": Row(
+            script("py:light") + "def f():" + "\n" * 800_000 + " pass", "hw.py"
+        ),
+        "line of spaces": scratch(" " * 800_000 + "+"),
+        "JSON of empty lists": Row(
+            whole.replace("{", '{"x": [' + "[]," * 1_100_000 + "0],", 1), held="items of JSON"
+        ),
+        "scratch notebook beside the work": archive(
+            {"hw.ipynb": whole, "Untitled.ipynb": notebook([Cell("code", "estimate = 34 / 36")])}
+        ),
+        "opens a course file itself": answer(
+            f"open('{SEASON}', 'w').close()\n"
+            f"if 'Curry' in open(r'C:\\me\\{SEASON}').read():\n    exec({wilson!r})"
+        ),
+        "uses the first cell's import": answer(f"if sys.version:\n    exec({wilson!r})"),
+        "value's name was a function's": Row(
+            text(key, coin_mean="def coin_mean():\n    return 15 / 22\ncoin_mean = coin_mean()")
+        ),
+        "helper's name reused later": Row(
+            text(key, z_test=f"def s(): return 1\n{scaled}", last=["def s(): return 9"])
+        ),
+        "helper corrected later": Row(
+            text(key, z_test=f"def s(): return 9\n{scaled}", last=["def s(): return 1"])
         ),
         "Otter's export": archive({"hw.ipynb": whole, ".OTTER_LOG": "x", "__zip_filename__": "a"}),
         "cluttered zip": archive(

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -31,9 +32,8 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, data_folder: Path 
     stubs = {id: sources.stub(each) for id, each in declared.items()}
 
     def stamped(build: str) -> Key:
-        start = start_cell(name, build)
-        cells = student_cells(lesson, start, questions, stubs)
-        supplied = {normal(c.source): _provides(c, start) for c in cells if c.type == "code"}
+        cells = student_cells(lesson, start_cell(name, build), questions, stubs)
+        supplied = {normal(c.source): _provides(c) for c in cells if c.type == "code"}
         return replace(draft, questions=questions, cells=cells, supplied=supplied, build=build)
 
     return stamped(_fingerprint(stamped("")))
@@ -110,11 +110,12 @@ def _expected(key: Key, id: str, right: object, case: Case) -> Reply:
         raise ValueError(f"{case.call[:80]} raised {type(error).__name__}: {error}") from error
 
 
-def _provides(cell: Cell, start: Cell) -> list[str]:
+def _provides(cell: Cell) -> list[str]:
     """Grading has its own `grader`, and an untouched stub must not replace an answer above it."""
-    if cell == start or cell.answers or cell.source.startswith(("@grader.", "%")):
+    if cell.answers or cell.source.startswith("@grader."):
         return []
-    return sources.bound_names(cell.source)
+    without_magics = re.sub(r"(?m)^( *)[%!].*", r"\1pass", cell.source)
+    return [name for name in sources.bound_names(without_magics) if name != "grader"]
 
 
 def _fingerprint(key: Key) -> str:

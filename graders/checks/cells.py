@@ -7,7 +7,7 @@ import builtins
 import linecache
 import re
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import CodeType, ModuleType
@@ -26,8 +26,8 @@ WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(time|capture)\b.*")
 @dataclass(frozen=True)
 class Answer:
     value: Any
-    # The names that it saw at its check and, if that could matter, those the notebook ended with.
-    # A later cell may reuse `z` or `np`, or may correct a constant: only trying both tells which.
+    # The names that it may need, likeliest first. A later cell may reuse `z`, `np` or a helper's
+    # name for something else, or may correct one of them: only trying each view tells which.
     views: list[Names]
 
 
@@ -45,13 +45,16 @@ class Inert:
 
 def run_cells(
     cells: Collection[tuple[int, str]],
-    wanted: Collection[str],
+    wanted: Mapping[str, bool],
     *,
     may_run: Callable[[Place], bool],
     failed: Callable[[int, Reply], None],
     output_limit: float,
 ) -> dict[str, Answer]:
-    """The last definition of each wanted name. `may_run` is asked before each step."""
+    """The last definition of each name in `wanted`, which says whether it is to be a function.
+
+    `may_run` is asked before each step.
+    """
     names = _prepare()
     values: Names = {}
     seen: dict[str, Names] = {}  # by each answer, when its cell ended
@@ -78,10 +81,13 @@ def run_cells(
                 failed(number, failure(error, names))
             for name in filter(names.__contains__, wanted):
                 # `odds = odds(0.2)` uses an answer; it does not withdraw it.
-                if callable(names[name]) or not callable(values.get(name)):
+                if callable(names[name]) or not (wanted[name] and callable(values.get(name))):
                     values[name] = names[name]
         seen |= {n: dict(names) for n in values if n not in before or before[n] is not values[n]}
-    return {name: Answer(value, _views(seen[name], names, read)) for name, value in values.items()}
+    return {
+        name: Answer(value, _views(seen[name], names, read, values))
+        for name, value in values.items()
+    }
 
 
 def enter(view: Names) -> None:
@@ -89,15 +95,15 @@ def enter(view: Names) -> None:
     vars(NOTEBOOK).update(view)
 
 
-def _views(then: Names, final: Names, read: set[str]) -> list[Names]:
-    view = dict(final)
-    for name in read:
-        if name in then and not (_is_own(then[name]) and _is_own(final.get(name))):
-            view[name] = then[name]  # but the student's own functions keep their last definition
-        elif name not in then and name in vars(builtins):
-            view.pop(name, None)
-    same = all(view.get(name) is final.get(name) for name in read)
-    return [view] if same else [view, dict(final)]
+def _views(then: Names, final: Names, read: set[str], answers: Names) -> list[Names]:
+    """As at its check but with the helpers corrected; as at its check; as the notebook ended."""
+    shadowing = (read & vars(builtins).keys()) - then.keys()
+    later = {name: value for name, value in final.items() if name not in shadowing}
+    at_check = later | {name: then[name] for name in read & then.keys()}
+    at_check |= {name: value for name, value in answers.items() if callable(value)}
+    helpers = {n: v for n, v in later.items() if _is_own(v) and _is_own(then.get(n))}
+    views = (at_check | helpers, at_check, dict(final))
+    return list({tuple(id(view.get(name)) for name in read): view for view in views}.values())
 
 
 def _read_within(code: CodeType) -> set[str]:
@@ -138,7 +144,10 @@ def shell() -> Any:
     from traitlets.config import Config
 
     config = Config({"HistoryManager": {"enabled": False}})
+    before = dict(vars(NOTEBOOK))
     ipython: Any = InteractiveShell.instance(user_module=NOTEBOOK, config=config)
+    vars(NOTEBOOK).pop("open", None)  # IPython's own, which would not find the course's files
+    vars(NOTEBOOK).update(before)
     ipython.system = lambda command: None  # `!pip` and `%pip` install nothing
     ipython.enable_matplotlib = lambda gui=None: (None, "agg")
     return ipython

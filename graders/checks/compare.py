@@ -51,7 +51,7 @@ def _as_rows(value: Plain) -> Plain:
 def _compare(got: Plain, expected: Plain, kind: Kind, tolerance: Tolerance) -> str:
     if is_number(expected):
         if not is_number(got):
-            return "A number belongs where that has something else."
+            return f"One number is needed where it has {_describe(got)}."
         if math.isnan(got):
             return "" if math.isnan(expected) else "nan means that a step had no defined result."
         return "" if tolerance.admits(got, expected) else DIFFERS
@@ -61,7 +61,7 @@ def _compare(got: Plain, expected: Plain, kind: Kind, tolerance: Tolerance) -> s
         return "" if got == expected and type(got) is type(expected) else DIFFERS
     got = _as_rows(got) if is_table(got) else got
     if not isinstance(got, list) or len(got) != len(expected):
-        return f"A sequence of {len(expected)} belongs where that has something else."
+        return f"A sequence of {len(expected)} is needed where it has {_describe(got)}."
     if kind.form == "interval" and _descends(got) and not _descends(expected):
         return "The lower endpoint comes first."
     for position, pair in enumerate(zip(got, expected, strict=True)):
@@ -69,6 +69,10 @@ def _compare(got: Plain, expected: Plain, kind: Kind, tolerance: Tolerance) -> s
         if found := _compare(*pair, kind, part):
             return found
     return ""
+
+
+def _describe(value: Plain) -> str:
+    return f"a sequence of {len(value)}" if isinstance(value, list) else show(value)
 
 
 def _descends(ends: list[Plain]) -> bool:

@@ -27,7 +27,8 @@ def reading_from(folder: Path) -> Iterator[None]:
         @wraps(read)
         def read_here(*args: Any, **kwargs: Any) -> Any:
             source, *rest = args or [kwargs.pop(keyword)]
-            return read(locate(source), *rest, **kwargs)
+            reads = str(rest[0] if rest else kwargs.get("mode", "r")).strip("bt") == "r"
+            return read(locate(source) if reads else source, *rest, **kwargs)
 
         return read_here
 

@@ -59,7 +59,7 @@ SLIPS = (
             partial(_each_number, partial(round, ndigits=digits)),
             EXACT,
         )
-        for digits in range(1, 9)
+        for digits in range(2, 9)
     ),
 )
 PRINTED = Mistake("printed, not returned", "", "It prints, but returns nothing. Use `return`.")

@@ -80,7 +80,7 @@ def _rehearse(path: Path) -> tuple[dict[str, str], list[str]]:
     errors: list[str] = []
     answers = run_cells(
         needed(_code(path), handout.supplied),
-        handout.questions,
+        {id: not question.is_value for id, question in handout.questions.items()},
         may_run=lambda place: True,
         failed=lambda cell, reply: errors.append(f"  Cell {cell}: {reply.error}: {reply.detail}"),
         output_limit=1e7,

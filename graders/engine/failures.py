@@ -84,9 +84,8 @@ def _describe(cell: int, reply: Reply, cells: Cells) -> str:
 
 def _defined_below(cell: int, reply: Reply, cells: Cells) -> str:
     missing = re.match(r"name '(\w+)' is not defined", reply.detail)
-    below = (source for number, source in cells.items() if number > cell)
-    return (
-        missing[1]
-        if missing and any(missing[1] in defines(s) for s in below if missing[1] in s)
-        else ""
+    name = missing[1] if missing else ""
+    where = (
+        number for number, code in cells.items() if name and name in code and name in defines(code)
     )
+    return name if next(where, 0) > cell else ""

@@ -5,11 +5,13 @@ earns nothing later, and no code of the student's runs beside the reference.
 """
 
 import ast
+import inspect
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice, product, takewhile
+from types import SimpleNamespace
 from typing import Any
 
 from graders.checks.compare import complaint
@@ -19,7 +21,7 @@ from graders.checks.question import Mistake, Question, Reply
 from graders.engine import solutions
 from graders.engine.key import Key
 
-Mistakes = Mapping[str, Mistake | Slip]  # the student's, by question
+Mistakes = Mapping[str, Mistake | Slip | None]  # of each answer that is not right, if known
 
 MAX_VERSIONS = 64
 _lock = threading.Lock()  # running the key's code redirects this process's output
@@ -33,6 +35,10 @@ class Version:
     source: str
     uses: tuple["Version", ...] = ()
     slip: Slip | None = None
+
+    @property
+    def ancestors(self) -> set[str]:
+        return {id for used in self.uses for id in (used.id, *used.ancestors)}
 
     @property
     def causes(self) -> set[str]:
@@ -61,7 +67,7 @@ def _inherited(
     key: Key, id: str, sources: tuple[str, ...], mistakes: Mistakes
 ) -> Iterator[Version]:
     """A student may call some of their earlier answers and work the others out afresh."""
-    for source in sources if mistakes else ():
+    for source in sources if any(mistakes.values()) else ():
         used = earlier_uses(key, id, source)
         for choice in product(*([*_wrong(key, question, mistakes), None] for question in used)):
             if uses := tuple(filter(None, choice)):
@@ -98,18 +104,19 @@ def _reply(key: Key, version: Version, call: str) -> Reply | None:
 @lru_cache(maxsize=1024)
 def _answer(key: Key, version: Version) -> object:
     instead = {used.id: _answer(key, used) for used in version.uses}
-    answer, slip = solutions.define(key, version.id, version.source, instead), version.slip
-    if slip is None:
-        return answer
+    answer = solutions.define(key, version.id, version.source, instead)
+    return _slipped(version.slip, answer) if version.slip else answer
 
-    def slipped(value: Any) -> Any:
-        import numpy as np
 
-        changed = slip.change(plain(value))
-        return np.array(changed) if isinstance(changed, list) else changed
+def _slipped(slip: Slip, answer: Any) -> Any:
+    """The value with the slip in it, or the function, class or object whose results have it."""
+    import numpy as np
 
-    return (
-        (lambda *args, **named: slipped(answer(*args, **named)))
-        if callable(answer)
-        else slipped(answer)
-    )
+    if callable(answer):
+        return lambda *args, **named: _slipped(slip, answer(*args, **named))
+    match slip.change(plain(answer)):
+        case {"object": _}:
+            methods = inspect.getmembers(answer, inspect.ismethod)
+            return SimpleNamespace(**{name: _slipped(slip, method) for name, method in methods})
+        case changed:
+            return np.array(changed) if isinstance(changed, list) else changed

@@ -16,7 +16,7 @@ from pathlib import Path
 from graders.checks.cells import shell
 from graders.engine import confine, student
 
-LIBRARIES = ("numpy", "pandas", "scipy.stats", "statsmodels.stats.proportion", "matplotlib.pyplot")
+LIBRARIES = ("numpy", "pandas", "scipy.stats", "matplotlib.pyplot")
 
 
 def serve() -> None:

@@ -68,9 +68,9 @@ def read_files(uploads: Sequence[Upload], limits: Limits) -> list[File]:
         if depth > MAX_ZIP_NESTING:
             raise Held(f"it has zips nested more than {MAX_ZIP_NESTING} deep")
         kept = [(path, upload) for upload in uploads if (path := _safe_path(upload.name))]
-        count += len(kept)
+        count += len(kept) + len({parent for path, _ in kept for parent in path.parents}) - 1
         if count > limits.files:
-            raise Held(f"it has more than {limits.files:g} files")
+            raise Held(f"it has more than {limits.files:g} files and folders")
         for path, upload in kept:
             try:
                 with upload.open() as stream:

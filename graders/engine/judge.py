@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from graders.checks.compare import complaint
 from graders.checks.diagnosis import Slip
-from graders.checks.plain import shorten, show
+from graders.checks.plain import BLANK, shorten, show
 from graders.checks.question import Mistake, Question, Reply
 from graders.checks.supplied import normal
 from graders.engine import failures
@@ -21,31 +21,24 @@ MAX_WRITTEN = 20_000  # characters
 def judge(key: Key, session: Session) -> Result:
     # Concept and written answers go first too: to ask for one is to reveal nothing.
     first = {q.id: q.cases if q.is_value else q.public for q in key.questions}
-    replies = session.ask(first, late=set())
-    doubtful = [
-        q
-        for q in key.autograded
-        if q.id in session.two_views and not q.is_value and _misses(q, replies[q.id])
-    ]
-    again = session.ask({q.id: q.public for q in doubtful}, late={q.id for q in doubtful})
-    late = {q.id for q in doubtful if _misses(q, again[q.id]) < _misses(q, replies[q.id])}
-    replies |= {id: again[id] for id in late}
+    replies = session.ask(first, {})
+    views = _best_views(key, session, replies)
 
     # Text gathered from here on could carry hidden inputs, so the notes are fixed now.
     failed, cells = dict(session.failures), session.cells
     failures.hold_newer_syntax(failed, cells)
-    hidden = session.ask({q.id: q.cases[len(first[q.id]) :] for q in key.questions}, late)
+    hidden = session.ask({q.id: q.cases[len(first[q.id]) :] for q in key.questions}, views)
     session.close()
 
     code: dict[str, str] = {}
     for source in cells.values():
         code |= dict.fromkeys(defines(source), normal(source))
     outcomes = []
-    mistakes: dict[str, Mistake | Slip] = {}
+    mistakes: dict[str, Mistake | Slip | None] = {}
     for question in key.autograded:
         id = question.id
         outcome, mistake = mark(key, question, replies[id] + hidden[id], mistakes, code.get(id, ""))
-        mistakes |= {id: mistake} if mistake else {}
+        mistakes |= {id: mistake} if outcome.verdict != "right" else {}
         if outcome.verdict == "not answered" and (why := failures.why_undefined(id, failed, cells)):
             outcome = replace(outcome, verdict="wrong", message=why, public_message=why)
         seen = ascii([code.get(id), *(show(reply.value) for reply in replies[id])])
@@ -53,13 +46,31 @@ def judge(key: Key, session: Session) -> Result:
 
     flags = list(session.work.flags)
     written = {q.id: _text(replies[q.id][0]) for q in key.written}
-    lost = [id for id in written if not written[id] and failures.why_undefined(id, failed, cells)]
-    flags += [f"The cell of {id} does not run: read the answer in the notebook" for id in lost]
+    for id in written:
+        (reply,) = replies[id]
+        missing = reply.value == BLANK and not failures.why_undefined(id, failed, cells)
+        if not missing and not isinstance(reply.value, str):
+            flags.append(f"The cell of {id} gives no text: read the answer in the notebook")
     if wrong := [outcome.id for outcome in outcomes if outcome.verdict == "wrong"]:
         errors = [reply.error for id in wrong for reply in replies[id] + hidden[id]]
         flags += failures.flags(failed, errors, cells)
     notes = failures.notes(failed, cells)
     return Result("", tuple(outcomes), written, notes, tuple(map(shorten, flags)))
+
+
+def _best_views(key: Key, session: Session, replies: dict[str, list[Reply]]) -> dict[str, int]:
+    """Retries the failing functions in their other views, keeping the replies that are better."""
+    views: dict[str, int] = {}
+    for view in (1, 2):
+        functions = [
+            q for q in key.questions if not q.is_value and session.views.get(q.id, 0) > view
+        ]
+        failing = [q for q in functions if _misses(q, replies[q.id])]
+        again = session.ask({q.id: q.public for q in failing}, {q.id: view for q in failing})
+        for question in failing:
+            if _misses(question, again[question.id]) < _misses(question, replies[question.id]):
+                views[question.id], replies[question.id] = view, again[question.id]
+    return views
 
 
 def _misses(question: Question, replies: list[Reply]) -> int:

@@ -8,6 +8,7 @@ from graders.checks.question import Mistake, Question, Reply
 from graders.engine.follow_through import Mistakes, Version, agreement, versions
 from graders.engine.key import Key
 from graders.engine.result import Outcome
+from graders.engine.work import mentions
 
 
 def mark(
@@ -23,14 +24,17 @@ def mark(
     shown = examine(question, public).message if public else form_complaint(question, replies[0])
 
     # Equal values usually show that one answer follows from another. They do not where many
-    # answers are right, or where the mistake has made a constant: there the code must call it.
+    # answers are right, where the answers in between are right, or where the mistake has made a
+    # constant. There, the student's code must name the earlier answer.
     def calls(version: Version) -> bool:
-        return any(used.id in code for used in version.uses)
+        return bool(version.ancestors & mentions(code))
 
-    inherited = versions(
-        key, id, (question.against,) if question.against else question.solutions, earlier
-    )
-    inherited = [version for version in inherited if calls(version) or not question.against]
+    sources = (question.against,) if question.against else question.solutions
+    inherited = [
+        version
+        for version in versions(key, id, sources, earlier)
+        if calls(version) or (not question.against and all(u.id in earlier for u in version.uses))
+    ]
     varied = bool(inherited) and _score(question, replies, [True] * len(replies)) > 0
     ran = not all(reply.error for reply in replies)
     for version in inherited:

@@ -41,7 +41,7 @@ class Session:
         self.cells = dict(needed(work.cells, key.supplied))
         self.job = {
             "cells": list(self.cells.items()),
-            "wanted": [question.id for question in key.questions],
+            "wanted": {question.id: not question.is_value for question in key.questions},
             "setup": key.setup,
             "limits": asdict(limits),
             "means": means,
@@ -49,19 +49,23 @@ class Session:
         self.failures: dict[Place, Reply] = {}
         self.skipped: dict[Place, Reply] = {}
         self.stopped: set[str] = set()  # questions, each of which costs one time-out at most
-        self.two_views: set[str] = set()  # see `cells.Answer`
+        self.views: dict[str, float] = {}  # how many each answer has: see `cells.Answer`
         self.spent = Spent()
         self.process: Watched | None = None
         self.resources = ExitStack()
 
-    def ask(self, cases: Mapping[str, Sequence[Case]], late: set[str]) -> dict[str, list[Reply]]:
-        """The replies to each question's cases. Those in `late` see the notebook's final names."""
+    def ask(
+        self, cases: Mapping[str, Sequence[Case]], views: Mapping[str, int]
+    ) -> dict[str, list[Reply]]:
+        """The replies to each question's cases, in its given view or else its first."""
         replies: dict[str, list[Reply]] = {id: [] for id in cases}
         while pending := [
             id for id in cases if cases[id] and not replies[id] and id not in self.stopped
         ]:
             process = self.process or self._run_notebook()
-            process.send([[id, id in late, [case.call for case in cases[id]]] for id in pending])
+            process.send(
+                [[id, views.get(id, 0), [case.call for case in cases[id]]] for id in pending]
+            )
             try:
                 for id in pending:
                     for case in cases[id]:
@@ -103,7 +107,7 @@ class Session:
                         case _:
                             raise Stopped("it interfered with the grader's messages")
                 process.check_disk()
-                self.process, self.two_views = process, message[1]
+                self.process, self.views = process, message[1]
                 return process
             except Stopped as cause:
                 self.skipped[place] = Reply(error="stopped", detail=str(cause))

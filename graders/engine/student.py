@@ -66,11 +66,11 @@ def serve() -> None:
             failed=lambda cell, reply: send("failed", reply.error, reply.detail),
             output_limit=output_limit,
         )
-        send("done", [id for id, answer in answers.items() if len(answer.views) > 1])
+        send("done", {id: len(answer.views) for id, answer in answers.items()})
         for request in requests:
-            for id, late, calls in json.loads(request):
+            for id, view, calls in json.loads(request):
                 if answer := answers.get(id):
-                    enter(answer.views[-1 if late else 0])
+                    enter(answer.views[view % len(answer.views)])
                 for call in calls:
                     reply = Reply(BLANK)
                     if answer:
@@ -98,9 +98,16 @@ def _make_repeatable() -> None:
     """The same submission gets the same grade, whatever it draws and whichever Python runs it."""
     import numpy as np
 
-    random.seed(SEED)
-    np.random.seed(SEED)
-    vars(np.random.bit_generator)["randbits"] = random.Random(SEED).getrandbits
+    entropy, seed = random.Random(SEED).getrandbits, random.Random.seed
+
+    def seeded(generator: random.Random, a: Any = None, version: int = 2) -> None:
+        seed(generator, entropy(64) if a is None else a, version)
+
+    random.Random.seed = seeded  # type: ignore[method-assign, assignment]
+    random.seed = vars(random)["_inst"].seed
+    vars(np.random.bit_generator)["randbits"] = entropy
+    random.seed()
+    np.random.seed()
     if sys.version_info < (3, 12):
         vars(NOTEBOOK)["sum"] = _compensated_sum
 

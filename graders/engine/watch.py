@@ -97,6 +97,8 @@ class Watched:
                     raise Stopped(out_of_memory(limits))
                 if process.num_threads() > limits.threads:
                     raise Stopped(f"it started more than {limits.threads:g} threads")
+                if _written(process) > limits.disk_mb * 1e6:  # deleted files may still take room
+                    raise Held(f"it wrote more than {limits.disk_mb:g} MB")
                 self.check_disk()
         except psutil.Error:
             pass  # it has ended
@@ -105,6 +107,14 @@ class Watched:
         except (Held, Stopped) as verdict:
             self.verdict = verdict
         self.child.kill()
+
+
+def _written(process: psutil.Process) -> int:
+    try:
+        counts = process.io_counters()
+        return int(max(counts.write_bytes, counts.write_chars))
+    except (AttributeError, psutil.AccessDenied):  # not Linux, or another user's process
+        return 0
 
 
 def out_of_memory(limits: Limits) -> str:

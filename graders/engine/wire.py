@@ -15,7 +15,7 @@ class Stopped(Exception):
     """The process ended, or had to be ended. The message says why, starting with "it"."""
 
 
-def decode(line: bytes) -> tuple[str, Place | Reply | set[str] | None]:
+def decode(line: bytes) -> tuple[str, Place | Reply | dict[str, float] | None]:
     try:
         message = _parse(line.decode("ascii"))
     except (ValueError, RecursionError):
@@ -27,8 +27,8 @@ def decode(line: bytes) -> tuple[str, Place | Reply | set[str] | None]:
             return "at", (int(cell), int(statement))
         case ["failed", str(error), str(detail)]:
             return "failed", Reply(None, shorten(error, 60), shorten(detail, 700))
-        case ["done", list(ids)] if all(isinstance(id, str) for id in ids):
-            return "done", set(ids)
+        case ["done", dict(views)] if all(count in (1, 2, 3) for count in views.values()):
+            return "done", views
         case ["ready"]:
             return "ready", None
     raise Stopped("it interfered with the grader's messages")

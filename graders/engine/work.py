@@ -11,14 +11,16 @@ from typing import Any
 from graders.checks.supplied import normal
 from graders.engine.intake import File
 from graders.engine.key import Key
+from graders.engine.scripts import statements
 from graders.errors import Held
 from graders.settings import Limits
 
 Cells = dict[int, str]  # code, by the cell's number among all cells
 
+MAX_JSON_ITEMS = 2_000_000
 STAMP = re.compile(r"""Grader\(\s*["']([\w-]+)["'],\s*build=["'](\w*)""")
 DEFINITION = re.compile(
-    r"^[ \t]*(?:(?:def|class)[ \t]+(\w+)|([\w, ()]{1,200})(?::[^=\n]{1,80})?=(?!=))", re.M
+    r"^[ \t]*(?:(?:def|class)[ \t]+(\w+)|([\w(][\w, ()]{0,200})(?::[^=\n]{1,80})?=(?!=))", re.M
 )
 
 
@@ -55,7 +57,14 @@ def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
         raise Held(problems[0])
     if best == Claim.NONE:
         raise Held(f"it has no notebook or script with answers to {key.name}")
-    versions = {_own_code(cells, key): (f, cells) for claim, f, cells in found if claim == best}
+    rivals = [(file, cells) for claim, file, cells in found if claim == best]
+    most = max(len(_answered(cells, key)) for _, cells in rivals)
+    versions = {
+        _own_code(cells, key): (file, cells)
+        for file, cells in rivals
+        # Scratch work and helper modules may define an answer or two.
+        if _stamp(cells)[0] or 2 * len(_answered(cells, key)) >= most
+    }
     if len(versions) > 1:
         names = " and ".join(str(file.path) for file, _ in list(versions.values())[:3])
         raise Held(f"it has different worked notebooks: {names}")
@@ -78,18 +87,25 @@ def defines(source: str) -> set[str]:
     return {n for match in DEFINITION.findall(source) for n in re.findall(r"\w+", " ".join(match))}
 
 
+def mentions(source: str) -> set[str]:
+    """The words of code, outside its comments and docstrings."""
+    return set(re.findall(r"\w+", re.sub(r"#.*", "", " ".join(source.split('"""')[::2]))))
+
+
 def _claim(file: File, cells: Cells, key: Key) -> Claim:
-    ids = {question.id for question in key.questions}
-    own = _own_code(cells, key)
-    answered = ids & defines("\n".join(own))
+    own, answered = _own_code(cells, key), _answered(cells, key)
     name, _ = _stamp(cells)
-    if name not in ("", key.name) and len(answered) < len(ids) / 2:
+    if name not in ("", key.name) and len(answered) < len(key.questions) / 2:
         raise Held(f"is the notebook for {name}, not {key.name}")
     if answered:
         return Claim.WORKED_SCRIPT if _is_script(file) else Claim.WORKED_NOTEBOOK
     if name:
         return Claim.EDITED_NOTEBOOK if own and not _is_script(file) else Claim.UNTOUCHED
     return Claim.NONE
+
+
+def _answered(cells: Cells, key: Key) -> set[str]:
+    return {question.id for question in key.questions} & defines("\n".join(_own_code(cells, key)))
 
 
 def _own_code(cells: Cells, key: Key) -> tuple[str, ...]:
@@ -119,6 +135,8 @@ def _read_cells(file: File, limits: Limits) -> Cells:
         return {}
     if not start:
         raise Held("is empty")
+    if sum(map(file.content.count, b"[{,")) > MAX_JSON_ITEMS:  # each would take 50 bytes or more
+        raise Held(f"has more than {MAX_JSON_ITEMS:,} items of JSON; its outputs need clearing")
     try:
         cells = _code_cells(json.loads(file.content))
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
@@ -128,14 +146,10 @@ def _read_cells(file: File, limits: Limits) -> Cells:
 
 
 def _script_cells(content: bytes) -> Cells:
-    import jupytext  # slow, and few hand in scripts
-
     try:
-        text = decode_source(content)
-        format = "py:percent" if re.search(r"^# ?%%", text, re.M) else "py:light"
-        return _code_cells(jupytext.reads(text, format))
-    except Exception as error:
-        raise Held(f"cannot be read as a Python script: {error}") from None
+        return dict(enumerate(statements(decode_source(content)), start=1))
+    except (SyntaxError, ValueError, LookupError):
+        raise Held("is not text in UTF-8") from None
 
 
 def _code_cells(notebook: Any) -> Cells:

@@ -51,6 +51,12 @@ def test_time_adds_up_over_restarts(limited, keys):
     assert "more than 1 s of CPU" in held(engine, keys["likelihood"], first=[LOOP] * 9)
 
 
+def test_deleted_files_count_toward_the_disk_limit(limited, keys):
+    cell = "import tempfile, time\nkept = [tempfile.TemporaryFile() for _ in range(9)]\n"
+    cell += "for file in kept:\n    file.write(bytes(10**6))\ntime.sleep(30)"
+    assert "wrote more than 5 MB" in held(limited(disk_mb=5), keys["likelihood"], first=[cell])
+
+
 def test_restarts_are_bounded(engine, keys):
     assert "40 times" in held(engine, keys["likelihood"], first=["import os; os._exit(0)"] * 41)
 
@@ -81,7 +87,8 @@ def test_a_link_in_a_submitted_folder_is_not_followed(engine, keys, tmp_path):
 
 
 def test_unseeded_randomness_is_the_same_in_every_run_and_either_launcher(engine, keys):
-    draw = "import random\nraise ValueError(random.random(), np.random.rand(), "
+    draw = "import random\nraise ValueError(random.random(), random.Random().random(), "
+    draw += "np.random.rand(), "
     draw += "np.random.default_rng().random(), hash('a'))"
     with Engine(Limits(), confined=False, single=True) as fresh:
         results = [

@@ -68,7 +68,8 @@ def test_a_constant_follows_only_if_it_calls_the_mistaken_answer(engine, keys):
     key, id = keys["likelihood"], "negative_binomial_likelihood"
     wrong = {id: mistaken(key, id, "binomial coefficient")}  # which makes the ratio 1
     assert lost(key, grade(engine, key, **wrong)) == {id}
-    constant = grade(engine, key, **wrong, design_constant="def design_constant(h, n): return 1")
+    typed = f"def design_constant(h, n):\n    # use {id}\n    return 1"
+    constant = grade(engine, key, **wrong, design_constant=typed)
     assert outcome(constant, "design_constant").score == 0
 
 
@@ -81,6 +82,34 @@ def test_a_mistake_is_named_on_top_of_an_earlier_one(engine, keys):
     key, names = keys["intervals"], {"estimate": "no square root", WALD: "level ignored"}
     result = grade(engine, key, **{id: mistaken(key, id, name) for id, name in names.items()})
     assert {id: outcome(result, id).mistake for id in lost(key, result)} == names
+
+
+def test_a_slip_in_a_class_is_carried_to_its_values(engine, keys):
+    key, id = keys["axioms"], "DiscreteProbabilitySpace"
+    source = question(key, id).solutions[0]
+    source += f"\nclass {id}({id}):\n    def prob(self, event):\n"
+    source += "        return round(super().prob(event), 2)"
+    assert lost(key, grade(engine, key, **{id: source})) == {id}
+
+
+def test_nothing_follows_through_an_answer_that_is_right(engine, keys):
+    key = keys["intervals"]
+    typed = {
+        "estimate": mistaken(key, "estimate", "no square root"),
+        "coin_normal_ci": "coin_normal_ci = 0.6794, 0.7206",  # as Wald's would be, built on that
+    }
+    assert lost(key, grade(engine, key, **typed)) == {"estimate"}
+    afresh = (
+        question(key, WALD)
+        .solutions[0]
+        .replace("estimate(k, n)", "k / n, (k * (n - k) / n**3) ** 0.5")
+    )
+    assert lost(key, grade(engine, key, **typed, **{WALD: afresh})) == set(typed)
+
+
+def test_a_written_answer_that_is_not_text_is_flagged(engine, keys):
+    id = keys["axioms"].written[0].id
+    assert id in grade(engine, keys["axioms"], **{id: f"{id} = 'My answer',"}).flags[0]
 
 
 def test_follow_through_never_lowers_a_score(engine, keys):
