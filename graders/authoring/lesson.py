@@ -86,7 +86,7 @@ def solution(key: Key) -> str:
     questions = {question.id: question for question in key.questions}
     for cell in key.cells[2 : -len(CLOSING)]:
         question = questions.get(cell.answers)
-        cells.append(Cell("code", question.solutions[0]) if question else cell)
+        cells.append(Cell("code", _worked(question)) if question else cell)
         if question and question.options:
             reasons = [f"- *If a student {m.name[:7]}:* {m.hint}" for m in question.mistakes]
             cells.append(Cell("markdown", "\n".join(reasons)))
@@ -106,6 +106,12 @@ def notebook(cells: Sequence[Cell]) -> str:
     ]
     whole = {"cells": written, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(whole, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+def _worked(question: Question) -> str:
+    """The solution, then a line that shows it at work."""
+    examples = [case.call for case in question.public if not case.expected.error]
+    return ("\n" if question.is_value else "\n\n\n").join([question.solutions[0], *examples[:1]])
 
 
 def _asks(cell_type: str, source: str) -> str:

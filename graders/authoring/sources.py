@@ -45,11 +45,7 @@ def written_out(declared: Declaration, known: Collection[str]) -> Question:
     if reference is None:
         right, snippets = f"{id} = {snippets[0]}", snippets[1:]
     else:
-        pieces = dict.fromkeys(_pieces(reference.__module__, id, {*known, id}))
-        imports = [piece for piece in pieces if piece.startswith(("import ", "from "))]
-        right = "\n\n\n".join(
-            ["\n".join(imports), *(p for p in pieces if p not in imports)]
-        ).strip()
+        right = _assembled(list(_pieces(reference.__module__, id, {*known, id})))
 
     def cell(snippet: str) -> str:
         # A call of the question's own name would recurse, so it too means the right answer.
@@ -76,6 +72,16 @@ def bound_names(source: str) -> list[str]:
     """The global names that running the code binds."""
     table = symtable.symtable(source, "<lesson>", "exec")
     return sorted(s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported())
+
+
+def _assembled(pieces: list[str]) -> str:
+    imports: dict[str, list[str]] = {}
+    for piece in sorted(piece for piece in pieces if piece.startswith(("import ", "from "))):
+        start, _, name = piece.partition("import ")
+        imports.setdefault(start, []).append(name)
+    lines = [f"{start}import {', '.join(names)}" for start, names in sorted(imports.items())]
+    rest = [piece for piece in pieces if not piece.startswith(("import ", "from "))]
+    return "\n\n\n".join(["\n".join(lines), *rest]).strip()
 
 
 def _pieces(module: str, name: str, known: set[str]) -> Iterator[str]:
