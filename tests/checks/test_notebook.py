@@ -44,19 +44,19 @@ def test_on_colab_the_first_cell_takes_the_zip_and_the_last_says_how_to_download
 
 def test_checks_read_like_notes(keys, run):
     key = keys["axioms"]
-    right = {id: question(key, id).solutions[0] for id in ("bet_payoffs", "find_dutch_book")}
+    payoffs = question(key, "bet_payoffs").solutions[0]
     steps = {
         "def odds(p): raise TypeError('<b>')\ngrader.check('odds')": "TypeError: &lt;b&gt;",
         "def odds(p): __import__('sys').exit(1)\ngrader.check('odds')": "SystemExit",
         "def posterior_odds(p, f): return odds(p) * f\ngrader.check('posterior_odds')": "your odds",
         "def odds(p): print(p / (1 - p))\ngrader.check('odds')": "prints, but returns nothing",
-        f"{right['bet_payoffs']}\n__import__('os').chdir('..')\ngrader.check('bet_payoffs')": "passed",
+        f"{payoffs}\n__import__('os').chdir('..')\ngrader.check('bet_payoffs')": "passed",
         "def find_dutch_book(*p): return -1, -1, 1\ngrader.check('find_dutch_book')": "your net",
         "p_even = 0.5\ngrader.check('p_even')": "value was checked",
         "p_above_four = 0.33\ngrader.check('p_above_four')": "rounded too far",
         "concept_coherence = 'a'\ngrader.check('concept_coherence')": "Only the form",
         "concept_coherence = 3\ngrader.check('concept_coherence')": "one letter",
-        "__import__('otter').Notebook(tests_dir='student/tests').check('p_even')": "All test cases passed",
+        "import otter\notter.Notebook(None, 'student/tests').check('p_even')": "cases passed",
     }
     _, _, *shown = run("axioms/student", [start(key), key.setup, *steps])
     for (step, expected), output in zip(steps.items(), shown, strict=True):
