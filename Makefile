@@ -22,7 +22,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/pip install -q -c constraints.txt -e ".[bench]"
-	# JupyterLab brings this optional package, which would slow each start of a peer by a second.
+	@# JupyterLab brings this optional package, which would slow each start of a peer by a second.
 	$(BIN)/pip uninstall -qy rfc3987-syntax
 	$(BIN)/python -m tests.bench.verdicts
 	$(BIN)/python -m tests.bench.speed

@@ -6,7 +6,6 @@ It is a new interpreter that never reads a key or a submission, so its children 
 import importlib
 import io
 import os
-import shutil
 import signal
 import socket
 import sys
@@ -15,6 +14,7 @@ from pathlib import Path
 
 from graders.checks.cells import shell
 from graders.engine import confine, student
+from graders.engine.folder import remove
 
 LIBRARIES = ("numpy", "pandas", "scipy.stats", "matplotlib.pyplot")
 
@@ -39,7 +39,7 @@ def serve() -> None:
     for child in children:
         os.killpg(child, signal.SIGKILL)
         os.waitpid(child, 0)
-    shutil.rmtree(scratch, ignore_errors=True)
+    remove(scratch)
     os._exit(0)
 
 

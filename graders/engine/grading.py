@@ -1,7 +1,6 @@
 """The engine that every door leads to: submissions in, results out."""
 
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +12,7 @@ from weakref import WeakSet
 
 from graders.checks.plain import shorten
 from graders.engine import confine
+from graders.engine.folder import remove
 from graders.engine.intake import Upload, read_files
 from graders.engine.judge import judge
 from graders.engine.key import Key
@@ -60,7 +60,7 @@ class Engine:
     def __exit__(self, *exception: object) -> None:
         self._interrupt()
         self.launcher.close()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        remove(self.scratch)
 
     def grade(self, key: Key, uploads: Sequence[Upload]) -> Result:
         try:

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from graders.checks.kinds import WRITTEN
@@ -43,9 +42,3 @@ def load_key(text: str) -> Key:
     data = json.loads(text)
     questions = tuple(map(load_question, data["questions"]))
     return Key(**data | {"questions": questions, "cells": tuple(map(Cell._make, data["cells"]))})
-
-
-def write_data(key: Key, folder: Path) -> None:
-    folder.mkdir()
-    for name, text in key.data.items():
-        (folder / name).write_bytes(text.encode())

@@ -23,45 +23,51 @@ def mark(
     id, public = question.id, replies[: len(question.public)]
     shown = examine(question, public).message if public else form_complaint(question, replies[0])
 
-    # Equal values usually show that one answer follows from another. They do not where many
-    # answers are right, where the answers in between are right, or where the mistake has made a
-    # constant. There, the student's code must name the earlier answer.
-    def calls(version: Version) -> bool:
-        return bool(version.ancestors & mentions(code))
+    inherited = _inherited(key, question, earlier, mentions(code))
+    for version, named in inherited.items():
+        if _follows(key, question, replies, version, named):
+            said = f"This is right given your {_causes(version)}, so points are lost only there."
+            return Outcome(id, question.points, "follow-through", said, "", shown), None
 
-    sources = (question.against,) if question.against else question.solutions
-    inherited = [
-        version
-        for version in versions(key, id, sources, earlier)
-        if calls(version) or (not question.against and all(u.id in earlier for u in version.uses))
-    ]
-    varied = bool(inherited) and _score(question, replies, [True] * len(replies)) > 0
-    ran = not all(reply.error for reply in replies)
+    score, mistake = _score(question, replies, finding.passed), finding.mistake
+    if mistake:
+        return Outcome(id, score, "wrong", finding.message, mistake.name, shown), mistake
+    said, counted = finding.message, ""
+    if mistake := _on_top(key, question, replies, earlier):
+        said = f"{said.splitlines()[0]}\n{mistake.hint}"
     for version in inherited:
-        if ran and (varied or calls(version)) and all(agreement(key, version, question, replies)):
-            message = (
-                f"This is right given your {_causes(version)}, so the points are lost only there."
-            )
-            return Outcome(id, question.points, "follow-through", message, "", shown), None
+        given = _score(question, replies, list(agreement(key, version, question, replies)))
+        if given > score:
+            score, counted = given, f"\nCases that are right given your {_causes(version)} count."
+    return Outcome(
+        id, score, "wrong", said + counted, mistake.name if mistake else "", shown
+    ), mistake
 
-    score, message, mistake = (
-        _score(question, replies, finding.passed),
-        finding.message,
-        finding.mistake,
-    )
-    if not mistake:
-        if mistake := _on_top(key, question, replies, earlier):
-            message = f"{message.splitlines()[0]}\n{mistake.hint}"
-        counted = ""
-        for version in inherited:
-            given = _score(question, replies, list(agreement(key, version, question, replies)))
-            if given > score:
-                score, counted = (
-                    given,
-                    f"\nCases that are right given your {_causes(version)} count.",
-                )
-        message += counted
-    return Outcome(id, score, "wrong", message, mistake.name if mistake else "", shown), mistake
+
+def _inherited(
+    key: Key, question: Question, earlier: Mistakes, words: set[str]
+) -> dict[Version, bool]:
+    """The versions that the answer may be, and whether its code names what each rests on.
+
+    Equal values usually show that one answer follows from another, but not where many answers are
+    right, nor where the answers in between are. There the code must name the earlier one.
+    """
+    sources = (question.against,) if question.against else question.solutions
+    return {
+        version: named
+        for version in versions(key, question.id, sources, earlier)
+        if (named := bool(version.ancestors & words))
+        or (not question.against and all(used.id in earlier for used in version.uses))
+    }
+
+
+def _follows(
+    key: Key, question: Question, replies: Sequence[Reply], version: Version, named: bool
+) -> bool:
+    """If the mistake has made the answer a constant, the code must name it too."""
+    if all(reply.error for reply in replies) or not all(agreement(key, version, question, replies)):
+        return False
+    return named or _score(question, replies, [True] * len(replies)) > 0
 
 
 def _on_top(

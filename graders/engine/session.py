@@ -4,17 +4,17 @@ A statement or call that crashes the process, or has to be stopped, is left out,
 is run again in a new one. That one remedy covers loops, exits, segfaults and runaway memory.
 """
 
-import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
 from graders.checks.cells import Place
 from graders.checks.question import NOT_RUN, Case, Reply
 from graders.checks.supplied import needed
-from graders.engine.key import Key, write_data
+from graders.engine.folder import check_size, fill, remove
+from graders.engine.key import Key
 from graders.engine.launch import Child
 from graders.engine.watch import Spent, Watched, out_of_memory
 from graders.engine.wire import Stopped
@@ -101,12 +101,11 @@ class Session:
                         case "failed", Reply(error="MemoryError"):
                             raise Stopped(out_of_memory(self.limits))
                         case "failed", reply if place[0]:
-                            self.failures |= (
-                                {place: reply} if len(self.failures) < MAX_FAILURES else {}
-                            )
+                            if len(self.failures) < MAX_FAILURES:
+                                self.failures[place] = reply
                         case _:
                             raise Stopped("it interfered with the grader's messages")
-                process.check_disk()
+                check_size(process.folder, self.limits)
                 self.process, self.views = process, message[1]
                 return process
             except Stopped as cause:
@@ -116,14 +115,8 @@ class Session:
 
     def _start(self) -> Watched:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
-        self.resources.callback(shutil.rmtree, folder, ignore_errors=True)
-        write_data(self.key, folder / "data")
-        for file in self.work.beside:
-            # Our data wins, and a name that this file system refuses costs only that file.
-            with suppress(OSError, ValueError):
-                (folder / file.path).parent.mkdir(parents=True, exist_ok=True)
-                with (folder / file.path).open("xb") as copy:
-                    copy.write(file.content)
+        self.resources.callback(remove, folder)
+        fill(folder, self.key, self.work.beside)
         process = Watched(self.launch(), folder, self.limits, self.spent)
         self.resources.callback(process.close)
         process.send({**self.job, "folder": str(folder), "skip": list(self.skipped)})

@@ -9,13 +9,14 @@ from pathlib import Path
 from graders.checks import calls
 from graders.checks.calls import Names, set_up
 from graders.checks.question import Reply
-from graders.engine.key import Key, write_data
+from graders.engine.folder import fill
+from graders.engine.key import Key
 
 
 @cache
 def given(key: Key) -> Names:
     with tempfile.TemporaryDirectory() as folder:
-        write_data(key, Path(folder, "data"))
+        fill(Path(folder), key, [])
         return set_up(key.setup, Path(folder, "data"))
 
 

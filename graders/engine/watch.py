@@ -1,7 +1,6 @@
 """Holds a student's process to its limits from outside, where its code cannot interfere."""
 
 import json
-import os
 import threading
 import time
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any
 
 import psutil
 
+from graders.engine.folder import check_size
 from graders.engine.launch import Child
 from graders.engine.wire import Stopped, decode
 from graders.errors import Held
@@ -65,17 +65,6 @@ class Watched:
         self.watcher.join()
         self.child.close()
 
-    def check_disk(self) -> None:
-        count = size = 0
-        folders = [str(self.folder)]
-        while folders:
-            with suppress(FileNotFoundError), os.scandir(folders.pop()) as entries:
-                for entry in entries:
-                    count, size = count + 1, size + entry.stat(follow_symlinks=False).st_size
-                    folders += [entry.path] if entry.is_dir(follow_symlinks=False) else []
-                    if count > 3 * self.limits.files or size > self.limits.disk_mb * 1e6:
-                        raise Held("it wrote more files, or larger ones, than the limits allow")
-
     def _watch(self) -> None:
         limits, before = self.limits, self.spent.cpu
         step, step_began = None, 0.0
@@ -99,11 +88,9 @@ class Watched:
                     raise Stopped(f"it started more than {limits.threads:g} threads")
                 if _written(process) > limits.disk_mb * 1e6:  # deleted files may still take room
                     raise Held(f"it wrote more than {limits.disk_mb:g} MB")
-                self.check_disk()
+                check_size(self.folder, limits)
         except psutil.Error:
             pass  # it has ended
-        except OSError:
-            self.verdict = Held("it made folders that cannot be inspected")
         except (Held, Stopped) as verdict:
             self.verdict = verdict
         self.child.kill()

@@ -57,6 +57,14 @@ def test_deleted_files_count_toward_the_disk_limit(limited, keys):
     assert "wrote more than 5 MB" in held(limited(disk_mb=5), keys["likelihood"], first=[cell])
 
 
+def test_folders_too_deep_to_walk_are_held_and_removed(engine, keys):
+    burrow = (
+        "import os\nfor _ in range(2500):\n    os.mkdir('aa'); os.chdir('aa')\nos.mkdir('b', 0)"
+    )
+    assert "folders" in held(engine, keys["likelihood"], first=[burrow])
+    assert not list(engine.scratch.glob("tmp*"))
+
+
 def test_restarts_are_bounded(engine, keys):
     assert "40 times" in held(engine, keys["likelihood"], first=["import os; os._exit(0)"] * 41)
 
