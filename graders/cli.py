@@ -1,5 +1,6 @@
 """The `stat418` command. Each subcommand imports its own machinery, so that help is instant."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -96,7 +97,7 @@ def grade(
 def export(
     settings: Settings, folder: Path, gradebook: Path | None, column: str | None, out: Path
 ) -> None:
-    """Write a graded folder's totals, with its marks, for the course site."""
+    """Write a graded folder's totals for the course site."""
     from graders.course.export import export
 
     export(folder, out, gradebook, column, settings)
@@ -113,6 +114,8 @@ def demo(settings: Settings, out: Path) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal can print every name
     try:
         sys.exit(stat418(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as help:

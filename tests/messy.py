@@ -19,7 +19,7 @@ from graders.engine.key import Cell
 from graders.settings import Limits
 from tests.notebooks import cells, edited, text, zipped
 
-QUICK = Limits(cell_seconds=2, call_seconds=1.5, memory_mb=1024, output_mb=0.2, submission_mb=5)
+QUICK = Limits(cell_seconds=3, call_seconds=1.5, memory_mb=1024, output_mb=0.2, submission_mb=5)
 ID = "wilson_interval"  # no other answer builds on it
 LOOP = "while True:\n    pass"
 SEASON = "nba_freethrows_2023_24.csv"
@@ -93,7 +93,7 @@ def table(key, other):
         nested = zipped({name: nested})
     return {
         "right": Row(whole),
-        "endless loop": scratch(LOOP, "was left out: it used more than 2 s"),
+        "endless loop": scratch(LOOP, "was left out: it used more than 3 s"),
         "endless print": scratch("while True:\n    print('again' * 9)", "printed more"),
         "loop after a definition": answer(f"{wilson}\n{LOOP}", said="left out"),
         "loop that swallows interrupts": scratch(

@@ -40,6 +40,14 @@ def test_a_mistyped_setting_gets_one_line(config, advice, tmp_path):
     assert advice in line
 
 
+def test_a_name_that_the_terminal_cannot_print_stops_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    (tmp_path / "Zoë.ipynb").touch()
+    assert "Zo?.ipynb" in stat418(
+        "grade", "axioms", tmp_path, "-o", tmp_path / "out", "--unconfined"
+    )
+
+
 def test_the_settings_file_spells_out_the_defaults():
     assert load_settings(ROOT / FILE) == Settings()
     assert json.loads((ROOT / FILE).read_text())["plugins"][0][PLUGIN]["limits"] == asdict(Limits())

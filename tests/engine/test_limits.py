@@ -16,7 +16,9 @@ LOOP = "while True: pass"
 
 
 @pytest.fixture
-def limited(engine, monkeypatch):
+def limited(engine, keys, monkeypatch):
+    grade(engine, keys["likelihood"])  # so that no short limit has to cover the engine's start
+
     def limit(**limits):
         monkeypatch.setattr(engine, "limits", replace(engine.limits, **limits))
         return engine
