@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from graders.engine.confine import can_confine
@@ -21,6 +23,8 @@ def quick():
 
 @pytest.mark.parametrize("name", ROWS)
 def test_whatever_is_handed_in_gets_its_right_result(quick, name):
+    if name == "newer syntax" and sys.version_info >= (3, 14):
+        pytest.skip("this Python reads the row's syntax")
     row = ROWS[name]
     result = quick.grade(KEY, [upload_of(row.file, row.content)])
     assert bool(result.held) == bool(row.held), result.held
