@@ -75,7 +75,7 @@ def test_the_handout_needs_only_its_own_requirements(
     for name in catalog.names():
         build(keys[name], settings, tmp_path, engine)
     requirements = tmp_path / name / "student" / "requirements.txt"
-    programs = environment(tmp_path, python, "-r", requirements, "ipykernel", *versions)
+    programs = environment(tmp_path, python, "-r", requirements, *versions)
 
     def shown(notebook):
         path = {"PATH": f"{programs}{os.pathsep}{os.defpath}"}

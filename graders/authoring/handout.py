@@ -10,6 +10,7 @@ from graders.checks.cells import HANDOUT_PACKAGE
 from graders.engine.key import Key
 
 REQUIREMENTS = """\
+ipykernel!=7.0.*,!=7.1.*,!=7.2.*,!=7.3.*  # with these, Run All may stall
 matplotlib>=3.8
 numpy>=1.26
 otter-grader~=7.0.0

@@ -62,7 +62,9 @@ def listening(port):
 
 
 def do(page, command):
-    page.evaluate("async command => { await window.jupyterapp.commands.execute(command) }", command)
+    patience = "new Promise((_, fail) => setTimeout(fail, 120_000, 'stalled'))"
+    race = f"Promise.race([window.jupyterapp.commands.execute({command!r}), {patience}])"
+    page.evaluate(f"async () => {{ await {race} }}")
 
 
 def answer(page, key, id, source):
