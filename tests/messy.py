@@ -104,7 +104,7 @@ def table(key, other):
         "loop in a function": broken("while True: pass", "was stopped"),
         "exit in a function": broken("import sys; sys.exit()", "SystemExit"),
         "crash in a function": broken("import os; os._exit(0)", "crashed"),
-        "recursion in a function": broken(f"return {ID}(k, n)", "RecursionError"),
+        "recursion in a function": broken(f"return {ID}(k, n, level)", "RecursionError"),
         "huge value": broken("return ['x' * 10**7]", "more than 8 MB"),
         "value that contains itself": broken("a = []; a.append(a); return a"),
         "exit": scratch("exit()"),
