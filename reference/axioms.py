@@ -111,7 +111,7 @@ def running_frequency(flips: ArrayLike) -> NDArray[np.float64]:
 @checked(flips=FLIPS, p=PROBABILITY)
 def frequency_error(flips: ArrayLike, p: float) -> NDArray[np.float64]:
     """The distance of the running frequency from p, after each flip."""
-    return np.abs(running_frequency(flips) - p)
+    return np.asarray(np.abs(running_frequency(flips) - p))
 
 
 @checked(p=PROBABILITY, n=POSITIVE_COUNT)
