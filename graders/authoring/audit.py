@@ -10,7 +10,7 @@ from graders.authoring.lesson import filled_in, notebook, solution
 from graders.checks.calls import ask
 from graders.checks.messages import examine
 from graders.checks.plain import Plain, is_number, show
-from graders.checks.question import Question, Reply
+from graders.checks.question import Question
 from graders.engine import solutions
 from graders.engine.grading import Engine
 from graders.engine.intake import upload_of
@@ -85,19 +85,15 @@ def _lost(key: Key, engine: Engine, text: str, whose: str) -> Iterator[str]:
 
 def _question_problems(key: Key, question: Question) -> Iterator[str]:
     id = question.id
-
-    def replies(source: str) -> tuple[Reply, ...]:
-        calls = [case.call for case in question.cases]
-        return solutions.replies(key, id, solutions.define(key, id, source), calls)
-
     typical = {repr(c.expected.value) for c in question.cases if not c.public and not c.edge}
     if not question.is_value and len(typical) < 2:
         yield f"{id}: give it two or more hidden cases with different answers."
     for number, route in enumerate(question.solutions[1:], start=1):
-        if message := examine(question, replies(route)).message:
+        if message := examine(question, solutions.replies_of(key, question, route)).message:
             yield f"{id}: route {number} is not right; mend it. {' '.join(message.split())}"
     for mistake in question.mistakes:
-        wrong, name = replies(mistake.source), f'{id}: the mistake "{mistake.name}"'
+        wrong = solutions.replies_of(key, question, mistake.source)
+        name = f'{id}: the mistake "{mistake.name}"'
         visible = examine(question, wrong[: len(question.public)] or wrong)
         if all(reply.error for reply in wrong) and wrong[0].error in (
             "NameError",

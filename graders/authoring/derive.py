@@ -82,7 +82,7 @@ def _expecting(key: Key, question: Question, right: object) -> Question:
 
 
 def _with_values(key: Key, question: Question) -> Question:
-    id, calls = question.id, [case.call for case in question.cases]
+    id = question.id
     right = solutions.solved(key)[id]
     if question.against:
         question = _expecting(key, question, solutions.define(key, id, question.against))
@@ -91,7 +91,7 @@ def _with_values(key: Key, question: Question) -> Question:
     mistakes = []
     for mistake in question.mistakes:
         try:
-            replies = solutions.replies(key, id, solutions.define(key, id, mistake.source), calls)
+            replies = solutions.replies_of(key, question, mistake.source)
         except Exception as error:
             raise ValueError(
                 f'the mistake "{mistake.name}" of {id} does not run: {error}'

@@ -1,6 +1,5 @@
 """What the TA reads in the terminal. Much of it quotes students, so none of it is trusted."""
 
-import sys
 from collections.abc import Iterable
 
 
@@ -18,8 +17,7 @@ def count(number: int, noun: str) -> str:
 
 
 def say(text: str, indent: str = "") -> None:
-    encoding = sys.stdout.encoding or "utf-8"  # on Windows, a pipe cannot carry every name
-    print(indent + one_line(text).encode(encoding, "replace").decode(encoding))
+    print(indent + one_line(text))
 
 
 def say_list(heading: str, items: Iterable[str]) -> None:

@@ -17,7 +17,7 @@ from graders.engine.folder import check_size, fill, remove
 from graders.engine.key import Key
 from graders.engine.launch import Child
 from graders.engine.watch import Spent, Watched, out_of_memory
-from graders.engine.wire import Stopped
+from graders.engine.wire import INTERFERED, Stopped
 from graders.engine.work import Work
 from graders.errors import Held
 from graders.settings import Limits
@@ -83,7 +83,7 @@ class Session:
     def _reply(self, process: Watched, case: Case) -> Reply:
         word, reply = process.receive(case.call, self.limits.call_seconds)
         if word != "reply":
-            raise Stopped("it interfered with the grader's messages")
+            raise Stopped(INTERFERED)
         if reply.error == "MemoryError":  # what it took may never be given back
             raise Stopped(out_of_memory(self.limits))
         assert isinstance(reply, Reply)
@@ -104,7 +104,7 @@ class Session:
                             if len(self.failures) < MAX_FAILURES:
                                 self.failures[place] = reply
                         case _:
-                            raise Stopped("it interfered with the grader's messages")
+                            raise Stopped(INTERFERED)
                 check_size(process.folder, self.limits)
                 self.process, self.views = process, message[1]
                 return process

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from graders.checks import calls
 from graders.checks.calls import Names, set_up
-from graders.checks.question import Reply
+from graders.checks.question import Question, Reply
 from graders.engine.folder import fill
 from graders.engine.key import Key
 
@@ -43,3 +43,9 @@ def replies(key: Key, id: str, answer: object, cases: Sequence[str]) -> tuple[Re
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # mistakes divide by zero on purpose
         return tuple(calls.ask(call, given(key), {id: answer}, {}) for call in cases)
+
+
+def replies_of(key: Key, question: Question, source: str) -> tuple[Reply, ...]:
+    """What the answer in `source` gives on each of the question's cases."""
+    answer = define(key, question.id, source)
+    return replies(key, question.id, answer, [case.call for case in question.cases])

@@ -7,6 +7,7 @@ from graders.checks.cells import Place
 from graders.checks.plain import MAX_DEPTH, shorten
 from graders.checks.question import Reply
 
+INTERFERED = "it interfered with the grader's messages"
 SCALARS = {float, bool, str, type(None)}
 _parse = json.JSONDecoder(parse_int=float).decode  # so that no number is too large to compare
 
@@ -31,7 +32,7 @@ def decode(line: bytes) -> tuple[str, Place | Reply | dict[str, float] | None]:
             return "done", views
         case ["ready"]:
             return "ready", None
-    raise Stopped("it interfered with the grader's messages")
+    raise Stopped(INTERFERED)
 
 
 def _is_plain(value: Any, depth: int = 0) -> bool:

@@ -41,34 +41,53 @@ class Claim(IntEnum):
     WORKED_NOTEBOOK = 4
 
 
+@dataclass(frozen=True)
+class Candidate:
+    """A file that may be the work."""
+
+    file: File
+    cells: Cells
+    own_code: tuple[str, ...]  # the cells that the student wrote or changed
+    answered: int
+    assignment: str  # from its stamp, if it has one
+    build: str
+
+    @property
+    def claim(self) -> Claim:
+        script = _is_script(self.file)
+        if self.answered:
+            return Claim.WORKED_SCRIPT if script else Claim.WORKED_NOTEBOOK
+        if self.assignment:
+            return Claim.EDITED_NOTEBOOK if self.own_code and not script else Claim.UNTOUCHED
+        return Claim.NONE
+
+
 def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
-    found: list[tuple[Claim, File, Cells]] = []
+    found: list[Candidate] = []
     problems = []
     for file in sorted(files, key=_is_script):
-        if _is_script(file) and any(claim > Claim.WORKED_SCRIPT for claim, _, _ in found):
+        if _is_script(file) and any(each.claim > Claim.WORKED_SCRIPT for each in found):
             break
         try:
-            cells = _read_cells(file, limits)
-            found.append((_claim(file, cells, key), file, cells))
+            found.append(_candidate(file, _read_cells(file, limits), key))
         except Held as problem:
             problems.append(f"{file.path.name} {problem}")
-    best = max((claim for claim, _, _ in found), default=Claim.NONE)
+    best = max((each.claim for each in found), default=Claim.NONE)
     if best <= Claim.UNTOUCHED and problems:  # the work may be in the file that we cannot read
         raise Held(problems[0])
     if best == Claim.NONE:
         raise Held(f"it has no notebook or script with answers to {key.name}")
-    rivals = [(file, cells) for claim, file, cells in found if claim == best]
-    most = max(len(_answered(cells, key)) for _, cells in rivals)
+    rivals = [each for each in found if each.claim == best]
+    most = max(each.answered for each in rivals)
+    # Scratch work and helper modules may define an answer or two.
     versions = {
-        _own_code(cells, key): (file, cells)
-        for file, cells in rivals
-        # Scratch work and helper modules may define an answer or two.
-        if _stamp(cells)[0] or 2 * len(_answered(cells, key)) >= most
+        each.own_code: each for each in rivals if each.assignment or 2 * each.answered >= most
     }
     if len(versions) > 1:
-        names = " and ".join(str(file.path) for file, _ in list(versions.values())[:3])
+        names = " and ".join(str(each.file.path) for each in list(versions.values())[:3])
         raise Held(f"it has different worked notebooks: {names}")
-    ((chosen, cells),) = versions.values()
+    (work,) = versions.values()
+    chosen = work.file
     beside = [
         File(file.path.relative_to(chosen.path.parent), file.content)
         for file in files
@@ -77,9 +96,9 @@ def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
     flags = [
         f"{problem}; {chosen.path.name} was graded" for problem in problems if ".ipynb" in problem
     ]
-    if _stamp(cells) != (key.name, key.build):
+    if (work.assignment, work.build) != (key.name, key.build):
         flags.append("It does not come from the current build of the handout")
-    return Work(cells, beside, flags)
+    return Work(work.cells, beside, flags)
 
 
 def defines(source: str) -> set[str]:
@@ -92,24 +111,13 @@ def mentions(source: str) -> set[str]:
     return set(re.findall(r"\w+", re.sub(r"#.*", "", " ".join(source.split('"""')[::2]))))
 
 
-def _claim(file: File, cells: Cells, key: Key) -> Claim:
-    own, answered = _own_code(cells, key), _answered(cells, key)
-    name, _ = _stamp(cells)
-    if name not in ("", key.name) and len(answered) < len(key.questions) / 2:
+def _candidate(file: File, cells: Cells, key: Key) -> Candidate:
+    own = tuple(code for code in map(normal, cells.values()) if code and code not in key.supplied)
+    answered = len({question.id for question in key.questions} & defines("\n".join(own)))
+    name, build = _stamp(cells)
+    if name not in ("", key.name) and answered < len(key.questions) / 2:
         raise Held(f"is the notebook for {name}, not {key.name}")
-    if answered:
-        return Claim.WORKED_SCRIPT if _is_script(file) else Claim.WORKED_NOTEBOOK
-    if name:
-        return Claim.EDITED_NOTEBOOK if own and not _is_script(file) else Claim.UNTOUCHED
-    return Claim.NONE
-
-
-def _answered(cells: Cells, key: Key) -> set[str]:
-    return {question.id for question in key.questions} & defines("\n".join(_own_code(cells, key)))
-
-
-def _own_code(cells: Cells, key: Key) -> tuple[str, ...]:
-    return tuple(code for code in map(normal, cells.values()) if code and code not in key.supplied)
+    return Candidate(file, cells, own, answered, name, build)
 
 
 def _stamp(cells: Cells) -> tuple[str, str]:
