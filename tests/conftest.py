@@ -3,8 +3,8 @@ from functools import cache
 import pytest
 
 from graders.authoring import catalog
-from graders.engine.confine import can_confine
-from graders.engine.grading import Engine
+from graders.marking.engine import Engine
+from graders.sandbox.confine import can_confine
 from graders.settings import Settings
 
 

@@ -5,9 +5,9 @@ import json
 import zipfile
 
 from graders.authoring.lesson import notebook
-from graders.course.made_up import right_answers
-from graders.engine.intake import upload_of
-from graders.engine.key import Cell
+from graders.checks.key import Cell
+from graders.demo.made_up import right_answers
+from graders.intake.files import upload_of
 
 
 def cells(key, *, first=(), last=(), **answers):

@@ -1,9 +1,9 @@
 import pytest
 
-from graders.course.results import load_run
-from graders.demo import NOTICE, demo
+from graders.demo.week import NOTICE, demo
 from graders.errors import UserError
-from tests.course.classes import put, read_rows
+from graders.staff.results import load_run
+from tests.staff.classes import put, read_rows
 
 
 def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path, settings):

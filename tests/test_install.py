@@ -12,7 +12,7 @@ import pytest
 
 from graders.authoring import catalog
 from graders.authoring.build import build
-from graders.engine.confine import can_confine
+from graders.sandbox.confine import can_confine
 from graders.settings import ROOT
 from tests.commands import BIN
 from tests.notebooks import text

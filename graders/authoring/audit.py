@@ -7,14 +7,14 @@ from pathlib import Path
 
 from graders.authoring.catalog import FOLDER, assignment
 from graders.authoring.lesson import filled_in, notebook, solution
-from graders.checks.calls import ask
+from graders.checks.key import Cell, Key
 from graders.checks.messages import examine
 from graders.checks.plain import Plain, is_number, show
 from graders.checks.question import Question
-from graders.engine import solutions
-from graders.engine.grading import Engine
-from graders.engine.intake import upload_of
-from graders.engine.key import Cell, Key
+from graders.intake.files import upload_of
+from graders.marking import solutions
+from graders.marking.engine import Engine
+from graders.notebook.calls import ask
 from graders.otter.package import FINGERPRINT, fingerprint
 
 

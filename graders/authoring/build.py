@@ -8,9 +8,9 @@ from graders.authoring.audit import marking_problems
 from graders.authoring.catalog import FOLDER
 from graders.authoring.handout import handout_files
 from graders.authoring.lesson import filled_in, solution
-from graders.engine.grading import Engine
-from graders.engine.key import Key
+from graders.checks.key import Key
 from graders.errors import UserError
+from graders.marking.engine import Engine
 from graders.otter.package import autograder_files
 from graders.settings import Settings
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from graders.authoring.declare import Assignment
 from graders.authoring.derive import derive
 from graders.authoring.lesson import read_lesson
-from graders.engine.key import Key
+from graders.checks.key import Key
 from graders.errors import UserError
 from graders.settings import ROOT, Settings
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from graders.authoring import sources
 from graders.authoring.declare import Assignment, Declaration
 from graders.authoring.lesson import Lesson, start_cell, student_cells
-from graders.checks.calls import evaluate
 from graders.checks.diagnosis import symptom
+from graders.checks.key import Cell, Key
 from graders.checks.plain import plain
 from graders.checks.question import Case, Question, Reply
-from graders.checks.supplied import normal
-from graders.engine import solutions
-from graders.engine.follow_through import earlier_uses
-from graders.engine.key import Cell, Key
+from graders.marking import solutions
+from graders.marking.follow_through import earlier_uses
+from graders.notebook.calls import evaluate
+from graders.notebook.supplied import normal
 
 
 def derive(name: str, assignment: Assignment, lesson: Lesson, data_folder: Path | None) -> Key:

@@ -3,12 +3,12 @@
 from pathlib import Path
 from string import Template
 
-from graders import checks
 from graders.authoring.derive import public_part
 from graders.authoring.lesson import filled_in
-from graders.checks.cells import HANDOUT_PACKAGE
-from graders.engine.key import Key
+from graders.checks.key import Key
+from graders.notebook.cells import HANDOUT_PACKAGE
 
+SHIPPED = ("__init__.py", "checks/**/*.py", "notebook/*.py")
 REQUIREMENTS = """\
 ipykernel!=7.0.*,!=7.1.*,!=7.2.*,!=7.3.*  # with these, Run All may stall
 matplotlib>=3.8
@@ -33,7 +33,7 @@ $title
 TEST = """\
 from otter.test_files import test_case
 
-from $package.public import verify
+from $package.notebook.public import verify
 
 OK_FORMAT = False
 
@@ -54,8 +54,10 @@ def handout_files(key: Key) -> dict[str, str]:
         "requirements.txt": REQUIREMENTS,
         f"{HANDOUT_PACKAGE}/public.json": public_part(key),
     }
-    for path in Path(checks.__file__).parent.glob("*.py"):
-        files[f"{HANDOUT_PACKAGE}/{path.name}"] = path.read_text(encoding="utf-8")
+    package = Path(__file__).parents[1]
+    for path in (path for pattern in SHIPPED for path in package.glob(pattern)):
+        name = path.relative_to(package).as_posix()
+        files[f"{HANDOUT_PACKAGE}/{name}"] = path.read_text(encoding="utf-8")
     for question in key.questions:
         test = Template(TEST).substitute(
             package=HANDOUT_PACKAGE, id=question.id, points=question.points

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
+from graders.checks.key import Cell, Key
 from graders.checks.question import Question
-from graders.engine.key import Cell, Key
 
 HERE = Path(__file__).parent
 HEADING = re.compile(r"#+ Question: *`?(\w+)`?")

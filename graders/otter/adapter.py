@@ -10,8 +10,8 @@ from otter.test_files import GradingResults, TestCase
 from otter.test_files.abstract_test import TestCaseResult
 from otter.test_files.exception_test import ExceptionTestFile
 
-from graders.engine.key import Key
-from graders.engine.result import Outcome, Result
+from graders.checks.key import Key
+from graders.marking.result import Outcome, Result
 
 
 def to_otter(key: Key, result: Result) -> GradingResults:

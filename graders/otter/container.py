@@ -6,9 +6,9 @@ import sys
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 
-from graders.engine.grading import Engine
-from graders.engine.intake import uploads_in
-from graders.engine.key import load_key
+from graders.checks.key import load_key
+from graders.intake.files import uploads_in
+from graders.marking.engine import Engine
 from graders.otter.package import KEY
 from graders.settings import FILE, load_settings
 

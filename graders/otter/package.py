@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from graders.engine.key import Key, dump_key
+from graders.checks.key import Key, dump_key
 from graders.settings import FILE, ROOT, Settings, dump_settings
 
 OURS = "files/stat418"  # Otter's Dockerfile copies no other folder that we may fill
@@ -13,8 +13,7 @@ ENGINE = (
     "graders/__init__.py",
     "graders/errors.py",
     "graders/settings.py",
-    "graders/checks/*.py",
-    "graders/engine/*.py",
+    *(f"graders/{part}/**/*.py" for part in ("checks", "notebook", "intake", "sandbox", "marking")),
     "graders/otter/*.py",
 )
 

@@ -6,14 +6,15 @@ from typing import Any
 
 from otter.plugins import AbstractOtterPlugin
 
-from graders.authoring.lesson import notebook
-from graders.engine.grading import Engine
-from graders.engine.intake import uploads_in
-from graders.engine.key import load_key
+from graders.checks.key import load_key
 from graders.errors import UserError
+from graders.intake.files import uploads_in
+from graders.marking.engine import Engine
 from graders.otter.adapter import to_otter
 from graders.otter.package import FINGERPRINT, KEY, OURS, fingerprint
 from graders.settings import FILE, load_settings
+
+EMPTY_NOTEBOOK = '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}'
 
 
 class Stat418(AbstractOtterPlugin):  # type: ignore[misc]
@@ -36,7 +37,7 @@ class Stat418(AbstractOtterPlugin):  # type: ignore[misc]
         # Otter now starts a kernel here, unconfined, and unpickles any log: leave it nothing.
         for path in folder.iterdir():
             shutil.rmtree(path) if path.is_dir() else path.unlink()
-        submitted.write_text("" if submitted.suffix == ".py" else notebook([]))
+        submitted.write_text("" if submitted.suffix == ".py" else EMPTY_NOTEBOOK)
 
     def after_grading(self, results: Any) -> None:
         vars(results).update(vars(self.results))

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from graders.engine.key import load_key
+from graders.checks.key import load_key
 from graders.settings import ROOT
 from tests.commands import copy_of_project, edit, stat418
 from tests.notebooks import question

@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
-from graders.checks.supplied import needed
+from graders.notebook.supplied import needed
 from graders.settings import ROOT
 
 CHECKER = """

@@ -21,9 +21,9 @@ from random import Random
 import psutil
 
 from graders.authoring import catalog
-from graders.checks.calls import evaluate, set_up, silenced
-from graders.checks.course_files import reading_from
-from graders.course.made_up import made_up_notebook
+from graders.demo.made_up import made_up_notebook
+from graders.notebook.calls import evaluate, set_up, silenced
+from graders.notebook.data_paths import reading_from
 from tests.bench import peers
 from tests.commands import BIN
 from tests.conftest import Keys

@@ -4,7 +4,7 @@ import inspect
 from random import Random
 
 from graders.authoring import catalog
-from graders.engine import solutions
+from graders.marking import solutions
 
 CALLS = 2000
 

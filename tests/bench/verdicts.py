@@ -7,10 +7,10 @@ import warnings
 from graders.authoring import catalog
 from graders.authoring.audit import after_solution, alternatives
 from graders.checks.compare import complaint
-from graders.engine import solutions
-from graders.engine.grading import Engine
-from graders.engine.intake import upload_of
-from graders.engine.work import defines
+from graders.intake.files import upload_of
+from graders.intake.work import defines
+from graders.marking import solutions
+from graders.marking.engine import Engine
 from graders.settings import Settings
 from tests.bench.mutants import mutants
 from tests.bench.sweep import sweep

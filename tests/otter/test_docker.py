@@ -12,7 +12,7 @@ import pytest
 
 from graders.authoring import catalog
 from graders.authoring.build import build
-from graders.course.made_up import made_up_notebook
+from graders.demo.made_up import made_up_notebook
 from tests import messy
 from tests.commands import BIN, stat418
 from tests.notebooks import text

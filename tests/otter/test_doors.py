@@ -11,9 +11,9 @@ from dataclasses import replace
 import pytest
 
 from graders.authoring.build import build
-from graders.engine.confine import can_confine
-from graders.engine.intake import upload_of
+from graders.intake.files import upload_of
 from graders.otter.adapter import to_gradescope, to_otter
+from graders.sandbox.confine import can_confine
 from tests.commands import BIN
 from tests.notebooks import grade, mistaken, text, zipped
 

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from graders.engine.intake import upload_of
+from graders.intake.files import upload_of
 from tests.commands import copy_of_project, stat418
 
 HERE = Path(__file__).parent

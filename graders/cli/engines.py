@@ -1,0 +1,44 @@
+"""Starts the engine that a command grades with."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from graders.cli.keys import key_for, settings_for
+from graders.settings import Settings
+
+if TYPE_CHECKING:
+    from graders.checks.key import Key
+    from graders.marking.engine import Engine
+
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The options that `engine_and_key` takes."""
+    advice = "Run student code with all of your own access."
+    return click.option("--unconfined", is_flag=True, help=advice)(command)
+
+
+@contextmanager
+def engine_and_key(
+    assignment: str, settings: Settings, unconfined: bool
+) -> Iterator[tuple["Engine", "Key"]]:
+    """The engine starts first, so that its libraries load while the key is worked out."""
+    from graders.marking.engine import Engine
+
+    settings = settings_for(assignment, settings)
+    with Engine(settings.limits, confined=not unconfined) as engine:
+        yield engine, key_for(assignment, settings)
+
+
+def own_code_engine(settings: Settings) -> "Engine":
+    """The instructor's own code may run where it cannot be confined."""
+    from graders.marking.engine import Engine
+    from graders.sandbox.confine import can_confine
+
+    return Engine(settings.limits, confined=can_confine())

@@ -1,0 +1,1 @@
+"""`stat418 demo`, and the made-up students that it and the benchmarks use."""

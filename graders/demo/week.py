@@ -1,0 +1,130 @@
+"""`stat418 demo`: a TA's whole week, from download to gradebook, with a made-up class."""
+
+import os
+import re
+import shutil
+import zipfile
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from random import Random
+
+from graders.authoring import catalog
+from graders.authoring.build import build
+from graders.authoring.lesson import filled_in
+from graders.checks.key import Key
+from graders.demo.made_up import made_up_notebook, right_answers
+from graders.errors import UserError
+from graders.marking.engine import Engine
+from graders.sandbox.confine import can_confine
+from graders.settings import Settings
+from graders.staff.export import export
+from graders.staff.grade import grade_class
+from graders.staff.marks import MARKS, TOTAL
+from graders.staff.pages import FEEDBACK, REPORT
+from graders.staff.spreadsheet import Sheet, read_sheet
+from graders.staff.terminal import say
+
+NOTICE = "MADE-UP.txt"  # also shows that a folder is the demo's own
+NOTICE_TEXT = "Every student and mark here is made up. `stat418 demo` writes over this folder.\n"
+FIRST_NAMES = ("Amara", "Bo", "Chloé", "Dev", "Emeka", "Farah", "Goran", "Hana")
+LAST_NAMES = ("Example", "Madeup", "Placeholder", "Sample")
+ABSENTEE = "Noah Noshow"
+
+
+def demo(out: Path, settings: Settings) -> None:
+    built, graded = out / "dist", out / "grades"
+    download, gradebook = out / "made-up-download.zip", out / "made-up-gradebook.csv"
+    filled = out / "gradebook-to-upload.csv"
+    _claim(out, [built, graded, download, gradebook, filled])
+
+    with Engine(settings.limits, confined=can_confine()) as engine:
+        say(f"1. Building {', '.join(catalog.names())}.")
+        keys = [catalog.key_for(name, settings) for name in catalog.names()]
+        for key in keys:
+            build(key, settings, built, engine)
+        key = max(keys, key=lambda key: len(key.questions))
+        key = replace(key, title=f"{key.title} (a made-up class)")
+        students = _made_up_class(key)
+        _write_download(download, students)
+        _write_gradebook(gradebook, key, [*students, ABSENTEE])
+        say(f"2. Grading a made-up class: stat418 grade {key.name} {download} -o {graded}")
+        grade_class(key, engine, [download], graded, os.cpu_count() or 1)
+    say(f"3. Making up marks for the written answers in {graded / MARKS}, as a TA would in Excel.")
+    _mark(graded / MARKS)
+    say(f"4. Exporting: stat418 export {graded} --gradebook {gradebook} -o {filled}")
+    export(graded, filled, gradebook, None)
+    say("")
+    say("Open these:")
+    say(f"{graded / REPORT}, the class report, with links to {graded / FEEDBACK}", "  ")
+    say(f"{built / key.name / 'student' / key.name}.ipynb, what a student is given", "  ")
+
+
+def _claim(out: Path, products: list[Path]) -> None:
+    """Clear away what an earlier demo made, and nothing else."""
+    if out.exists() and not (out / NOTICE).exists() and (out.is_file() or any(out.iterdir())):
+        raise UserError(f"{out} exists, and is not the demo's. Give another folder with -o.")
+    out.mkdir(parents=True, exist_ok=True)
+    (out / NOTICE).write_text(NOTICE_TEXT, encoding="utf-8")
+    for path in products:
+        if path.is_dir():
+            shutil.rmtree(path)
+        path.unlink(missing_ok=True)
+
+
+def _made_up_class(key: Key) -> dict[str, list[tuple[str, str]]]:
+    """Each student's attempts, the earliest first, as a file's name and text."""
+    file, right, rng = f"{key.name}.ipynb", right_answers(key), Random(418)
+    last = key.autograded[-1].id
+    students = {
+        "Rita Right": [(file, filled_in(key, right))],
+        "Finn Followthrough": [(file, filled_in(key, right | _costliest_slip(key)))],
+        "Sam Syntax": [(file, filled_in(key, right | {last: f"{last} = (1 +"}))],
+        "Remy Resubmits": [(file, filled_in(key, {})), (file, made_up_notebook(key, rng))],
+        "Pat Printout": [(f"{key.name}.pdf", "%PDF-1.7\n")],
+        "Tru Truncated": [(file, filled_in(key, right)[:2000])],
+    }
+    for first, family in product(FIRST_NAMES, LAST_NAMES):
+        students[f"{first} {family}"] = [(file, made_up_notebook(key, rng))]
+    return students
+
+
+def _costliest_slip(key: Key) -> dict[str, str]:
+    """A mistake in the answer that the most others build on."""
+    code = "\n".join(right_answers(key).values())
+    slips = {
+        question.id: question.mistakes[0].source for question in key.questions if question.mistakes
+    }
+    most_used = sorted(slips, key=lambda id: len(re.findall(rf"\b{id}\b", code)))[-1:]
+    return {id: slips[id] for id in most_used}
+
+
+def _write_download(path: Path, students: dict[str, list[tuple[str, str]]]) -> None:
+    """In Brightspace's layout."""
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, (name, attempts) in enumerate(students.items()):
+            for day, (file, text) in enumerate(attempts, start=19):
+                when = f"Sep {day}, 2025 {1 + number % 11}{number * 7 % 60:02} PM"
+                folder = f"{1001 + number}-418 - {name} - {when}"
+                archive.writestr(f"{folder}/{file}", text)
+
+
+def _write_gradebook(path: Path, key: Key, names: list[str]) -> None:
+    item = f"{key.name} Points Grade <Numeric MaxPoints:100>"
+    header = ["Username", "First Name", "Last Name", item, "End-of-Line Indicator"]
+    rows = [[f"#madeup{n}", *name.split(), "", "#"] for n, name in enumerate(names, start=1)]
+    path.write_text(Sheet(header, rows).text(), encoding="utf-8", newline="")
+
+
+def _mark(path: Path) -> None:
+    """Longer answers get more. The held submissions are left for whoever tries the demo."""
+    sheet = read_sheet(path, lambda columns: "mark" in columns, "marks")
+    rows = [sheet.cells(row) for row in sheet.rows]
+    written = [row for row in rows if row["question"] != TOTAL]
+    longest = max((len(row["answer"]) for row in written), default=1)
+    for row in written:
+        share = len(row["answer"]) / longest
+        row["mark"] = sheet.number(round(2 * share * float(row["out of"])) / 2)
+        row["comment"] = "A made-up comment: " + ("well put." if share > 0.9 else "say more.")
+    marked = replace(sheet, rows=[list(row.values()) for row in rows])
+    path.write_text(marked.text(), encoding="utf-8", newline="")

@@ -1,1 +1,0 @@
-"""From a submission to its result: open it, run it confined, and judge its values."""

@@ -1,0 +1,118 @@
+"""Reads what was handed in into memory, unpacking zips, within the limits on size and number."""
+
+import io
+import stat
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from ..errors import Held
+from ..settings import Limits
+
+MAX_ZIP_NESTING = 3
+MAX_FOLDER_NESTING = 20
+CLUTTER = {"__MACOSX", ".ipynb_checkpoints", "__pycache__", ".git"}
+# What zipfile raises for a damaged, encrypted or unusual archive.
+UNREADABLE = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    OverflowError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+@dataclass(frozen=True)
+class Upload:
+    """One file as it was handed in."""
+
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+
+
+@dataclass(frozen=True)
+class File:
+    path: PurePosixPath
+    content: bytes
+
+
+def uploads_in(path: Path) -> list[Upload]:
+    if not path.is_dir():
+        return [Upload(path.name, path.lstat().st_size, partial(_open_plain_file, path.resolve()))]
+    return [
+        Upload(
+            file.relative_to(path).as_posix(), file.lstat().st_size, partial(_open_plain_file, file)
+        )
+        for file in sorted(path.rglob("*"))
+        if file.is_symlink() or not file.is_dir()
+    ]
+
+
+def upload_of(name: str, content: str | bytes) -> Upload:
+    data = content.encode() if isinstance(content, str) else content
+    return Upload(name, len(data), partial(io.BytesIO, data))
+
+
+def read_files(uploads: Sequence[Upload], limits: Limits) -> list[File]:
+    room, count = int(limits.submission_mb * 1e6), 0
+
+    def read(uploads: Sequence[Upload], folder: PurePosixPath, depth: int) -> Iterator[File]:
+        nonlocal room, count
+        if depth > MAX_ZIP_NESTING:
+            raise Held(f"it has zips nested more than {MAX_ZIP_NESTING} deep")
+        kept = [(path, upload) for upload in uploads if (path := _safe_path(upload.name))]
+        count += len(kept) + len({parent for path, _ in kept for parent in path.parents}) - 1
+        if count > limits.files:
+            raise Held(f"it has more than {limits.files:g} files and folders")
+        for path, upload in kept:
+            try:
+                with upload.open() as stream:
+                    content = stream.read(room + 1) if upload.size <= room else b""
+                room -= max(len(content), upload.size)
+                if room < 0:
+                    raise Held(f"it is larger than {limits.submission_mb:g} MB")
+                if content.startswith(b"PK") and path.suffix.lower() in (".zip", ".ipynb", ""):
+                    yield from read(_entries(content), folder / path, depth + 1)
+                else:
+                    yield File(folder / path, content)
+            except UNREADABLE as error:
+                raise Held(f"{path} cannot be read: {error}") from None
+
+    return list(read(uploads, PurePosixPath(), 0))
+
+
+def _safe_path(name: str) -> PurePosixPath | None:
+    """None for the clutter that editors and archivers add."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or name[1:3] in (":/", ":\\"):
+        raise Held(f"the entry {name} points outside the submission")
+    if CLUTTER.intersection(path.parts) or path.name.startswith("._") or not path.name:
+        return None
+    if len(path.parts) > MAX_FOLDER_NESTING:
+        raise Held(f"it has folders nested more than {MAX_FOLDER_NESTING} deep")
+    return path
+
+
+def _entries(content: bytes) -> list[Upload]:
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    entries = [entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\"))]
+    for entry in entries:
+        if stat.S_ISLNK(entry.external_attr >> 16):
+            raise Held(f"the entry {entry.filename} is a link")
+        # zipfile cannot bound how much the other methods unpack at once.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Held(f"the entry {entry.filename} is compressed by an unusual method")
+    return [Upload(e.filename, e.file_size, partial(archive.open, e)) for e in entries]
+
+
+def _open_plain_file(path: Path) -> IO[bytes]:
+    if not stat.S_ISREG(path.lstat().st_mode):
+        raise OSError("it is a link or a device, not a file")
+    return path.open("rb")

@@ -1,0 +1,1 @@
+"""From replies to a result: verdicts, credit and follow-through."""

@@ -1,0 +1,43 @@
+"""The one record behind every output: the CSV, the feedback, the report and Otter's results."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Verdict = Literal["right", "follow-through", "wrong", "not answered"]
+# What the message can tell the student beyond two values: a known mistake, the line to mend, the
+# part that is wrong, something observed of the answer, or their own exception.
+Diagnosis = Literal["named", "line", "part", "observed", "error", "none"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one autograded question went."""
+
+    id: str
+    score: float
+    verdict: Verdict  # "wrong" may still have part of the points
+    message: str = ""  # lines of plain text; may quote hidden cases and the student's own text
+    mistake: str = ""  # the name of the known mistake that explains it, if one does
+    public_message: str = ""  # what failed among the public cases: safe to show before grades
+    digest: str = ""  # changes when the student's answer does
+    diagnosis: Diagnosis = "none"
+    code: str = ""  # the student's own code for the answer
+    line: int = 0  # the line of `code` to mark, counted from 1; 0 if there is none
+    picture: str = ""  # HTML of ours, with the student's text in it escaped
+    group: str = ""  # the same for all wrong answers that gave the same replies
+
+
+@dataclass(frozen=True)
+class Result:
+    """How one submission went. A held one has a cause and nothing else."""
+
+    held: str = ""
+    outcomes: tuple[Outcome, ...] = ()
+    written: dict[str, str] = field(default_factory=dict)  # by question; "" if not answered
+    notes: tuple[str, ...] = ()  # for the student: the cells that failed or were stopped
+    flags: tuple[str, ...] = ()  # for the TA: reasons to review a graded submission
+    traceback: str = ""  # where it was held for a fault of the grader's
+
+    @property
+    def total(self) -> float:
+        return round(sum(outcome.score for outcome in self.outcomes), 2)

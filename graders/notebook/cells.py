@@ -1,0 +1,154 @@
+"""Runs a notebook from the top, one statement at a time, so that a failure costs only itself."""
+
+import __future__
+
+import ast
+import builtins
+import linecache
+import re
+import sys
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import cache
+from types import CodeType, ModuleType
+from typing import Any
+
+from ..checks.question import Reply
+from .calls import Names, failure, silenced
+
+Place = tuple[int, int]  # a cell's number, and a statement's number within it
+
+NOTEBOOK = ModuleType("__main__")  # a process runs one notebook
+HANDOUT_PACKAGE = "stat418_checks"
+WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(time|capture)\b.*")
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: Any
+    # The names that it may need, likeliest first. A later cell may reuse `z`, `np` or a helper's
+    # name for something else, or may correct one of them: only trying each view tells which.
+    views: list[Names]
+
+
+class Inert:
+    """Stands in for `grader` and Otter, whose checks and exports have no part in grading."""
+
+    def __getattr__(self, name: str) -> "Inert":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: Any, **kwargs: Any) -> "Inert":
+        return self
+
+
+def run_cells(
+    cells: Collection[tuple[int, str]],
+    wanted: Mapping[str, bool],
+    *,
+    may_run: Callable[[Place], bool],
+    failed: Callable[[int, Reply], None],
+    output_limit: float,
+) -> dict[str, Answer]:
+    """The last definition of each name in `wanted`, which says whether it is to be a function.
+
+    `may_run` is asked before each step.
+    """
+    names = _prepare()
+    values: Names = {}
+    seen: dict[str, Names] = {}  # by each answer, when its cell ended
+    read: set[str] = set()  # by any of the notebook's functions
+    flags = 0
+    for number, source in cells:
+        before = dict(values)
+        file = f"<cell {number}>"
+        try:
+            statements = _parse(source, file) if may_run((number, 0)) else []
+        except (SyntaxError, ValueError, RecursionError) as error:
+            failed(number, failure(error, names))
+            continue
+        for position, statement in enumerate(statements, start=1):
+            if not may_run((number, position)):
+                continue
+            try:
+                with silenced(output_limit):
+                    code = compile(ast.Module([statement], []), file, "exec", flags)
+                    flags |= code.co_flags & __future__.annotations.compiler_flag
+                    read |= _read_within(code)
+                    exec(code, names)
+            except BaseException as error:
+                failed(number, failure(error, names))
+            for name in filter(names.__contains__, wanted):
+                # `odds = odds(0.2)` uses an answer; it does not withdraw it.
+                if callable(names[name]) or not (wanted[name] and callable(values.get(name))):
+                    values[name] = names[name]
+        seen |= {n: dict(names) for n in values if n not in before or before[n] is not values[n]}
+    return {
+        name: Answer(value, _views(seen[name], names, read, values))
+        for name, value in values.items()
+    }
+
+
+def enter(view: Names) -> None:
+    vars(NOTEBOOK).clear()
+    vars(NOTEBOOK).update(view)
+
+
+def _views(then: Names, final: Names, read: set[str], answers: Names) -> list[Names]:
+    """As at its check but with the helpers corrected; as at its check; as the notebook ended."""
+    shadowing = (read & vars(builtins).keys()) - then.keys()
+    later = {name: value for name, value in final.items() if name not in shadowing}
+    at_check = later | {name: then[name] for name in read & then.keys()}
+    at_check |= {name: value for name, value in answers.items() if callable(value)}
+    helpers = {n: v for n, v in later.items() if _is_own(v) and _is_own(then.get(n))}
+    views = (at_check | helpers, at_check, dict(final))
+    return list({tuple(id(view.get(name)) for name in read): view for view in views}.values())
+
+
+def _read_within(code: CodeType) -> set[str]:
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return {name for each in inner for name in (*each.co_names, *_read_within(each))}
+
+
+def _is_own(value: Any) -> bool:
+    return callable(value) and getattr(value, "__module__", "") == "__main__"
+
+
+def _prepare() -> Names:
+    sys.modules["__main__"] = NOTEBOOK
+    inert: Any = Inert()
+    ours = [HANDOUT_PACKAGE + part for part in ("", ".notebook", ".notebook.grader")]
+    sys.modules |= dict.fromkeys(["otter", *ours], inert)
+    vars(NOTEBOOK).update(grader=inert, display=inert, get_ipython=shell)
+    return vars(NOTEBOOK)
+
+
+def _parse(source: str, file: str) -> list[ast.stmt]:
+    source = WRAPPING_MAGIC.sub(r"\1", source)
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    try:
+        return ast.parse(source, file).body
+    except SyntaxError:
+        from IPython.core.inputtransformer2 import TransformerManager
+
+        blank_lines = source[: len(source) - len(source.lstrip())].count("\n")  # which it drops
+        return ast.parse(
+            "\n" * blank_lines + TransformerManager().transform_cell(source), file
+        ).body
+
+
+@cache
+def shell() -> Any:
+    """IPython, for magics. It is slow to start and most notebooks have none, so it starts late."""
+    from IPython.core.interactiveshell import InteractiveShell
+    from traitlets.config import Config
+
+    config = Config({"HistoryManager": {"enabled": False}})
+    before = dict(vars(NOTEBOOK))
+    ipython: Any = InteractiveShell.instance(user_module=NOTEBOOK, config=config)
+    vars(NOTEBOOK).pop("open", None)  # IPython's own, which would not find the course's files
+    vars(NOTEBOOK).update(before)
+    ipython.system = lambda command: None  # `!pip` and `%pip` install nothing
+    ipython.enable_matplotlib = lambda gui=None: (None, "agg")
+    return ipython

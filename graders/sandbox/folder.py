@@ -1,0 +1,54 @@
+"""The temporary folder that a submission runs in, which its code may fill with anything."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from uuid import uuid4
+
+from ..checks.key import Key
+from ..errors import Held
+from ..intake.files import File
+from ..settings import Limits
+
+
+def fill(folder: Path, key: Key, files: Iterable[File]) -> None:
+    (folder / "data").mkdir()
+    for name, text in key.data.items():
+        (folder / "data" / name).write_bytes(text.encode())
+    for file in files:
+        # Our data wins, and a name that this file system refuses costs only that file.
+        with suppress(OSError, ValueError):
+            (folder / file.path).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / file.path).open("xb") as copy:
+                copy.write(file.content)
+
+
+def check_size(folder: Path, limits: Limits) -> None:
+    count = size = 0
+    unseen = [str(folder)]
+    while unseen:
+        try:
+            with os.scandir(unseen.pop()) as entries:
+                for entry in entries:
+                    count, size = count + 1, size + entry.stat(follow_symlinks=False).st_size
+                    unseen += [entry.path] if entry.is_dir(follow_symlinks=False) else []
+                    if count > 3 * limits.files or size > limits.disk_mb * 1e6:
+                        raise Held("it wrote more files, or larger ones, than the limits allow")
+        except (FileNotFoundError, NotADirectoryError):
+            continue  # its code is still running
+        except OSError:
+            raise Held("it made folders that are locked or nested too deep") from None
+
+
+def remove(folder: Path) -> None:
+    """Every folder inside is first unlocked and moved to the top, as `rmtree` recurses."""
+    unseen = [folder]
+    while unseen:
+        with suppress(OSError):
+            for entry in list(os.scandir(unseen.pop())):
+                if entry.is_dir(follow_symlinks=False):
+                    Path(entry).chmod(0o700)
+                    unseen.append(Path(entry).rename(folder / uuid4().hex))
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.staff.classes import Week
+
+
+@pytest.fixture
+def week(tmp_path):
+    return Week(tmp_path)
