@@ -1,16 +1,23 @@
-"""Reads `otter_config.json`: Otter's own keys, and ours as the plugin's configuration."""
+"""Finds the course, and reads its `otter_config.json`.
+
+That file holds Otter's own keys, and ours as the configuration of an Otter plugin.
+"""
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from graders.errors import UserError
+from .errors import UserError
 
 ROOT = Path(__file__).resolve().parent.parent  # the checkout, or site-packages
+PACKAGED = Path(__file__).resolve().with_name("chapter1")  # where the wheel carries Chapter 1
+CHAPTER = PACKAGED if PACKAGED.is_dir() else ROOT  # the course to use outside any other
 FILE = "otter_config.json"
 PLUGIN = "graders.otter.plugin.Stat418"
 
@@ -23,6 +30,8 @@ OTTER_KEYS = {
 }
 DESCRIPTIONS = {float: "a number above 0", bool: "true or false", str: "a path in quotes"}
 DESCRIPTIONS |= {list: "a list", dict: "an object"}
+# A library as pip names it: a name, then any extras and versions. No URL and no option.
+LIBRARY = re.compile(r"\w[\w.-]*(\[[\w,-]+\])?( *,? *([<>]=?|[=!~]=) *[\w.*+]+)*", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -48,34 +57,53 @@ class Settings:
     otter: dict[str, Any] = field(default_factory=lambda: {"show_hidden": True})
     limits: Limits = Limits()
     data_folder: Path | None = None
+    libraries: tuple[str, ...] = ()  # those that the course needs besides the usual ones
+    course: Path = CHAPTER  # the folder with `reference/` and `assignments/`, so with every answer
 
 
 def load_settings(path: Path | None = None) -> Settings:
-    """From `path`, else from the current folder's file, else the checkout's, else the defaults."""
-    path = path or next(filter(Path.exists, [Path(FILE), ROOT / FILE]), None)
+    """From `path`, else from the current folder's file, else the course's, else the defaults."""
+    course = find_course(path)
+    path = path or next(filter(Path.exists, [Path(FILE), course / FILE]), None)
     if path is None:
-        return Settings()
+        return Settings(course=course)
     try:
-        config = _checked(json.loads(path.read_bytes()), OTTER_KEYS | {"plugins": list})
-        ours: dict[str, Any] = {}
-        for plugin in config.pop("plugins", []):
-            ours = {} if plugin == PLUGIN else _checked(plugin, {PLUGIN: dict}).get(PLUGIN, {})
-        ours = _checked(ours, {"data_folder": str, "limits": dict})
-        limits = _checked(ours.get("limits", {}), dict.fromkeys(asdict(Limits()), float))
-        if config.get("score_threshold", 0) > 1:
-            raise ValueError('"score_threshold" is a share of the points, such as 0.7')
+        return parse_settings(path.read_bytes(), path.parent, course)
     except (OSError, ValueError) as error:
         raise UserError(f"Mend {path}: {error}") from None
-    folder = ours.get("data_folder")
-    return Settings(
-        config, Limits(**limits), path.parent / Path(folder).expanduser() if folder else None
-    )
+
+
+def find_course(settings_file: Path | None = None) -> Path:
+    """The course that holds that file, else the one that we are inside, else Chapter 1."""
+    here = Path.cwd().resolve()
+    # A course's code gets run, so a folder further up counts only if it has the same owner.
+    above = takewhile(lambda folder: folder.stat().st_uid == here.stat().st_uid, here.parents)
+    folders = [*([settings_file.resolve().parent] if settings_file else []), here, *above]
+    return next((f for f in folders if any(f.glob("assignments/*/questions.py"))), CHAPTER)
+
+
+def parse_settings(content: bytes, folder: Path, course: Path) -> Settings:
+    """Paths in the file are relative to `folder`. A ValueError says what to mend."""
+    config = _checked(json.loads(content), OTTER_KEYS | {"plugins": list})
+    ours: dict[str, Any] = {}
+    for plugin in config.pop("plugins", []):
+        ours = {} if plugin == PLUGIN else _checked(plugin, {PLUGIN: dict}).get(PLUGIN, {})
+    ours = _checked(ours, {"data_folder": str, "libraries": list, "limits": dict})
+    limits = _checked(ours.get("limits", {}), dict.fromkeys(asdict(Limits()), float))
+    if config.get("score_threshold", 0) > 1:
+        raise ValueError('"score_threshold" is a share of the points, such as 0.7')
+    libraries = tuple(ours.get("libraries", ()))
+    for library in libraries:
+        if not (isinstance(library, str) and LIBRARY.fullmatch(library)):
+            raise ValueError(f'name a library like "scikit-learn>=1.4", not {json.dumps(library)}.')
+    data = folder / Path(ours["data_folder"]).expanduser() if ours.get("data_folder") else None
+    return Settings(config, Limits(**limits), data, libraries, course)
 
 
 def dump_settings(settings: Settings) -> str:
     """For the autograder zip, whose key already holds the data."""
-    plugins = [{PLUGIN: {"limits": asdict(settings.limits)}}]
-    return json.dumps({**settings.otter, "plugins": plugins}, indent=2)
+    ours = {"libraries": settings.libraries, "limits": asdict(settings.limits)}
+    return json.dumps({**settings.otter, "plugins": [{PLUGIN: ours}]}, indent=2)
 
 
 def _checked(section: Any, types: Mapping[str, type]) -> dict[str, Any]:

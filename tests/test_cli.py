@@ -31,6 +31,7 @@ def test_a_slip_of_the_keyboard_gets_one_line(arguments, advice):
         ({"plugins": [{PLUGIN: {"limits": {"cell_secs": 3}}}]}, '"cell_seconds"'),
         ({"plugins": [{PLUGIN: {"limits": {"cell_seconds": -1}}}]}, "above 0"),
         ({"plugins": [{PLUGIN: {"data_folder": "absent"}}]}, "absent"),
+        ({"plugins": [{PLUGIN: {"libraries": ["-r other.txt"]}}]}, "name a library like"),
         ([], "expected an object"),
     ],
 )
@@ -54,6 +55,6 @@ def test_the_settings_file_spells_out_the_defaults():
 
 
 def test_settings_survive_the_zip_and_notepad(tmp_path):
-    settings = Settings({"points_possible": 10}, Limits(cell_seconds=5))
+    settings = Settings({"points_possible": 10}, Limits(cell_seconds=5), None, ("arviz>=0.2, <2",))
     (tmp_path / FILE).write_text(dump_settings(settings), encoding="utf-8-sig", newline="\r\n")
     assert load_settings(tmp_path / FILE) == settings
