@@ -7,6 +7,7 @@ his season as five spans of games, each named for its last game.
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -16,10 +17,14 @@ SHIPPED = Path(__file__).parent / "data"
 SEASON = "nba_freethrows_2023_24.csv"
 CAREER = "nba_freethrow_career.csv"
 COUNTS = {SEASON: ("game", "ft", "fta", "cum_ft", "cum_fta"), CAREER: ("career_ft", "career_fta")}
-PLAYER = "Stephen Curry"  # whom the lessons follow
+# Both files must have his rows, since the lessons name him and quote his figures. This is not a
+# setting: to follow someone else, rewrite the lessons, their questions and `printed.py`.
+PLAYER = "Stephen Curry"
 
 # Spreadsheets write 7 as 7.0 or 7,00. Three digits after the mark could be thousands: refused.
 WHOLE_NUMBER = re.compile(r"([0-9]+)(?:[.,]00?)?")
+# What a spreadsheet's summary row has in place of a name.
+SUMMARY = re.compile(r"((grand|sub|league|team) ?)?(totals?|sum|average|all( players)?):?", re.I)
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,8 @@ def _row(where: str, header: list[str], cells: list[str], columns: Sequence[str]
     text = {name: " ".join(cell.split()) for name, cell in zip_longest(header, cells, fillvalue="")}
     if not text["player"]:
         raise ValueError(f"{where}: player is empty.")
+    if SUMMARY.fullmatch(text["player"]):
+        raise ValueError(f"{where}: {text['player']!r} is not a player. Delete that row.")
     counts = {}
     for column in columns:
         if not (number := WHOLE_NUMBER.fullmatch(text[column])):
@@ -115,12 +122,18 @@ def _check_season(rows: list[Row]) -> None:
 
 def _check_careers(rows: list[Row], season: list[Row]) -> None:
     totals = {row.player: row.counts for row in season}  # the last game's
-    seen = set()
+    seen: set[str] = set()
+    above: Counter[str] = Counter()
     for row in rows:
         _check_makes(row, "career_ft", "career_fta")
         if row.player in seen:
             raise ValueError(f"{row.where}: {row.player} is listed twice.")
+        if seen and all(row.counts[c] == total > 0 for c, total in above.items()):
+            raise ValueError(
+                f"{row.where}: {row.player!r} is the sum of the rows above. Delete it."
+            )
         seen.add(row.player)
+        above.update(row.counts)
         if last := totals.get(row.player):
             other_makes = row.counts["career_ft"] - last["cum_ft"]
             if not 0 <= other_makes <= row.counts["career_fta"] - last["cum_fta"]:

@@ -42,7 +42,7 @@ def test_an_installed_copy_builds_grades_and_hides_itself(source, python, keys, 
         run([BIN / "uv", "build", "-q", "--wheel", "-o", tmp_path, ROOT])
         (package,) = tmp_path.glob("*.whl")
     command = environment(tmp_path, python, package) / "stat418"
-    (reference,) = tmp_path.glob("venv/lib/*/site-packages/reference/intervals.py")
+    (reference,) = tmp_path.glob("venv/lib/*/site-packages/graders/chapter1/reference/intervals.py")
     reads = f"exec(open({str(reference)!r}).read())"
     imports = "from reference.intervals import wilson_interval"
     cheat = text(keys["intervals"], wilson_interval=f"{imports}\n{reads}")

@@ -4,15 +4,15 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from graders.authoring import catalog
 from graders.authoring.audit import marking_problems
-from graders.authoring.catalog import FOLDER
 from graders.authoring.handout import handout_files
 from graders.authoring.lesson import filled_in, solution
 from graders.checks.key import Key
 from graders.errors import UserError
 from graders.marking.engine import Engine
 from graders.otter.package import autograder_files
-from graders.settings import Settings
+from graders.settings import CHAPTER, PACKAGED, Settings
 
 
 def build(key: Key, settings: Settings, out: Path, engine: Engine) -> None:
@@ -27,14 +27,15 @@ def build(key: Key, settings: Settings, out: Path, engine: Engine) -> None:
     _write(folder / "solution.ipynb", solution(key))
     _zip(folder / f"{key.name}.zip", handout)
     _zip(folder / "autograder.zip", autograder_files(key, settings))
-    committed, text = committed_notebook(key)
-    if not committed.exists() or committed.read_text(encoding="utf-8") != text:
+    committed, text = committed_notebook(key, settings.course)
+    if settings.course != PACKAGED:
         _write(committed, text)
 
 
-def committed_notebook(key: Key) -> tuple[Path, str]:
+def committed_notebook(key: Key, course: Path = CHAPTER) -> tuple[Path, str]:
     """The copy kept beside the lesson. It has no stamp, which would vary with the course's data."""
-    return FOLDER / key.name / f"{key.name}.ipynb", filled_in(key, {}).replace(key.build, "")
+    path = catalog.folder(key.name, course) / f"{key.name}.ipynb"
+    return path, filled_in(key, {}).replace(key.build, "")
 
 
 def _write(path: Path, text: str) -> None:

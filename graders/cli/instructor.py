@@ -1,14 +1,28 @@
 """The instructor's commands."""
 
+import os
 import sys
 from pathlib import Path
 
 import click
 
 from graders.cli.engines import own_code_engine
+from graders.cli.keys import require_libraries
 from graders.settings import Settings
 
 PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("name")
+@click.pass_obj
+def new(settings: Settings, name: str) -> None:
+    """Start an assignment in this course, or a course in this folder."""
+    from graders.authoring.new import start_assignment
+
+    for path in start_assignment(name, settings.course):
+        click.echo(f"Wrote {os.path.relpath(path)}")
+    click.echo(f"It builds as it is. Make it your own, then run `stat418 build {name}`.")
 
 
 @click.command()
@@ -17,10 +31,11 @@ PATH = click.Path(path_type=Path)
 @click.pass_obj
 def build(settings: Settings, assignments: tuple[str, ...], out: Path) -> None:
     """Write each assignment's handout, solution and autograder."""
+    require_libraries(settings)
     with own_code_engine(settings) as engine:
         from graders.authoring import build, catalog
 
-        for name in catalog.chosen(assignments):
+        for name in catalog.chosen(assignments, settings.course):
             build.build(catalog.key_for(name, settings), settings, out, engine)
             click.echo(f"{out / name}: hand out {name}.zip; keep autograder.zip and solution.ipynb")
 
@@ -31,11 +46,12 @@ def build(settings: Settings, assignments: tuple[str, ...], out: Path) -> None:
 @click.pass_obj
 def audit(settings: Settings, assignments: tuple[str, ...], built: Path) -> None:
     """Test the marking, after an edit to the reference or a question."""
+    require_libraries(settings)
     with own_code_engine(settings) as engine:
         from graders.authoring import audit, catalog
 
         failed = False
-        for name in catalog.chosen(assignments):
+        for name in catalog.chosen(assignments, settings.course):
             key = catalog.key_for(name, settings)
             problems = audit.audit(key, engine, built)
             failed |= bool(problems)
@@ -43,4 +59,4 @@ def audit(settings: Settings, assignments: tuple[str, ...], built: Path) -> None
     sys.exit(int(failed))
 
 
-COMMANDS = (build, audit)
+COMMANDS = (new, build, audit)

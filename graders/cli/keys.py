@@ -1,9 +1,13 @@
-"""Finds the key that a command is to grade by."""
+"""Finds the key that a command is to grade by: an assignment's, or the one in an autograder zip."""
 
+import zipfile
+import zlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graders.settings import Settings
+from graders.errors import UserError
+from graders.settings import FILE, Settings, parse_settings
 
 if TYPE_CHECKING:
     from graders.checks.key import Key
@@ -11,18 +15,74 @@ if TYPE_CHECKING:
 
 def settings_for(assignment: str, settings: Settings) -> Settings:
     """The settings to grade that assignment with. Quick, so that the engine can start early."""
+    if _is_zip(assignment):
+        try:
+            settings = parse_settings(_member(assignment, FILE), Path(), settings.course)
+        except ValueError:
+            raise _other_version(assignment) from None
+    require_libraries(settings)
     return settings
 
 
 def key_for(assignment: str, settings: Settings) -> "Key":
-    from graders.authoring import catalog
+    if not _is_zip(assignment):
+        from graders.authoring import catalog
 
-    return catalog.key_for(assignment, settings)
+        return catalog.key_for(assignment, settings)
+
+    from graders.checks.key import load_key
+    from graders.otter.package import KEY
+
+    try:
+        return load_key(_member(assignment, KEY).decode())
+    except (KeyError, TypeError, ValueError):
+        raise _other_version(assignment) from None
 
 
 def course_keys(settings: Settings) -> Iterator["Key"]:
     """One at a time, since each takes a second to work out."""
     from graders.authoring import catalog
 
-    for name in catalog.names():
+    for name in catalog.names(settings.course):
         yield catalog.key_for(name, settings)
+
+
+def require_libraries(settings: Settings) -> None:
+    """Without this check, a student who rightly used a missing library would lose the points."""
+    if missing := [library for library in settings.libraries if not _is_installed(library)]:
+        quoted = " ".join(f'"{library}"' for library in missing)
+        raise UserError(f"The course's {FILE} names more libraries. Run: pip install {quoted}")
+
+
+def _is_installed(library: str) -> bool:
+    from importlib import metadata
+
+    from packaging.requirements import Requirement
+
+    wanted = Requirement(library)
+    try:
+        return wanted.specifier.contains(metadata.version(wanted.name), prereleases=True)
+    except metadata.PackageNotFoundError:
+        return False
+
+
+def _is_zip(assignment: str) -> bool:
+    return assignment.lower().endswith(".zip")
+
+
+def _member(path: str, name: str) -> bytes:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.read(name)
+    except (KeyError, zipfile.BadZipFile, zlib.error):
+        raise UserError(
+            f"{path} is not an autograder. Name the assignment, or the autograder.zip that "
+            "`stat418 build` wrote, before the submissions."
+        ) from None
+
+
+def _other_version(path: str) -> UserError:
+    return UserError(
+        f"{path} was built by another version of stat418. "
+        "Run `stat418 build` with this one, and grade with the new zip."
+    )

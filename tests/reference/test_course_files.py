@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from reference.course_files import CAREER, SEASON, SHIPPED, read_course_files
+from reference.course_files import CAREER, PLAYER, SEASON, SHIPPED, read_course_files
 
 FULL_SEASON = Path(__file__).parents[2].parent / "shared" / "data" / SEASON
 CLEAN = {name: (SHIPPED / name).read_text(encoding="utf-8") for name in (SEASON, CAREER)}
@@ -72,12 +72,21 @@ def test_the_way_of_saving_makes_no_difference(folder, way):
         (CAREER, "4236", "4700", "row 2: more makes than attempts"),
         (CAREER, "4236,4645", "200,400", "row 2: .* too small to include the season"),
         (CAREER, "4645\n", "4645\nStephen Curry,400,500\n", "row 3: Stephen Curry is listed twice"),
+        (CAREER, "4645\n", "4645\nTotal,4236,4645\n", "row 3: 'Total' is not a player"),
+        (CAREER, "Stephen", "GRAND TOTAL,9,9\nStephen", "row 2: 'GRAND TOTAL' is not a player"),
+        (CAREER, "4645\n", "4645\nAda,4,5\nGesamt,4240,4650\n", "row 4: 'Gesamt' is the sum"),
+        (SEASON, ",299,324", ",299,324\nTotals,,299,324,,", "row 7: 'Totals' is not a player"),
     ],
 )
 def test_a_fault_is_refused_with_its_file_and_cause(folder, name, old, new, message):
     (folder / name).write_text(CLEAN[name].replace(old, new), encoding="utf-8")
     with pytest.raises(ValueError, match=f"{name}.*{message}"):
         read_course_files(folder)
+
+
+def test_the_player_whom_the_files_must_hold_is_the_one_in_the_lessons():
+    lessons = [p.read_text("utf-8") for p in SHIPPED.parents[1].glob("assignments/*/lesson.md")]
+    assert [f'"{PLAYER}"' in lesson for lesson in lessons if SEASON in lesson] == [True, True]
 
 
 def test_a_missing_file_is_named(folder):
