@@ -136,7 +136,7 @@ def table(key, other):
             header + "return (k,, n)", lost=(ID,), said="line 2: return (k,, n)"
         ),
         "newer syntax": Row(text(key, first=["x = t'{1}'"]), held="Python 3.14, and the grader"),
-        "older build": Row(whole.replace(key.build, "0123456789"), flag="current build"),
+        "older build": Row(whole.replace(key.build, "0123456789")),
         "name defined further down": Row(
             text(key, coin_mean="coin_mean = heads / 22", last=["heads = 15"]),
             lost=("coin_mean",),

@@ -61,10 +61,11 @@ def upload_of(name: str, content: str | bytes) -> Upload:
 
 
 def read_files(uploads: Sequence[Upload], limits: Limits) -> list[File]:
-    room, count = int(limits.submission_mb * 1e6), 0
+    # Each depth of zip has the whole limit, or a zip and its contents would be counted twice.
+    rooms, count = [int(limits.submission_mb * 1e6)] * (MAX_ZIP_NESTING + 1), 0
 
     def read(uploads: Sequence[Upload], folder: PurePosixPath, depth: int) -> Iterator[File]:
-        nonlocal room, count
+        nonlocal count
         if depth > MAX_ZIP_NESTING:
             raise Held(f"it has zips nested more than {MAX_ZIP_NESTING} deep")
         kept = [(path, upload) for upload in uploads if (path := _safe_path(upload.name))]
@@ -73,10 +74,11 @@ def read_files(uploads: Sequence[Upload], limits: Limits) -> list[File]:
             raise Held(f"it has more than {limits.files:g} files and folders")
         for path, upload in kept:
             try:
+                room = rooms[depth]
                 with upload.open() as stream:
                     content = stream.read(room + 1) if upload.size <= room else b""
-                room -= max(len(content), upload.size)
-                if room < 0:
+                rooms[depth] -= max(len(content), upload.size)
+                if rooms[depth] < 0:
                     raise Held(f"it is larger than {limits.submission_mb:g} MB")
                 if content.startswith(b"PK") and path.suffix.lower() in (".zip", ".ipynb", ""):
                     yield from read(_entries(content), folder / path, depth + 1)

@@ -1,23 +1,21 @@
 """Finds the student's work among the files that they handed in."""
 
-import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from importlib.util import decode_source
-from typing import Any
 
 from ..checks.key import Key
 from ..errors import Held
 from ..notebook.supplied import normal
 from ..settings import Limits
 from .files import File
-from .scripts import statements
+from .notebooks import Notebook, SavedCell, bounded, read_notebook
+from .scripts import script_cells
 
 Cells = dict[int, str]  # code, by the cell's number among all cells
 
-MAX_JSON_ITEMS = 2_000_000
 STAMP = re.compile(r"""Grader\(\s*["']([\w-]+)["'],\s*build=["'](\w*)""")
 DEFINITION = re.compile(
     r"^[ \t]*(?:(?:def|class)[ \t]+(\w+)|([\w(][\w, ()]{0,200})(?::[^=\n]{1,80})?=(?!=))", re.M
@@ -26,9 +24,20 @@ DEFINITION = re.compile(
 
 @dataclass(frozen=True)
 class Work:
-    cells: Cells
+    cells: Cells  # what is to be run
     beside: list[File]  # the files in and under the notebook's folder, relative to it
     flags: list[str]
+    saved: Notebook = field(default_factory=lambda: Notebook(()))
+    build: str = ""  # of the handout that it came from, if it says
+
+    @property
+    def notebook(self) -> tuple[SavedCell, ...]:
+        """Every cell as it was handed in. Cell number n is `notebook[n - 1]`."""
+        return self.saved.cells
+
+
+class OtherAssignment(Held):
+    """Beside this assignment's work, such a notebook is no cause for doubt."""
 
 
 class Claim(IntEnum):
@@ -46,7 +55,7 @@ class Candidate:
     """A file that may be the work."""
 
     file: File
-    cells: Cells
+    saved: Notebook
     own_code: tuple[str, ...]  # the cells that the student wrote or changed
     answered: int
     assignment: str  # from its stamp, if it has one
@@ -64,14 +73,16 @@ class Candidate:
 
 def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
     found: list[Candidate] = []
-    problems = []
+    problems, unread = [], []
     for file in sorted(files, key=_is_script):
         if _is_script(file) and any(each.claim > Claim.WORKED_SCRIPT for each in found):
             break
         try:
-            found.append(_candidate(file, _read_cells(file, limits), key))
+            found.append(_candidate(file, _read(file, limits), key))
         except Held as problem:
             problems.append(f"{file.path.name} {problem}")
+            if ".ipynb" in file.path.name and not isinstance(problem, OtherAssignment):
+                unread.append(problems[-1])
     best = max((each.claim for each in found), default=Claim.NONE)
     if best <= Claim.UNTOUCHED and problems:  # the work may be in the file that we cannot read
         raise Held(problems[0])
@@ -93,12 +104,8 @@ def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
         for file in files
         if file is not chosen and file.path.is_relative_to(chosen.path.parent)
     ]
-    flags = [
-        f"{problem}; {chosen.path.name} was graded" for problem in problems if ".ipynb" in problem
-    ]
-    if (work.assignment, work.build) != (key.name, key.build):
-        flags.append("It does not come from the current build of the handout")
-    return Work(work.cells, beside, flags)
+    flags = [f"{problem}; {chosen.path.name} was graded" for problem in unread]
+    return Work(_code(work.saved), beside, flags, work.saved, work.build)
 
 
 def defines(source: str) -> set[str]:
@@ -111,13 +118,14 @@ def mentions(source: str) -> set[str]:
     return set(re.findall(r"\w+", re.sub(r"#.*", "", " ".join(source.split('"""')[::2]))))
 
 
-def _candidate(file: File, cells: Cells, key: Key) -> Candidate:
+def _candidate(file: File, saved: Notebook, key: Key) -> Candidate:
+    cells = _code(saved)
     own = tuple(code for code in map(normal, cells.values()) if code and code not in key.supplied)
     answered = len({question.id for question in key.questions} & defines("\n".join(own)))
     name, build = _stamp(cells)
     if name not in ("", key.name) and answered < len(key.questions) / 2:
-        raise Held(f"is the notebook for {name}, not {key.name}")
-    return Candidate(file, cells, own, answered, name, build)
+        raise OtherAssignment(f"is the notebook for {name}, not {key.name}")
+    return Candidate(file, saved, own, answered, name, build)
 
 
 def _stamp(cells: Cells) -> tuple[str, str]:
@@ -129,7 +137,7 @@ def _is_script(file: File) -> bool:
     return file.path.suffix.lower() == ".py"
 
 
-def _read_cells(file: File, limits: Limits) -> Cells:
+def _read(file: File, limits: Limits) -> Notebook:
     """No cells for a file that is neither work nor a wrong attempt at handing work in."""
     start = file.content[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
     if start.startswith(b"%pdf"):
@@ -138,36 +146,25 @@ def _read_cells(file: File, limits: Limits) -> Cells:
         raise Held("is an HTML page, not a notebook")
     if _is_script(file):
         _check_size(len(file.content), limits)
-        return _script_cells(file.content)
+        return _read_script(file.content)
     if ".ipynb" not in file.path.name.lower() and not re.match(rb'{\s*"(cells|nbformat)"', start):
-        return {}
+        return Notebook(())
     if not start:
         raise Held("is empty")
-    if sum(map(file.content.count, b"[{,")) > MAX_JSON_ITEMS:  # each would take 50 bytes or more
-        raise Held(f"has more than {MAX_JSON_ITEMS:,} items of JSON; its outputs need clearing")
-    try:
-        cells = _code_cells(json.loads(file.content))
-    except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
-        raise Held("is cut short or damaged: it is not a notebook's JSON") from None
-    _check_size(sum(map(len, cells.values())), limits)
-    return cells
+    saved = read_notebook(file.content)
+    _check_size(sum(map(len, _code(saved).values())), limits)
+    return saved
 
 
-def _script_cells(content: bytes) -> Cells:
+def _read_script(content: bytes) -> Notebook:
     try:
-        return dict(enumerate(statements(decode_source(content)), start=1))
+        return Notebook(bounded(script_cells(decode_source(content))))
     except (SyntaxError, ValueError, LookupError):
         raise Held("is not text in UTF-8") from None
 
 
-def _code_cells(notebook: Any) -> Cells:
-    """Reads formats 3 and 4. nbformat would refuse a notebook over metadata that we never use."""
-    cells = (notebook if "cells" in notebook else notebook["worksheets"][0])["cells"]
-    return {
-        number: "".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n")
-        for number, cell in enumerate(cells, start=1)
-        if cell["cell_type"] == "code"
-    }
+def _code(saved: Notebook) -> Cells:
+    return {n: cell.source for n, cell in enumerate(saved.cells, start=1) if cell.type == "code"}
 
 
 def _check_size(characters: int, limits: Limits) -> None:
