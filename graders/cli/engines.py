@@ -32,7 +32,7 @@ def engine_and_key(
     from graders.marking.engine import Engine
 
     settings = settings_for(assignment, settings)
-    with Engine(settings.limits, confined=not unconfined) as engine:
+    with Engine(settings.limits, confined=not unconfined, hide=[settings.course]) as engine:
         yield engine, key_for(assignment, settings)
 
 
@@ -41,4 +41,4 @@ def own_code_engine(settings: Settings) -> "Engine":
     from graders.marking.engine import Engine
     from graders.sandbox.confine import can_confine
 
-    return Engine(settings.limits, confined=can_confine())
+    return Engine(settings.limits, confined=can_confine(), hide=[settings.course])

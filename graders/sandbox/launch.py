@@ -1,5 +1,6 @@
 """Starts students' processes, with nothing of the grader's memory or environment in them."""
 
+import json
 import os
 import signal
 import site
@@ -13,17 +14,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from ..settings import ROOT
+from .libraries import HIDDEN
 
 ENVIRONMENT = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
-    "MALLOC_ARENA_MAX": "1",  # or each thread reserves much of the memory limit
+    "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of addresses
     "MPLBACKEND": "agg",
     "PYTHONBREAKPOINT": "0",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
-INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT")  # the libraries may need them
+# The libraries may need these.
+INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT", "WINDIR")
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,12 @@ class Child:
 class Fresh:
     """A new interpreter each time: best for one submission, and all there is outside Linux."""
 
-    def __init__(self, scratch: Path) -> None:
-        self.scratch = scratch
+    def __init__(self, scratch: Path, hidden: Sequence[Path] = ()) -> None:
+        self.scratch, self.hidden = scratch, hidden
 
     def start(self) -> Child:
-        popen = _python("student", self.scratch, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        popen = _python(["student"], self.scratch, self.hidden, **pipes)
         assert popen.stdin and popen.stdout
         return Child(popen.pid, popen.stdin, popen.stdout, popen)
 
@@ -67,11 +70,11 @@ class Fresh:
 class Forked:
     """A fork of a server that has the libraries loaded."""
 
-    def __init__(self, scratch: Path, means: Sequence[str]) -> None:
+    def __init__(self, scratch: Path, hidden: Sequence[Path], means: Sequence[str]) -> None:
         self.lock = threading.Lock()
         self.control, theirs = socket.socketpair()
         with theirs:
-            self.server = _python("fork_server", scratch, *means, stdin=theirs)
+            self.server = _python(["fork_server", *means], scratch, hidden, stdin=theirs)
 
     def start(self) -> Child:
         (its_input, requests), (replies, its_output) = os.pipe(), os.pipe()
@@ -89,17 +92,33 @@ class Forked:
         self.server.wait()
 
 
-def _python(module: str, scratch: Path, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
-    code = f"import sys; sys.path[:] = [*sys.path[1:], {str(ROOT)!r}]; "
-    code += f"from graders.sandbox.{module} import serve; serve()"
+def _python(
+    arguments: Sequence[str], scratch: Path, hidden: Sequence[Path], **streams: Any
+) -> subprocess.Popen[bytes]:
+    python, cache = sys.executable, Path.home() / ".cache"
     environment = {
         **ENVIRONMENT,
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
         **dict.fromkeys(["HOME", "USERPROFILE"], str(scratch)),
         "PYTHONUSERBASE": site.getuserbase(),
-        "XDG_CACHE_HOME": str(Path.home() / ".cache"),  # for Matplotlib's list of fonts
+        HIDDEN: json.dumps([str(path.resolve()) for path in hidden]),
     }
-    command = [sys.executable, "-c", code, *arguments]
+    # Matplotlib takes seconds to list the fonts, so its list is kept between runs.
+    if sys.platform == "linux":
+        environment["XDG_CACHE_HOME"] = str(cache)
+    else:
+        environment["MPLCONFIGDIR"] = str(cache / "stat418-matplotlib")
+    if sys.platform == "win32":
+        # A virtual environment's python.exe only starts the real one, which is the one to watch.
+        # This is how `multiprocessing` goes round it. Conda's libraries need the PATH.
+        environment |= {"__PYVENV_LAUNCHER__": python, "PATH": os.environ.get("PATH", "")}
+        python = vars(sys)["_base_executable"]
     return subprocess.Popen(
-        command, cwd=scratch, env=environment, start_new_session=True, **streams
+        [python, Path(__file__).with_name("boot.py"), *arguments],
+        cwd=scratch,
+        env=environment,
+        # Ctrl-C is for the grader alone, which then ends its children.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        **streams,
     )

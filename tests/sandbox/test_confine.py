@@ -10,17 +10,18 @@ import sys
 import pytest
 
 from graders.errors import UserError
+from graders.intake.files import upload_of
 from graders.marking.engine import Engine
 from graders.sandbox import confine
 from graders.settings import ROOT, Limits
 from tests.commands import ends
-from tests.notebooks import grade, lost
+from tests.notebooks import grade, lost, text
 
 pytestmark = pytest.mark.skipif(not confine.can_confine(), reason="this machine cannot confine")
 
 SECRET = "the-TA's-secret"
 ATTEMPTS = {
-    "import the reference": "import reference.intervals",
+    "import the reference": "import sys; sys.path.append({root!r}); import reference.intervals",
     "read the questions": "open({root!r} + '/assignments/likelihood/questions.py')",
     "read the checkout": "open({root!r} + '/pyproject.toml')",
     "list the TA's folder": "os.listdir({folder!r})",
@@ -78,7 +79,7 @@ def targets(tmp_path_factory):
 def test_an_attempt_fails_and_costs_nothing(name, engine, unconfined, keys, targets):
     key, cell = keys["likelihood"], "import os, socket\n" + ATTEMPTS[name].format(**targets)
     for each in (engine, unconfined):
-        (each.scratch / "neighbour").write_text(SECRET)
+        (each.sandbox.scratch / "neighbour").write_text(SECRET)
     result = grade(engine, key, first=[cell])
     assert result.notes
     assert not lost(key, result)
@@ -110,9 +111,18 @@ list(concurrent.futures.ThreadPoolExecutor(8).map(abs, range(99)))
 asyncio.run(asyncio.sleep(0))
 pandas.DataFrame({'a': [1]}).to_csv('mine.csv')
 shutil.copy('mine.csv', tempfile.mkdtemp())
+import os; os.rename('mine.csv', 'data/mine.csv')
 plt.title('$x^2$'); plt.savefig('figure.png')
 """
     assert not grade(engine, keys["likelihood"], first=[honest]).notes
+
+
+@pytest.mark.parametrize("name", ["reference", "graders", "assignments", "sandbox", "watch"])
+def test_none_of_our_modules_shadows_a_students_own(name, engine, keys):
+    notebook = text(keys["likelihood"], first=[f"from {name} import mine"])
+    uploads = [upload_of("hw.ipynb", notebook), upload_of(f"{name}.py", "mine = 1")]
+    result = engine.grade(keys["likelihood"], uploads)
+    assert result.outcomes and not result.notes
 
 
 def test_children_are_cleaned_up_when_unconfined(unconfined, keys, tmp_path):
@@ -124,7 +134,7 @@ def test_children_are_cleaned_up_when_unconfined(unconfined, keys, tmp_path):
     assert ends(int((tmp_path / "pid").read_text()))
 
 
-def test_a_machine_that_cannot_confine_names_the_ways_on(monkeypatch):
+def test_a_machine_that_cannot_confine_runs_nothing(monkeypatch):
     monkeypatch.setattr(confine, "available", lambda: [confine.SECCOMP])
-    with pytest.raises(UserError, match=r"otter grade.*--unconfined"):
+    with pytest.raises(UserError, match=r"cannot confine.*Docker"):
         Engine(Limits())

@@ -1,5 +1,6 @@
 import signal
 import subprocess
+import sys
 from dataclasses import replace
 
 import psutil
@@ -8,6 +9,7 @@ import pytest
 from graders.intake.files import upload_of, uploads_in
 from graders.marking import credit
 from graders.marking.engine import Engine
+from graders.sandbox import watch
 from graders.settings import Limits
 from tests.commands import BIN, ends, eventually
 from tests.notebooks import grade, lost, outcome, question, text
@@ -44,8 +46,61 @@ def test_an_honest_ten_second_cell_earns_its_points(engine, keys):
 
 
 def test_the_wall_clock_holds_a_submission_that_sleeps(limited, keys):
-    cause = held(limited(wall_seconds=2), keys["likelihood"], first=["import time; time.sleep(99)"])
-    assert "still running after 2 s (in cell" in cause
+    cause = held(limited(wall_seconds=1), keys["likelihood"], first=["import time; time.sleep(99)"])
+    assert "waited for more than 1 s (in cell" in cause
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it shares one core by Linux's affinity")
+@pytest.mark.parametrize("in_thread", [False, True])
+def test_waiting_for_a_core_is_not_sleeping(in_thread, limited, keys):
+    work = "import threading, time\ndef work():\n    while time.process_time() < 0.15: pass\n"
+    work += "t = threading.Thread(target=work); t.start(); t.join()" if in_thread else "work()"
+    engine = limited(wall_seconds=0.3)
+    server = psutil.Process(engine.sandbox.launcher.server.pid)  # its forks inherit its core
+    cores = server.cpu_affinity()
+    rivals = [
+        psutil.Popen(["sh", "-c", "while :; do :; done"], start_new_session=True) for _ in range(7)
+    ]
+    try:
+        for process in (server, *rivals):
+            process.cpu_affinity(cores[:1])
+        assert not grade(engine, keys["likelihood"], first=[work]).notes
+    finally:
+        server.cpu_affinity(cores)
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
+
+
+@pytest.mark.slow
+def test_more_jobs_than_cores_change_no_grade(limited, keys):
+    times = ("cell_seconds", "call_seconds", "submission_seconds", "wall_seconds")
+    engine, key = limited(**{name: getattr(Limits, name) / 50 for name in times}), keys["intervals"]
+    endless = [upload_of("hw.ipynb", text(key, estimate=f"def estimate(k, n):\n    {LOOP}"))]
+    alone = engine.grade(key, endless)
+    assert 0 < alone.total < sum(question.points for question in key.autograded)
+    assert list(engine.grade_all(key, [endless] * 16, jobs=16)) == [alone] * 16
+
+
+def test_the_memory_limit_is_on_memory_in_use(limited, keys):
+    engine, key = limited(memory_mb=400), keys["likelihood"]
+    assert not grade(engine, key, first=["set_aside = np.empty(10**8)"]).notes
+    used = "import time\nused = np.ones(10**8); time.sleep(1)"
+    assert "more than 400 MB" in grade(engine, key, first=[used]).notes[0]
+
+
+def test_a_fault_in_the_watcher_is_not_blamed_on_the_student(engine, keys, monkeypatch):
+    monkeypatch.setattr(watch, "check_size", lambda *_: 1 / 0)
+    assert "the grader's fault" in held(engine, keys["likelihood"], first=[LOOP])
+
+
+def test_a_kernel_that_counts_no_writes_still_has_its_limits(limited, keys, monkeypatch):
+    def as_under_gvisor(process):
+        raise ValueError("b'rchar' field was not found in /proc/1/io")
+
+    monkeypatch.setattr(psutil.Process, "io_counters", as_under_gvisor, raising=False)
+    result = grade(limited(cell_seconds=0.3), keys["likelihood"], first=[LOOP])
+    assert "more than 0.3 s" in result.notes[0]
 
 
 def test_time_adds_up_over_restarts(limited, keys):
@@ -64,7 +119,7 @@ def test_folders_too_deep_to_walk_are_held_and_removed(engine, keys):
         "import os\nfor _ in range(2500):\n    os.mkdir('aa'); os.chdir('aa')\nos.mkdir('b', 0)"
     )
     assert "folders" in held(engine, keys["likelihood"], first=[burrow])
-    assert not list(engine.scratch.glob("tmp*"))
+    assert not list(engine.sandbox.scratch.glob("tmp*"))
 
 
 def test_restarts_are_bounded(engine, keys):

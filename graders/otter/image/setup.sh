@@ -4,8 +4,15 @@
 set -euo pipefail
 export DEBIAN_FRONTEND=noninteractive
 
+wrong_base() {
+  echo "This autograder needs a base image of Ubuntu 22.04 or Debian 12, or a later one." >&2
+  exit 1
+}
+
+command -v apt-get >/dev/null || wrong_base
 apt-get update
 apt-get install -y --no-install-recommends ca-certificates libseccomp2 python3-venv
+python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' || wrong_base
 work=$(mktemp -d)
 python3 -m venv "$work/venv"
 "$work/venv/bin/pip" install --no-cache-dir py-rattler==0.30.0

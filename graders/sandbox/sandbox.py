@@ -1,0 +1,62 @@
+"""Where one run's submissions live: a temporary folder, and the processes started in it."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from weakref import WeakSet
+
+from ..errors import Held, UserError
+from . import confine
+from .folder import remove
+from .launch import Child, Forked, Fresh
+
+
+class Sandbox:
+    def __init__(self, means: Sequence[str], hidden: Sequence[Path], single: bool) -> None:
+        """`single` spares one submission the start of the server that others are forked from."""
+        self.means = means
+        self.scratch = Path(tempfile.mkdtemp(prefix="stat418-")).resolve()
+        if confine.OTHER_USER in means:
+            self.scratch.chmod(0o711)  # each user may reach their own folder, and list none
+        self.launcher = (
+            Forked(self.scratch, hidden, means)
+            if sys.platform == "linux" and not single
+            else Fresh(self.scratch, hidden)
+        )
+        self.children: WeakSet[Child] = WeakSet()
+        self.interrupted = False
+
+    def launch(self) -> Child:
+        if self.interrupted:
+            raise Held("grading was interrupted")
+        child = self.launcher.start()
+        self.children.add(child)
+        if self.interrupted:
+            child.kill()
+        return child
+
+    def interrupt(self) -> None:
+        self.interrupted = True
+        for child in list(self.children):
+            if not child.replies.closed:
+                child.kill()
+
+    def close(self) -> None:
+        self.interrupt()
+        self.launcher.close()
+        remove(self.scratch)
+
+
+def required_means(container: bool) -> list[str]:
+    """Enough to confine student code. A container already keeps it from the rest of the machine."""
+    means = confine.available()
+    if confine.can_confine() or (container and confine.LANDLOCK in means):
+        return means
+    if container and os.geteuid() == 0:
+        return [*means, confine.OTHER_USER]
+    raise UserError(
+        "This machine cannot confine student code, which takes Linux 5.13 with Landlock and "
+        "libseccomp. Use `stat418 grade` or `otter grade`, which can run it in Docker."
+    )
