@@ -8,7 +8,9 @@ import graders
 
 PACKAGE = Path(graders.__file__).parent
 # Each may import only from those before it.
-LAYERS = "errors settings checks notebook intake sandbox marking otter staff authoring demo cli"
+LAYERS = (
+    "errors settings checks notebook intake sandbox marking otter docker staff authoring demo cli"
+)
 
 
 def imported(path):

@@ -20,20 +20,31 @@ CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_coun
 
 def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """The options that `engine_and_key` takes."""
-    advice = "Run student code with all of your own access."
-    return click.option("--unconfined", is_flag=True, help=advice)(command)
+    docker = "Grade in Docker.  [default: only where this machine cannot confine student code]"
+    unconfined = "Run student code with all of your own access."
+    command = click.option("--unconfined", is_flag=True, help=unconfined)(command)
+    return click.option("--docker", is_flag=True, help=docker)(command)
 
 
 @contextmanager
 def engine_and_key(
-    assignment: str, settings: Settings, unconfined: bool
-) -> Iterator[tuple["Engine", "Key"]]:
+    assignment: str, settings: Settings, unconfined: bool, docker: bool
+) -> Iterator[tuple[Any, "Key"]]:
     """The engine starts first, so that its libraries load while the key is worked out."""
     from graders.marking.engine import Engine
+    from graders.sandbox.confine import can_confine
 
+    if docker and unconfined:
+        raise click.UsageError("Give --docker or --unconfined, not both.")
     settings = settings_for(assignment, settings)
-    with Engine(settings.limits, confined=not unconfined, hide=[settings.course]) as engine:
-        yield engine, key_for(assignment, settings)
+    if docker or not (unconfined or can_confine()):
+        from graders.docker.engine import DockerEngine
+
+        with DockerEngine(settings) as container:
+            yield container, key_for(assignment, settings)
+    else:
+        with Engine(settings.limits, confined=not unconfined, hide=[settings.course]) as engine:
+            yield engine, key_for(assignment, settings)
 
 
 def own_code_engine(settings: Settings) -> "Engine":

@@ -1,8 +1,11 @@
 """Our result as Otter's. Every use of Otter's undocumented classes is in this file.
 
-`otter grade` unpickles it on the TA's machine, so it holds nothing but Otter's own classes.
+`otter grade` unpickles it on the TA's machine, so it holds none of our classes.
 """
 
+import pickle
+from functools import partial
+from textwrap import indent
 from typing import Any
 
 from otter.run.run_autograder.autograder_config import AutograderConfig
@@ -26,11 +29,46 @@ def to_otter(key: Key, result: Result) -> GradingResults:
     return results
 
 
-def to_gradescope(results: GradingResults, config: dict[str, Any]) -> dict[str, Any]:
+def to_pickle(key: Key, result: Result, record: dict[str, Any]) -> bytes:
+    """What `otter grade` takes out of the container."""
+    results = to_otter(key, result)
+    results.set_plugin_data("stat418", record)
+    # `--summaries` writes what `summary()` returns, in whatever encoding the TA's machine has.
+    # Otter's own summary has no scores or notes, and gives each message twice.
+    text = _feedback(key, result).encode("ascii", "namereplace").decode()
+    results.summary = partial("{}".format, text)
+    return pickle.dumps(results, protocol=4)
+
+
+def to_gradescope(key: Key, result: Result, config: dict[str, Any]) -> dict[str, Any]:
+    results = to_otter(key, result)
     output: dict[str, Any] = results.to_gradescope_dict(AutograderConfig(config))
-    if results.has_catastrophic_failure():  # Otter would hide the cause from the student
+    if result.held:  # Otter would hide the cause from the student
         output["tests"][0] |= {"name": "Held", "output": results.output}
+    else:
+        output["tests"] += [
+            {
+                "name": f"{question.id} ({question.points:g} points, marked by hand)",
+                "output": result.written[question.id] or "Not answered.",
+                "visibility": "visible",
+            }
+            for question in key.written
+        ]
     return output | {"output_format": "text", "test_output_format": "text"}
+
+
+def _feedback(key: Key, result: Result) -> str:
+    if result.held:
+        return f"{key.title}\n\nThis submission was not graded: {result.held}.\n"
+    possible = sum(question.points for question in key.autograded)
+    parts = [f"{key.title}\n{result.total:g} of {possible:g} autograded points", *result.notes]
+    for question, outcome in zip(key.autograded, result.outcomes, strict=True):
+        heading = f"{question.id}: {outcome.score:g} of {question.points:g}"
+        parts.append(f"{heading}\n{indent(outcome.message, '    ')}".strip())
+    parts += [
+        f"{question.id}: marked by hand, out of {question.points:g}" for question in key.written
+    ]
+    return "\n\n".join(parts) + "\n"
 
 
 def _test_file(outcome: Outcome, points: float) -> ExceptionTestFile:

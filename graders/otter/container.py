@@ -1,37 +1,76 @@
 """Grades the one submission in a container of `otter grade` or Gradescope."""
 
 import json
-import pickle
 import sys
+from contextlib import suppress
+from dataclasses import replace
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
+
+import psutil
 
 from graders.checks.key import load_key
 from graders.intake.files import uploads_in
 from graders.marking.engine import Engine
 from graders.otter.package import KEY
-from graders.settings import FILE, load_settings
+from graders.settings import FILE, Limits, load_settings
+
+UNFINISHED = {
+    "score": 0,
+    "output": "This submission was not graded: the autograder was stopped before it finished, "
+    "perhaps for time or memory. Please tell your instructor.",
+}
+MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+JUDGE_MB = 150  # of the container's memory, kept back for this process
 
 
 def main(autograder: Path) -> None:
     autograder.chmod(0o700)  # all that hides the key where the kernel offers only another user
-    source = autograder / "source"
+    source, submission, results = (autograder / n for n in ("source", "submission", "results"))
+    (results / "results.json").write_text(json.dumps(UNFINISHED))  # in case we are killed
     settings = load_settings(source / FILE)
     key = load_key((source / KEY).read_text(encoding="utf-8"))
-    with Engine(settings.limits, single=True, container=True) as engine:
-        result = engine.grade(key, uploads_in(autograder / "submission"))
 
-    # Otter's packages import its notebook runner and exporters, which would take a third of this
-    # process's time. Entered without running them, they still lead to the modules that we use.
+    # `otter grade --pdfs` puts an empty PDF beside the submission, and takes it back afterwards.
+    uploads = uploads_in(submission)
+    wanted = [u for u in uploads if settings.otter.get("pdf") and _is_empty_pdf(u.name, u.size)]
+    with Engine(_within_container(settings.limits), single=True, container=True) as engine:
+        result = engine.grade(key, [upload for upload in uploads if upload not in wanted])
+    for pdf in wanted:
+        from graders.otter.pdf import written_answers  # slow to import
+
+        (submission / pdf.name).write_bytes(written_answers(key, result, Path(pdf.name).stem))
+
+    _skip_otters_runner()
+    from graders.otter.adapter import to_gradescope, to_pickle
+
+    record = {"confinement": engine.confinement, "review": result.flags, "written": result.written}
+    output = to_gradescope(key, result, settings.otter) | {"extra_data": record}
+    (results / "results.pkl").write_bytes(to_pickle(key, result, record))
+    (results / "results.new").write_text(json.dumps(output, indent=1))
+    (results / "results.new").replace(results / "results.json")
+    print(f"Confinement: {engine.confinement}", *result.flags, sep="\nFor review: ")
+    print(result.traceback, end="", file=sys.stderr)
+
+
+def _is_empty_pdf(name: str, size: int) -> bool:
+    return name.endswith(".pdf") and not size
+
+
+def _within_container(limits: Limits) -> Limits:
+    """Our limit must come before the container's, which may end the judge as well."""
+    sizes = [psutil.virtual_memory().total]
+    for path in MEMORY_LIMITS:
+        with suppress(OSError, ValueError):  # the other version of cgroups, or no limit
+            sizes.append(int(Path(path).read_bytes()))
+    return replace(limits, memory_mb=min(limits.memory_mb, min(sizes) // 2**20 - JUDGE_MB))
+
+
+def _skip_otters_runner() -> None:
+    """Otter's packages import its notebook runner and exporters, which are slow and not needed.
+
+    A package that is entered without being run still leads to the modules inside it.
+    """
     for package in ("otter", "otter.run", "otter.run.run_autograder"):
         if spec := find_spec(package):
             sys.modules[package] = module_from_spec(spec)
-    from graders.otter.adapter import to_gradescope, to_otter
-
-    results = to_otter(key, result)
-    record = {"confinement": engine.confinement, "review": result.flags, "written": result.written}
-    results.set_plugin_data("stat418", record)
-    output = to_gradescope(results, settings.otter) | {"extra_data": record}
-    (autograder / "results" / "results.pkl").write_bytes(pickle.dumps(results, protocol=4))
-    (autograder / "results" / "results.json").write_text(json.dumps(output, indent=1))
-    print(f"Confinement: {engine.confinement}", *result.flags, sep="\nFor review: ")

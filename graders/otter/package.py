@@ -1,6 +1,7 @@
 """The files of `autograder.zip`: Otter's layout, around our engine and the key."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from graders.checks.key import Key, dump_key
@@ -19,15 +20,27 @@ ENGINE = (
 
 
 def autograder_files(key: Key, settings: Settings) -> dict[str, str]:
-    image = Path(__file__).with_name("image")
     return {
-        **{path.name: _text(path) for path in image.iterdir() if path.is_file()},
-        **{f"{OURS}/{path.relative_to(ROOT).as_posix()}": _text(path) for path in _files(*ENGINE)},
+        **recipe(settings.libraries),
+        **{f"{OURS}/{name}": text for name, text in engine_files().items()},
         "tests/README": f"Otter needs this folder. The cases are in {KEY}.\n",
         FILE: dump_settings(settings),
         KEY: dump_key(key),
         FINGERPRINT: fingerprint(key.name),
     }
+
+
+def recipe(libraries: Sequence[str]) -> dict[str, str]:
+    """The files that an image is built from. They are the same for every assignment."""
+    paths = sorted(Path(__file__).with_name("image").iterdir())
+    files = {path.name: _text(path) for path in paths if path.is_file()}
+    files["requirements.txt"] += "".join(f"{library}\n" for library in libraries)
+    return files
+
+
+def engine_files() -> dict[str, str]:
+    """The part of this package that runs in a container."""
+    return {path.relative_to(ROOT).as_posix(): _text(path) for path in _files(*ENGINE)}
 
 
 def fingerprint(name: str) -> str:

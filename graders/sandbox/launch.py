@@ -26,6 +26,11 @@ ENVIRONMENT = {
 }
 # The libraries may need these.
 INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT", "WINDIR")
+# Options for a process that Ctrl-C must not reach: the grader gets it, and then ends the process.
+APART: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+}
 
 
 @dataclass(frozen=True)
@@ -117,8 +122,6 @@ def _python(
         [python, Path(__file__).with_name("boot.py"), *arguments],
         cwd=scratch,
         env=environment,
-        # Ctrl-C is for the grader alone, which then ends its children.
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        **APART,
         **streams,
     )

@@ -1,21 +1,28 @@
 """`otter run` and Gradescope's layout, which need no Docker."""
 
+import io
 import json
 import pickle
 import pickletools
+import shutil
 import subprocess
 import sys
 import zipfile
 from dataclasses import replace
 
+import psutil
 import pytest
+from pypdf import PdfReader
 
 from graders.authoring.build import build
 from graders.intake.files import upload_of
-from graders.otter.adapter import to_gradescope, to_otter
+from graders.marking.result import Result
+from graders.otter.adapter import to_gradescope, to_pickle
+from graders.otter.package import recipe
+from graders.otter.pdf import written_answers
 from graders.sandbox.confine import can_confine
-from tests.commands import BIN
-from tests.notebooks import grade, mistaken, text, zipped
+from tests.commands import BIN, eventually
+from tests.notebooks import grade, mistaken, outcome, text, zipped
 
 NAME, ID = "likelihood", "negative_binomial_likelihood"
 
@@ -58,14 +65,19 @@ def otter_run(autograder, submission):
     return subprocess.run(command, capture_output=True, text=True)
 
 
-def gradescope(autograder, folder, files):
+def laid_out(autograder, folder, files):
+    """The command that grades those files, laid out as on Gradescope."""
     with zipfile.ZipFile(autograder) as archive:
         archive.extractall(folder / "source")
     for name in ("submission", "results"):
         (folder / name).mkdir()
     for name, content in files.items():
         (folder / "submission" / name).write_text(content, encoding="utf-8")
-    subprocess.run([sys.executable, "-I", folder / "source" / "run_otter.py"], check=True)
+    return [sys.executable, "-I", folder / "source" / "run_otter.py"]
+
+
+def gradescope(autograder, folder, files):
+    subprocess.run(laid_out(autograder, folder, files), check=True)
     return json.loads((folder / "results" / "results.json").read_text())
 
 
@@ -100,7 +112,8 @@ def test_otter_run_refuses_a_zip_of_other_sources(autograder, mixed, tmp_path):
 def test_gradescope_gives_our_scores_and_shows_no_key(key, engine, autograder, mixed, tmp_path):
     results = gradescope(autograder, tmp_path, {"hw.ipynb": mixed})
     assert_same_scores(results, key, engine, mixed)
-    public, *graded = results["tests"]
+    public, *graded, written = results["tests"]
+    assert "marked by hand" in written["name"] and "score" not in written
     assert {test["visibility"] for test in graded} == {"after_published"}
     concept = next(question for question in key.autograded if question.options)
     assert f"{concept.id} results: All test cases passed" in public["output"]
@@ -130,5 +143,50 @@ def test_gradescope_tells_a_held_student_why(autograder, tmp_path):
     ],
 )
 def test_otters_settings_mean_what_they_mean_in_otter(key, engine, config, score, visibility):
-    output = to_gradescope(to_otter(key, grade(engine, key, grid_mle="")), config)
-    assert (output["score"], output["tests"][-1]["visibility"]) == (score, visibility)
+    output = to_gradescope(key, grade(engine, key, grid_mle=""), config)
+    assert (output["score"], output["tests"][1]["visibility"]) == (score, visibility)
+
+
+def test_a_run_that_is_killed_still_leaves_gradescope_a_result(key, autograder, tmp_path):
+    files = {"hw.ipynb": text(key, first=["while True: pass"])}
+    with psutil.Popen(laid_out(autograder, tmp_path, files), env={"TMPDIR": tmp_path}) as judge:
+        for process in (judge, *eventually(judge.children)):
+            process.kill()
+    results = json.loads((tmp_path / "results" / "results.json").read_text())
+    assert results["score"] == 0 and "was not graded" in results["output"]
+
+
+def test_a_summary_is_the_feedback_in_characters_that_any_machine_writes(key, engine):
+    wrong = {ID: mistaken(key, ID, "binomial coefficient")}
+    result = grade(engine, key, first=["raise ValueError('θ')"], **wrong)
+    summary = pickle.loads(to_pickle(key, result, {})).summary()
+    assert f"{ID}: {outcome(result, ID).score:g} of " in summary
+    assert outcome(result, ID).message.splitlines()[0] in summary
+    assert summary.isascii() and "THETA" in summary
+
+
+def pages(key, result):
+    pdf = PdfReader(io.BytesIO(written_answers(key, result, "Zoë")))
+    return [page.extract_text() for page in pdf.pages]
+
+
+def test_a_pdf_has_a_page_for_each_question_and_loses_no_text(keys):
+    one, other = keys["intervals"], keys["likelihood"]
+    key = replace(one, questions=one.questions + other.questions, cells=one.cells + other.cells)
+    first, *_, last = (question.id for question in key.written)
+    shown = pages(key, Result(written={first: "**θ** <b> {nb} 字\ud800\nend"}))
+    assert len(shown) == len(key.written)
+    assert "**θ** <b> {nb} [U+5B57][U+D800]\nend" in shown[0] and "Zoë" in shown[0]
+    assert last in shown[-1] and "Not answered" in shown[-1]
+    assert all("it is empty" in page for page in pages(key, Result(held="it is empty")))
+    assert "".join(pages(key, Result(written={last: "¤" * 9000}))).count("¤") == 9000
+
+
+def test_the_image_gets_the_courses_libraries():
+    assert recipe(["sympy>=1.12"])["requirements.txt"].splitlines()[-1] == "sympy>=1.12"
+
+
+def test_another_base_image_gets_one_sentence(tmp_path):
+    command = [shutil.which("bash"), "-c", recipe([])["setup.sh"]]
+    done = subprocess.run(command, env={"PATH": tmp_path}, capture_output=True, text=True)
+    assert done.returncode and "Ubuntu 22.04" in done.stderr

@@ -1,0 +1,1 @@
+"""Grades a class in one Docker container, for machines that cannot confine student code."""
