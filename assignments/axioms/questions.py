@@ -2,8 +2,17 @@
 
 from random import Random
 
-from graders.authoring.declare import Assignment, Mistake, concept, function, value, written
-from graders.checks.kinds import COIN_FLIPS, RATIO, SURE_LOSS
+from graders.authoring.declare import (
+    COIN_FLIPS,
+    RATIO,
+    SURE_LOSS,
+    Assignment,
+    Mistake,
+    concept,
+    function,
+    value,
+    written,
+)
 from reference import axioms, printed
 
 
@@ -44,6 +53,7 @@ SPINNER = "DiscreteProbabilitySpace([1, 2, 3, 4], [0.125, 0.125, 0.25, 0.5])"
 WEATHER = "DiscreteProbabilitySpace(['sun', 'rain', 'snow'], [0.625, 0.3125, 0.0625])"
 GAINS = "DiscreteProbabilitySpace([10, -5, 0, 3, 7], [0.0625, 0.375, 0.25, 0.1875, 0.125])"
 NEARLY_ONE = "DiscreteProbabilitySpace([1, 2], [0.25, 0.75 + 1e-14]).prob({1})"
+NO_OUTCOME = f"{SPINNER}.prob({{4, 9}})"
 NEGATIVE = "['a', 'b', 'c'], [0.75, 0.5, -0.25]"
 TOO_LITTLE = "['a', 'b', 'c'], [0.3, 0.3, 0.3]"
 
@@ -52,7 +62,9 @@ PRICES = (0.05, 0.6), (0.05, 0.6), (0.1, 0.95)
 TESTS = (0.02, 0.4), (0.7, 0.99), (0.6, 0.98)  # prevalence, sensitivity, specificity
 RNG = "np.random.default_rng(7)"
 
-ONE_FACE = Mistake("one face only", "1 / 6", "That is the chance of one face. How many count?")
+ONE_FACE = Mistake(
+    "one face only", "1 / 6", "That is the chance of one face. How many count?", share=0
+)
 FALSE_ALARMS = (
     "Specificity is the chance that a healthy person tests negative. "
     "How often does a healthy person test positive?"
@@ -67,6 +79,7 @@ QUESTIONS = [
             f"{SPINNER}.prob(lambda x: x > 2)",
             f"{SPINNER}.complement([2, 3])",
             NEARLY_ONE,
+            NO_OUTCOME,
             NEGATIVE,
             TOO_LITTLE,
         ],
@@ -88,35 +101,40 @@ QUESTIONS = [
             "the total is off by rounding error": [NEARLY_ONE],
             "an outcome has probability 0": ["DiscreteProbabilitySpace([1, 2], [0, 1]).prob({2})"],
             "the event is empty": [f"{SPINNER}.prob([])"],
-            "the event lists something that is not an outcome": [f"{SPINNER}.prob({{4, 9}})"],
+            "the event lists something that is not an outcome": [NO_OUTCOME],
         },
-        refused=[NEGATIVE, TOO_LITTLE, "[1, 2], [0.5, 0.501]"],
+        refused=[NEGATIVE, TOO_LITTLE, "[1, 2], [0.5, 0.501]", "[1, 2], [0.5, 0.500001]"],
         mistakes=[
             Mistake(
                 "neither axiom checked",
                 space_refusing("False"),
                 "Every list of numbers is accepted. Which two things must be true of the list?",
+                share=0.55,
             ),
             Mistake(
                 "axiom 1 not checked",
                 space_refusing("abs(sum(probs) - 1) > 1e-9"),
                 "Numbers can add up to 1 and still not be probabilities. Look at each by itself.",
+                share=0.75,
             ),
             Mistake(
                 "axiom 2 not checked",
                 space_refusing("min(probs) < 0"),
                 "Each number is acceptable by itself. What must be true of them together?",
+                share=0.75,
             ),
             Mistake(
                 "total compared exactly",
                 space_refusing("min(probs) < 0 or sum(probs) != 1"),
                 "Sums of floats carry rounding error. How near to 1 is near enough?",
+                share=0.8,
             ),
             Mistake(
                 "predicates not handled",
                 space_whose("prob", "super().prob(list(event))"),
                 "An event may be a function that says whether an outcome belongs to it. "
                 "You cannot loop over a function, but you can ask it about each outcome.",
+                share=0.65,
             ),
             Mistake(
                 "outcomes taken as equally likely",
@@ -125,6 +143,7 @@ QUESTIONS = [
                     "np.mean([event(x) if callable(event) else x in event for x in self.pmf])",
                 ),
                 "Counting outcomes works only when they are equally likely. These need not be.",
+                share=0.45,
             ),
         ],
     ),
@@ -133,14 +152,13 @@ QUESTIONS = [
         "p_above_four",
         f"{DIE}.prob(lambda face: face > 4)",
         points=0.5,
-        mistakes=[ONE_FACE, Mistake("four included", "3 / 6", "Is a four above four?")],
+        mistakes=[ONE_FACE, Mistake("four included", "3 / 6", "Is a four above four?", share=0.2)],
     ),
     value(
         "p_odd",
         f"{DIE}.complement({{2, 4, 6}})",
         points=0.5,
         mistakes=[ONE_FACE],
-        routes=[f"{DIE}.prob({{1, 3, 5}})"],
     ),
     function(
         axioms.inclusion_exclusion,
@@ -153,21 +171,25 @@ QUESTIONS = [
                 "overlap counted twice",
                 "p_a + p_b",
                 "How often have you counted the outcomes that lie in both events?",
+                share=0.25,
             ),
             Mistake(
                 "overlap added",
                 "p_a + p_b + p_both",
                 "The overlap is already inside both A and B. Does it need counting more, or less?",
+                share=0.4,
             ),
             Mistake(
                 "overlap left out",
                 "p_a + p_b - 2 * p_both",
                 "That is the chance of exactly one of the events. Does 'A or B' allow both?",
+                share=0.4,
             ),
             Mistake(
                 "independence assumed",
                 "p_a + p_b - p_a * p_b",
                 "The events need not be independent. You are told how much they overlap.",
+                share=0.3,
             ),
         ],
     ),
@@ -182,26 +204,31 @@ QUESTIONS = [
                 "prices left out",
                 "right(0, 0, 0)",
                 "These are the payouts. The buyer also paid for each bet, win or lose.",
+                share=0.25,
             ),
             Mistake(
                 "seller's side",
                 "-right(p_a, p_b, p_union)",
                 "These are the seller's results. Who pays the price, and who collects the $1?",
+                share=0.6,
             ),
             Mistake(
                 "rows and columns swapped",
                 "right(p_a, p_b, p_union).T",
                 "The numbers are right but the layout is not. What does each row stand for?",
+                share=0.7,
             ),
             Mistake(
                 "union pays on A only",
                 "right(p_a, p_b, p_union) - [[0, 0, 0], [0, 0, 1], [0, 0, 0]]",
                 "Look at the row for B. In which outcomes does the bet on the union win?",
+                share=0.7,
             ),
             Mistake(
                 "price not paid on a win",
                 "np.where(right(0, 0, 0), 1, right(p_a, p_b, p_union))",
                 "A winning bet pays $1, but the buyer does not get its price back.",
+                share=0.5,
             ),
         ],
     ),
@@ -216,21 +243,25 @@ QUESTIONS = [
                 "opponent's side",
                 "-right(p_a, p_b, p_union)",
                 "These are the opponent's results. Which bets did the agent buy, and which sell?",
+                share=0.6,
             ),
             Mistake(
                 "prices left out",
                 "right(0, 0, 0)",
                 "The payouts do cancel. What about the money that changed hands beforehand?",
+                share=0.25,
             ),
             Mistake(
                 "all three bets bought",
                 "bet_payoffs(p_a, p_b, p_union).sum(axis=1)",
                 "The agent sold one of the bets. How does a seller's net compare with a buyer's?",
+                share=0.45,
             ),
             Mistake(
                 "outcomes combined, not bets",
                 "np.array([1, 1, -1]) @ bet_payoffs(p_a, p_b, p_union)",
                 "You need one result for each outcome. Are the bets the rows or the columns?",
+                share=0.4,
             ),
         ],
     ),
@@ -245,6 +276,7 @@ QUESTIONS = [
             "0.25, 0.25, 0.5",
             "0.6, 0.5, 1.1",
             "0.1, 0.2, 0.3",
+            "-0.25, 0.75, 0.5",
         ],
         hidden=[
             "0.125, 0.5, 0.625",
@@ -268,23 +300,27 @@ QUESTIONS = [
                 "opponent's side",
                 "[-stake for stake in right(p_a, p_b, p_union)]",
                 "These are the opponent's stakes. The agent is the one who should lose.",
+                share=0.6,
             ),
             Mistake(
                 "only additivity tested",
                 "(0, 0, 0) if abs(p_a + p_b - p_union) <= 1e-9 else right(p_a, p_b, p_union)",
                 "Prices can add up and still break another axiom. "
                 "What is the most, and the least, that a $1 bet can be worth?",
+                share=0.6,
             ),
             Mistake(
                 "prices compared exactly",
                 "(1, 1, -1) if p_a + p_b > p_union else right(p_a, p_b, p_union)",
                 "Sums of floats carry rounding error, which is not incoherence. "
                 "How large must a gap be to count?",
+                share=0.8,
             ),
             Mistake(
                 "one direction only",
                 "(1, 1, -1) if p_union - p_a - p_b > 1e-9 else right(p_a, p_b, p_union)",
                 "The union can be too dear as well as too cheap. Do the same trades lose then?",
+                share=0.5,
             ),
         ],
     ),
@@ -331,17 +367,20 @@ QUESTIONS = [
                 "heads and tails swapped",
                 "right(1 - p, n, rng)",
                 "Ones turn up as often as zeros should. Which of the two has probability p?",
+                share=0.6,
             ),
             Mistake(
                 "p ignored",
                 "right(0.5, n, rng)",
                 "This coin is fair whatever p is. Where does p enter your draws?",
+                share=0.3,
             ),
             Mistake(
                 "flips not independent",
                 "np.sort(right(p, n, rng))",
                 "The share of heads is right, but one flip predicts the next. "
                 "Is each drawn afresh?",
+                share=0.3,
             ),
         ],
     ),
@@ -361,21 +400,25 @@ QUESTIONS = [
                 "running count",
                 "np.cumsum(flips)",
                 "These are counts of heads. A frequency is a share: a share of what?",
+                share=0.3,
             ),
             Mistake(
                 "divided by the total",
                 "np.cumsum(flips) / len(flips)",
                 "After the third flip, how many flips have there been?",
+                share=0.4,
             ),
             Mistake(
                 "flips counted from zero",
                 "np.cumsum(flips) / np.arange(len(flips))",
                 "Positions start at 0. How many flips have there been at position 0?",
+                share=0.65,
             ),
             Mistake(
                 "final frequency only",
                 "np.mean(flips)",
                 "That is the frequency at the end. The question asks for it after every flip.",
+                share=0.2,
             ),
         ],
     ),
@@ -397,16 +440,19 @@ QUESTIONS = [
                 "sign kept",
                 "running_frequency(flips) - p",
                 "Some of these are negative. Can a distance be?",
+                share=0.6,
             ),
             Mistake(
                 "error squared",
                 "right(flips, p) ** 2",
                 "These are squared distances. The question asks for the distance itself.",
+                share=0.5,
             ),
             Mistake(
                 "single flips compared",
                 "np.abs(np.subtract(flips, p))",
                 "This compares each flip with p. What is it that should settle near p?",
+                share=0.3,
             ),
         ],
     ),
@@ -421,22 +467,26 @@ QUESTIONS = [
                 "no square root",
                 "right(p, n) ** 2",
                 "That is the variance. A standard error is in the same units as the frequency.",
+                share=0.5,
             ),
             Mistake(
                 "n - 1 for n",
                 "right(p, n - 1)",
                 "Here p is known, not estimated, so no degree of freedom is lost.",
+                share=0.65,
             ),
             Mistake(
                 "n outside the root",
                 "right(p, 1) / n",
                 "This shrinks too fast. Four times the flips should only halve the error.",
+                share=0.5,
             ),
             Mistake(
                 "spread of the count",
                 "right(p, n) * n",
                 "That is the spread of the number of heads. "
                 "Should the spread of their share grow with n?",
+                share=0.4,
             ),
         ],
     ),
@@ -451,16 +501,19 @@ QUESTIONS = [
                 "true positives only",
                 "prevalence * sensitivity",
                 "These are the sick people who test positive. Who else does?",
+                share=0.3,
             ),
             Mistake(
                 "specificity as false-alarm rate",
                 "right(prevalence, sensitivity, 1 - specificity)",
                 FALSE_ALARMS,
+                share=0.45,
             ),
             Mistake(
                 "false alarms not weighted",
                 "prevalence * sensitivity + 1 - specificity",
                 "Only healthy people can give a false alarm. What share of people are they?",
+                share=0.45,
             ),
         ],
     ),
@@ -476,44 +529,52 @@ QUESTIONS = [
                 "sensitivity",
                 "That is the chance of a positive test given the disease. "
                 "The question runs the other way.",
+                share=0,
             ),
             Mistake(
                 "joint probability",
                 "prevalence * sensitivity",
                 "That is the chance of being sick and positive, among everyone. "
                 "Which group is this patient known to be in?",
+                share=0.3,
             ),
             Mistake(
                 "test ignored",
                 "prevalence",
                 "That was the belief before the test. The result should move it.",
+                share=0,
             ),
             Mistake(
                 "false alarms subtracted",
                 "sensitivity - (1 - specificity)",
                 "The gap between hits and false alarms describes the test. "
                 "How rare is the disease?",
+                share=0,
             ),
             Mistake(
                 "specificity returned",
                 "specificity",
                 "That describes how the test treats healthy people. How rare is the disease?",
+                share=0,
             ),
             Mistake(
                 "base rate neglected",
                 "right(0.5, sensitivity, specificity)",
                 "This would be right if half of all people were sick. Where does prevalence enter?",
+                share=0.25,
             ),
             Mistake(
                 "specificity as false-alarm rate",
                 "right(prevalence, sensitivity, 1 - specificity)",
                 FALSE_ALARMS,
+                share=0.45,
             ),
             Mistake(
                 "odds for probability",
                 "prevalence * sensitivity / ((1 - prevalence) * (1 - specificity))",
                 "This compares true positives with false ones, which gives odds. "
                 "A probability compares them with whom?",
+                share=0.4,
             ),
         ],
     ),
@@ -524,17 +585,24 @@ QUESTIONS = [
         public=["0.95, 0.9", "0.8, 0.7"],
         hidden=["0.99, 0.995", "0.4, 0.5", *drawn(8, *TESTS[1:])],
         mistakes=[
-            Mistake("specificity as false-alarm rate", "sensitivity / specificity", FALSE_ALARMS),
+            Mistake(
+                "specificity as false-alarm rate",
+                "sensitivity / specificity",
+                FALSE_ALARMS,
+                share=0.45,
+            ),
             Mistake(
                 "ratio upside down",
                 "1 / right(sensitivity, specificity)",
                 "A positive result on a good test favours the disease. "
                 "Should its factor be above 1 or below?",
+                share=0.5,
             ),
             Mistake(
                 "factor of a negative test",
                 "(1 - sensitivity) / specificity",
                 "That is the evidence in a negative result. This patient tested positive.",
+                share=0.3,
             ),
         ],
     ),
@@ -550,11 +618,13 @@ QUESTIONS = [
                 "odds against",
                 "(1 - p) / p",
                 "Those are the odds against. A likely event should have large odds.",
+                share=0.5,
             ),
             Mistake(
                 "conversion reversed",
                 "p / (1 + p)",
                 "That turns odds into a probability. The question goes the other way.",
+                share=0.25,
             ),
         ],
     ),
@@ -570,17 +640,20 @@ QUESTIONS = [
                 "probability for prior odds",
                 "prior * factor",
                 "The prior arrives as a probability. What does a Bayes factor multiply?",
+                share=0.3,
             ),
             Mistake(
                 "probability returned",
                 "right(prior, factor) / (1 + right(prior, factor))",
                 "That is the posterior probability. The question stops at the odds.",
+                share=0.65,
             ),
             Mistake(
                 "factor added",
                 "odds(prior) + factor",
                 "Evidence with a factor of 1 favours neither side. "
                 "Does yours leave the odds alone?",
+                share=0.3,
             ),
         ],
     ),

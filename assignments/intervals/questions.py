@@ -2,8 +2,20 @@
 
 from random import Random
 
-from graders.authoring.declare import Assignment, Mistake, concept, function, value, written
-from graders.checks.kinds import COUNTS, INTERVAL, P_VALUE, POSTERIOR, TAIL, Kind
+from graders.authoring.declare import (
+    COUNTS,
+    INTERVAL,
+    P_VALUE,
+    POSTERIOR,
+    TAIL,
+    Assignment,
+    Kind,
+    Mistake,
+    concept,
+    function,
+    value,
+    written,
+)
 from reference import intervals, printed
 from reference.course_files import read_course_files
 
@@ -32,9 +44,9 @@ LEVEL_IGNORED = "This is right at 95% only. Where does `level` enter your calcul
 ONE_TAIL = "This interval is too narrow. What lies outside it is shared between how many tails?"
 LEVEL_AS_ALPHA = "This interval is far too narrow. Is `level` the part inside it, or outside?"
 LEVEL_MISTAKES = [
-    Mistake("level ignored", "right(k, n)", LEVEL_IGNORED),
-    Mistake("alpha not halved", "right(k, n, 2 * level - 1)", ONE_TAIL),
-    Mistake("level used as alpha", "right(k, n, 1 - level)", LEVEL_AS_ALPHA),
+    Mistake("level ignored", "right(k, n)", LEVEL_IGNORED, share=0.6),
+    Mistake("alpha not halved", "right(k, n, 2 * level - 1)", ONE_TAIL, share=0.6),
+    Mistake("level used as alpha", "right(k, n, 1 - level)", LEVEL_AS_ALPHA, share=0.5),
 ]
 ATTEMPTS_AS_MISSES = (
     "The second parameter grew by the number of attempts. Which attempts should count toward it?"
@@ -46,21 +58,22 @@ LOWER_TAIL = "That is the area below the threshold. Which side does the question
 
 def other_method(name: str, call: str) -> Mistake:
     hint = f"That is the {name} interval. Look again at which method this question asks for."
-    return Mistake(f"{name} interval", call, hint)
+    return Mistake(f"{name} interval", call, hint, share=0)
 
 
 def posterior_mistakes(k: int, n: int) -> list[Mistake]:
     """For a named posterior from a flat prior."""
     return [
-        Mistake("n for n - k", f"(1 + {k}, 1 + {n})", ATTEMPTS_AS_MISSES),
-        Mistake("prior left out", f"({k}, {n - k})", NO_PRIOR),
-        Mistake("a and b swapped", f"beta_posterior({n - k}, {n})", SWAPPED),
+        Mistake("n for n - k", f"(1 + {k}, 1 + {n})", ATTEMPTS_AS_MISSES, share=0.4),
+        Mistake("prior left out", f"({k}, {n - k})", NO_PRIOR, share=0.35),
+        Mistake("a and b swapped", f"beta_posterior({n - k}, {n})", SWAPPED, share=0.5),
+        counts_as_parameters(f"({k}, {n})"),
     ]
 
 
 def counts_as_parameters(call: str) -> Mistake:
     hint = "This treats k and n as the Beta's parameters. Which Beta is the posterior?"
-    return Mistake("k and n used as a and b", call, hint)
+    return Mistake("k and n used as a and b", call, hint, share=0)
 
 
 QUESTIONS = [
@@ -82,17 +95,20 @@ QUESTIONS = [
                 "all players added up",
                 "(data['ft'].sum(), data['fta'].sum())",
                 "These totals cover everyone in the file. Whose rows should count?",
+                share=0.4,
             ),
             Mistake(
                 "cumulative columns added up",
                 "right(data.assign(ft=data['cum_ft'], fta=data['cum_fta']), player)",
                 "The columns that start with cum_ are running totals already. "
                 "What does adding them up do to the first game?",
+                share=0.4,
             ),
             Mistake(
                 "misses for attempts",
                 "(right(data, player)[0], np.diff(right(data, player))[0])",
                 "The second number counts the misses. What does n count?",
+                share=0.6,
             ),
         ],
     ),
@@ -108,17 +124,20 @@ QUESTIONS = [
                 "(k / n, right(k, n)[1] ** 2)",
                 "The second number is a variance. "
                 "A standard error is in the same units as the estimate.",
+                share=0.55,
             ),
             Mistake(
                 "n - 1 for n",
                 "(k / n, right(k, n)[1] * np.sqrt(n / (n - 1)))",
                 "The standard error is slightly too large. "
                 "This one has no correction for a lost degree of freedom.",
+                share=0.7,
             ),
             Mistake(
                 "n outside the root",
                 "(k / n, right(k, n)[1] / np.sqrt(n))",
                 "The standard error shrinks too fast. Four times the shots should only halve it.",
+                share=0.55,
             ),
         ],
     ),
@@ -137,17 +156,20 @@ QUESTIONS = [
                 "threshold itself excluded",
                 "log.loc[log['cum_fta'] > min_attempts, ['cum_ft', 'cum_fta']].iloc[0]",
                 "A row with exactly min_attempts was passed over. Does 'at least' include it?",
+                share=0.75,
             ),
             Mistake(
                 "last row taken",
                 "log[['cum_ft', 'cum_fta']].iloc[-1]",
                 "Many rows have enough attempts. Which of them is wanted?",
+                share=0.3,
             ),
             Mistake(
                 "one game's counts",
                 "log.loc[log['cum_fta'] >= min_attempts, ['ft', 'fta']].iloc[0]",
                 "The row is right, but these are its own shots. "
                 "Which columns hold the totals so far?",
+                share=0.5,
             ),
         ],
     ),
@@ -167,22 +189,26 @@ QUESTIONS = [
                 "not clipped",
                 f"(k / n - {MARGIN}, k / n + {MARGIN})",
                 "An endpoint is not a possible probability. What should happen at 0 and at 1?",
+                share=0.7,
             ),
             Mistake(
                 "clipped at 1 only",
                 f"(k / n - {MARGIN}, min(1, k / n + {MARGIN}))",
                 "The upper end stops at 1. What stops the lower end?",
+                share=0.8,
             ),
             Mistake(
                 "no square root",
                 f"np.clip(k / n + np.array([-1, 1]) * {Z} * estimate(k, n)[1] ** 2, 0, 1)",
                 "This interval is far too narrow. "
                 "Is its width built on a variance or a standard error?",
+                share=0.55,
             ),
             Mistake(
                 "t quantile",
                 "right(k, n, 2 * stats.norm.cdf(stats.t.ppf((1 + level) / 2, n - 1)) - 1)",
                 "This is a little too wide. Which distribution does Wald's multiplier come from?",
+                share=0.65,
             ),
             other_method("Wilson", "wilson_interval(k, n, level)"),
         ],
@@ -201,6 +227,7 @@ QUESTIONS = [
                 "right(k, n, level) - np.mean(right(k, n, level)) + k / n",
                 "The width is right but the centre is not. "
                 "Is this interval symmetric about the MLE?",
+                share=0.55,
             ),
             other_method("Wald", "wald_interval(k, n, level)"),
             other_method("Clopper-Pearson", "clopper_pearson_interval(k, n, level)"),
@@ -221,11 +248,13 @@ QUESTIONS = [
                 "n - k])",
                 "A Beta with a parameter of 0 has no quantiles. "
                 "With no makes at all, how low could the true rate be? With no misses, how high?",
+                share=0.75,
             ),
             Mistake(
                 "one Beta for both ends",
                 "credible_interval(*beta_posterior(k, n), level)",
                 "That is the flat prior's credible interval. Here each end has a Beta of its own.",
+                share=0.35,
             ),
             other_method("Wilson", "wilson_interval(k, n, level)"),
         ],
@@ -234,15 +263,16 @@ QUESTIONS = [
     function(
         intervals.wald_coverage,
         points=3,
-        public=["17, 0.5", "40, 0.5", "20, 0.3, 0.9"],
+        public=["17, 0.5", "40, 0.5", "20, 0.3, 0.9", "6, 1"],
         hidden=["36, 0.92", "10, 0.2", "25, 0.65", "30, 0.07", "12, 0.4, 0.8", "22, 0.85, 0.99"],
-        edges={"p is 0 or 1, and so on an endpoint": ["5, 0", "6, 1"]},
+        edges={"p is 0 or 1": ["5, 0", "6, 1"]},
         mistakes=[
-            Mistake("level ignored", "right(n, p)", LEVEL_IGNORED),
+            Mistake("level ignored", "right(n, p)", LEVEL_IGNORED, share=0.6),
             Mistake(
                 "nominal level returned",
                 "level",
                 "That is what the method promises. The question asks what it delivers.",
+                share=0,
             ),
             Mistake(
                 "counts not weighted",
@@ -250,12 +280,14 @@ QUESTIONS = [
                 "for a, b in [wald_interval(k, n, level)]])",
                 "This is the share of the counts whose interval holds p. "
                 "Are the counts equally likely?",
+                share=0.45,
             ),
             Mistake(
                 "standard error from the true p",
                 "sum(stats.binom.pmf(k, n, p) for k in range(n + 1) "
                 f"if abs(k / n - p) <= {Z} * np.sqrt(p * (1 - p) / n))",
                 "Whoever builds the interval does not know p. What sets the width of theirs?",
+                share=0.45,
             ),
         ],
     ),
@@ -292,13 +324,14 @@ QUESTIONS = [
         hidden=["299, 324", *counts(5, "", "", ", 0.5, 0.5", ", 28, 8", ", 3, 1.5", ", 4")],
         edges={"k is 0 or n": ["0, 6", "7, 7"]},
         mistakes=[
-            Mistake("n for n - k", "(a0 + k, b0 + n)", ATTEMPTS_AS_MISSES),
-            Mistake("a and b swapped", "(a0 + n - k, b0 + k)", SWAPPED),
-            Mistake("prior left out", "(k, n - k)", NO_PRIOR),
+            Mistake("n for n - k", "(a0 + k, b0 + n)", ATTEMPTS_AS_MISSES, share=0.4),
+            Mistake("a and b swapped", "(a0 + n - k, b0 + k)", SWAPPED, share=0.5),
+            Mistake("prior left out", "(k, n - k)", NO_PRIOR, share=0.35),
             Mistake(
                 "prior always flat",
                 "right(k, n)",
                 "This is right for the flat prior only. Where do a0 and b0 enter?",
+                share=0.6,
             ),
         ],
     ),
@@ -312,24 +345,28 @@ QUESTIONS = [
                 "variance for sd",
                 "(*right(a, b)[:2], right(a, b)[2] ** 2)",
                 "The third number is the variance. How is a standard deviation related to it?",
+                share=0.7,
             ),
             Mistake(
                 "mean and mode swapped",
                 "[right(a, b)[i] for i in (1, 0, 2)]",
                 "The first two have changed places. "
                 "Which one is the peak, and which the balance point?",
+                share=0.7,
             ),
             Mistake(
                 "median for mode",
                 "(right(a, b)[0], stats.beta.median(a, b), right(a, b)[2])",
                 "The second number splits the area in half. "
                 "The mode is where the density is highest.",
+                share=0.65,
             ),
             Mistake(
                 "sd of a sample share",
                 "(*right(a, b)[:2], np.sqrt(a * b / (a + b) ** 3))",
                 "The sd is slightly too large. "
                 "A Beta's variance is close to that of a sample share, but not the same.",
+                share=0.7,
             ),
         ],
     ),
@@ -340,18 +377,20 @@ QUESTIONS = [
         public=["35, 3", "4, 8, 0.9"],
         hidden=["300, 26", "8, 1", "0.5, 6.5", *counts(7, *LEVELS)],
         mistakes=[
-            Mistake("level ignored", "right(a, b)", LEVEL_IGNORED),
-            Mistake("alpha not halved", "right(a, b, 2 * level - 1)", ONE_TAIL),
-            Mistake("level used as alpha", "right(a, b, 1 - level)", LEVEL_AS_ALPHA),
+            Mistake("level ignored", "right(a, b)", LEVEL_IGNORED, share=0.6),
+            Mistake("alpha not halved", "right(a, b, 2 * level - 1)", ONE_TAIL, share=0.6),
+            Mistake("level used as alpha", "right(a, b, 1 - level)", LEVEL_AS_ALPHA, share=0.5),
             Mistake(
                 "a and b swapped",
                 "right(b, a, level)",
                 "This is the interval for the chance of a miss. Check the order of the parameters.",
+                share=0.5,
             ),
             Mistake(
                 "normal approximation",
                 "stats.norm.interval(level, stats.beta.mean(a, b), stats.beta.std(a, b))",
                 "This is symmetric about the mean, but a Beta is skewed. Use its own quantiles.",
+                share=0.3,
             ),
         ],
     ),
@@ -369,11 +408,12 @@ QUESTIONS = [
         ],
         edges={"the threshold is 0 or 1": ["3, 4, 0", "3, 4, 1"]},
         mistakes=[
-            Mistake("cdf for sf", "1 - right(a, b, threshold)", LOWER_TAIL),
+            Mistake("cdf for sf", "1 - right(a, b, threshold)", LOWER_TAIL, share=0.5),
             Mistake(
                 "density for probability",
                 "stats.beta.pdf(threshold, a, b)",
                 "That is the height of the curve at the threshold. A probability is an area.",
+                share=0.2,
             ),
         ],
     ),
@@ -389,9 +429,7 @@ QUESTIONS = [
         "credible_interval(*curry_posterior)",
         points=0.5,
         kind=INTERVAL,
-        routes=["credible_interval(*beta_posterior(34, 36))"],
         mistakes=[
-            counts_as_parameters("credible_interval(34, 36)"),
             other_method("Wilson", "wilson_interval(34, 36)"),
         ],
     ),
@@ -399,8 +437,9 @@ QUESTIONS = [
         "curry_prob_elite",
         "prob_above(*curry_posterior, 0.9)",
         points=0.5,
-        routes=["prob_above(*beta_posterior(34, 36), 0.9)"],
-        mistakes=[Mistake("cdf for sf", "1 - prob_above(*curry_posterior, 0.9)", LOWER_TAIL)],
+        mistakes=[
+            Mistake("cdf for sf", "1 - prob_above(*curry_posterior, 0.9)", LOWER_TAIL, share=0.5)
+        ],
     ),
     concept(
         "concept_credible",
@@ -429,7 +468,7 @@ QUESTIONS = [
         intervals.z_test,
         points=2,
         kind=Kind(parts={"1": TAIL}),
-        public=["14, 20, 0.5", "9, 30, 0.4"],
+        public=["14, 20, 0.5", "9, 30, 0.4", "43, 60, 0.45"],
         hidden=[
             "34, 36, 0.78",
             "299, 324, 0.9",
@@ -444,23 +483,27 @@ QUESTIONS = [
                 "two-sided p-value",
                 "(right(k, n, p0)[0], 2 * stats.norm.sf(abs(right(k, n, p0)[0])))",
                 "This p-value counts both tails. Which results speak against this null?",
+                share=0.6,
             ),
             Mistake(
                 "cdf for sf",
                 "(right(k, n, p0)[0], 1 - right(k, n, p0)[1])",
                 "This is the lower tail. Should many successes make the p-value large or small?",
+                share=0.5,
             ),
             Mistake(
                 "sign of z dropped",
                 "(right(k, n, p0)[0], stats.norm.sf(abs(right(k, n, p0)[0])))",
                 "When the share is below p0, the data agree with the null. "
                 "Can the p-value then be under one half?",
+                share=0.7,
             ),
             Mistake(
                 "standard error from the MLE",
                 "(z := (k / n - p0) / estimate(k, n)[1], stats.norm.sf(z))",
                 "A test asks what would happen if the null were true. "
                 "Which rate sets the standard error then?",
+                share=0.55,
             ),
         ],
     ),
@@ -495,12 +538,12 @@ QUESTIONS = [
         "coin_mean",
         "beta_summary(*coin_posterior)[0]",
         points=0.5,
-        routes=["beta_summary(*beta_posterior(14, 20))[0]", "stats.beta.mean(*coin_posterior)"],
         mistakes=[
             Mistake(
                 "mode for mean",
                 "14 / 20",
                 "That is the MLE, and the posterior's peak. The prior pulls the mean away from it.",
+                share=0,
             )
         ],
     ),
@@ -509,9 +552,7 @@ QUESTIONS = [
         "credible_interval(*coin_posterior)",
         points=0.5,
         kind=INTERVAL,
-        routes=["credible_interval(*beta_posterior(14, 20))"],
         mistakes=[
-            counts_as_parameters("credible_interval(14, 20)"),
             other_method("Wilson", "wilson_interval(14, 20)"),
         ],
     ),
@@ -519,15 +560,14 @@ QUESTIONS = [
         "coin_prob_above_half",
         "prob_above(*coin_posterior, 0.5)",
         points=0.5,
-        routes=["prob_above(*beta_posterior(14, 20), 0.5)"],
         mistakes=[
-            Mistake("cdf for sf", "1 - prob_above(*coin_posterior, 0.5)", LOWER_TAIL),
+            Mistake("cdf for sf", "1 - prob_above(*coin_posterior, 0.5)", LOWER_TAIL, share=0.5),
             Mistake(
                 "one minus the p-value",
                 "1 - z_test(14, 20, 0.5)[1]",
                 "A p-value is a probability of data, not of a hypothesis. Ask the posterior.",
+                share=0,
             ),
-            counts_as_parameters("prob_above(14, 20, 0.5)"),
         ],
     ),
     value(
@@ -540,16 +580,19 @@ QUESTIONS = [
                 "z for the p-value",
                 "z_test(14, 20, 0.5)[0]",
                 "That is the test statistic. The question asks for its tail area.",
+                share=0.3,
             ),
             Mistake(
                 "two-sided p-value",
                 "2 * z_test(14, 20, 0.5)[1]",
                 "This counts both tails. Which results speak against this null?",
+                share=0.6,
             ),
             Mistake(
                 "exact binomial test",
                 "stats.binom.sf(13, 20, 0.5)",
                 "That is the exact binomial p-value. The question asks for the z test's.",
+                share=0.25,
             ),
         ],
     ),

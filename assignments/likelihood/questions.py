@@ -2,8 +2,17 @@
 
 from random import Random
 
-from graders.authoring.declare import Assignment, Mistake, concept, function, value, written
-from graders.checks.kinds import P_VALUE, POSTERIOR, RATIO
+from graders.authoring.declare import (
+    P_VALUE,
+    POSTERIOR,
+    RATIO,
+    Assignment,
+    Mistake,
+    concept,
+    function,
+    value,
+    written,
+)
 from reference import likelihood, printed
 
 
@@ -28,11 +37,13 @@ NO_CONSTANT = Mistake(
     "coefficient left out",
     KERNEL,
     "That is the chance of one particular sequence. How many sequences give these data?",
+    share=0.45,
 )
 TAILS_AS_HEADS = Mistake(
     "heads and tails swapped",
     "right(1 - p, h, n)",
     "This peaks at the share of tails. Which outcome has probability p?",
+    share=0.5,
 )
 FAILURES = "SciPy's nbinom counts the tails before the last head, not all of the flips."
 
@@ -56,12 +67,14 @@ QUESTIONS = [
                 "n for n - h",
                 "right(p, h, n) * (1 - p) ** h",
                 "Every flip has been counted as a tail. How many tails were there?",
+                share=0.5,
             ),
             Mistake(
                 "cdf for pmf",
                 "stats.binom.cdf(h, n, p)",
                 "That is the chance of at most h heads. "
                 "A likelihood uses only the data that were seen.",
+                share=0.35,
             ),
         ],
     ),
@@ -84,13 +97,15 @@ QUESTIONS = [
                 "binomial coefficient",
                 "binomial_likelihood(p, h, n)",
                 "This counts sequences that end in a tail. Could the flipping have stopped on one?",
+                share=0.35,
             ),
             Mistake(
                 "last head still placed",
                 "binomial_likelihood(p, h, n) * (n - h) / n",
                 "The last flip is rightly set aside. How many heads are left to place before it?",
+                share=0.55,
             ),
-            Mistake("flips for failures", "stats.nbinom.pmf(n, h, p)", FAILURES),
+            Mistake("flips for failures", "stats.nbinom.pmf(n, h, p)", FAILURES, share=0.45),
         ],
     ),
     function(
@@ -112,16 +127,19 @@ QUESTIONS = [
                 "index for the grid point",
                 "np.argmax(values)",
                 "That is the position of the peak. Which value of p sits there?",
+                share=0.4,
             ),
             Mistake(
                 "height for the grid point",
                 "np.max(values)",
                 "That is how high the peak is. The estimate is where it is.",
+                share=0.25,
             ),
             Mistake(
                 "lowest value taken",
                 "right(grid, -values)",
                 "That is the point which explains the data worst.",
+                share=0.45,
             ),
         ],
     ),
@@ -137,11 +155,13 @@ QUESTIONS = [
                 "ratio upside down",
                 "1 / right(h, n)",
                 "The designs have changed places. Which of them allows more sequences?",
+                share=0.55,
             ),
             Mistake(
                 "coefficients left out",
                 "1",
                 "The powers of p do cancel. What stands in front of them in each likelihood?",
+                share=0.2,
             ),
         ],
     ),
@@ -157,16 +177,19 @@ QUESTIONS = [
                 "ratio upside down",
                 "right(p2, p1, h, n)",
                 "The hypotheses have changed places. A ratio above 1 should favour which one?",
+                share=0.55,
             ),
             Mistake(
                 "log of the ratio",
                 "np.log(right(p1, p2, h, n))",
                 "That is on the log scale. The question asks for the ratio itself.",
+                share=0.6,
             ),
             Mistake(
                 "tails left out",
                 "(p1 / p2) ** h",
                 "Only the heads have been weighed. The tails are evidence too.",
+                share=0.35,
             ),
         ],
     ),
@@ -201,23 +224,27 @@ QUESTIONS = [
                 "observed value left out",
                 "stats.binom.cdf(h - 1, n, p0)",
                 "The tail stops just short. Is the observed result at least as extreme as itself?",
+                share=0.6,
             ),
             Mistake(
                 "observed value only",
                 "stats.binom.pmf(h, n, p0)",
                 "That is the chance of exactly these data. "
                 "Which other results are even more extreme?",
+                share=0.25,
             ),
             Mistake(
                 "upper tail",
                 "stats.binom.sf(h - 1, n, p0)",
                 "This counts results with more heads. "
                 "Which direction suggests a coin that avoids heads?",
+                share=0.4,
             ),
             Mistake(
                 "two-sided p-value",
                 "min(1, 2 * right(h, n, p0))",
                 "This is doubled for two tails. The question asks about one.",
+                share=0.55,
             ),
         ],
     ),
@@ -225,26 +252,33 @@ QUESTIONS = [
         likelihood.negative_binomial_p_value,
         points=3,
         kind=P_VALUE,
-        public=["3, 10, 0.5", "5, 12, 0.3"],
+        public=["3, 10, 0.5", "5, 12, 0.3", "2, 80, 0.03"],
         hidden=["30, 36, 0.9", "14, 20, 0.6", *drawn(6, "{h}, {n}, {p}")],
-        edges={"h is 1 or n": ["1, 6, 0.4", "5, 5, 0.7"], "the p-value is tiny": ["2, 22, 0.5"]},
+        edges={
+            "h is 1 or n": ["1, 6, 0.4", "5, 5, 0.7"],
+            "the p-value is tiny": ["2, 22, 0.5"],
+            "the wait may be very long": ["2, 80, 0.03", "3, 60, 0.02", "2, 400, 0.002"],
+        },
         mistakes=[
             Mistake(
                 "observed value left out",
                 "right(h, n + 1, p0)",
                 "This counts only waits longer than n. Is a wait of exactly n part of the tail?",
+                share=0.6,
             ),
-            Mistake("flips for failures", "stats.nbinom.sf(n - 1, h, p0)", FAILURES),
+            Mistake("flips for failures", "stats.nbinom.sf(n - 1, h, p0)", FAILURES, share=0.45),
             Mistake(
                 "lower tail",
                 "stats.nbinom.cdf(n - h, h, p0)",
                 "This counts the shorter waits. "
                 "Would a coin that avoids heads finish early or late?",
+                share=0.35,
             ),
             Mistake(
                 "binomial design",
                 "binomial_p_value(h, n, p0)",
                 "That is the tail when n is fixed. Here the heads are fixed: what is left to vary?",
+                share=0.25,
             ),
         ],
     ),
@@ -259,17 +293,20 @@ QUESTIONS = [
                 "(3, 7)",
                 "Those are the powers in the likelihood. "
                 "How do a Beta's parameters relate to the powers in its density?",
+                share=0.25,
             ),
             Mistake(
                 "n for n - h",
                 "(4, 11)",
                 "The second parameter grew by the number of flips. "
                 "Which flips should count toward it?",
+                share=0.5,
             ),
             Mistake(
                 "last head left out",
                 "(3, 8)",
                 "The last head ended the flipping, but it is still evidence about p.",
+                share=0.3,
             ),
         ],
     ),

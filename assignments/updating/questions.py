@@ -2,8 +2,18 @@
 
 from random import Random
 
-from graders.authoring.declare import Assignment, Mistake, concept, function, value, written
-from graders.checks.kinds import EXACT, POSTERIOR, SHUFFLED, Kind
+from graders.authoring.declare import (
+    EXACT,
+    POSTERIOR,
+    SHUFFLED,
+    Assignment,
+    Kind,
+    Mistake,
+    concept,
+    function,
+    value,
+    written,
+)
 from reference import printed, updating
 from reference.course_files import read_course_files
 
@@ -25,15 +35,6 @@ def sensitivity_with_mean(mean: str) -> str:
     """`sensitivity_table`, with each prior's mean found in another way."""
     return f"right(priors, k, n, threshold).assign(mean=[{mean} for a0, b0 in priors.values()])"
 
-
-CHECKPOINTS_FROM_TOTALS = """
-def checkpoint_table(log, games):
-    rows = log.set_index("game").loc[games]
-    a, b = np.transpose([update(1, 1, k, n) for k, n in zip(rows["cum_ft"], rows["cum_fta"])])
-    table = pd.DataFrame({"a": a, "b": b}, index=games)
-    lower, upper = stats.beta.interval(0.95, a, b)
-    return table.assign(mean=a / (a + b), sd=stats.beta.std(a, b), lower=lower, upper=upper)
-"""
 
 SHORT_LOG = "game_log([3, 0, 5], [4, 0, 8], start=10)"
 GAPS = ", games=[2, 3, 7, 8, 12, 15]"
@@ -61,16 +62,20 @@ QUESTIONS = [
         ],
         edges={"a game has no attempts": ["8, 2, 0, 0"]},
         mistakes=[
-            Mistake("attempts for misses", "(a + makes, b + attempts)", ATTEMPTS_AS_MISSES),
+            Mistake(
+                "attempts for misses", "(a + makes, b + attempts)", ATTEMPTS_AS_MISSES, share=0.45
+            ),
             Mistake(
                 "a and b swapped",
                 "(a + attempts - makes, b + makes)",
                 "Makes and misses have changed places. Which parameter grows with a make?",
+                share=0.5,
             ),
             Mistake(
                 "prior left out",
                 "(makes, attempts - makes)",
                 "These are this game's counts alone. What became of the belief before it?",
+                share=0.3,
             ),
         ],
     ),
@@ -93,33 +98,39 @@ QUESTIONS = [
                 "attempts for misses",
                 "right(log.assign(fta=log['ft'] + log['fta']), a0, b0)",
                 ATTEMPTS_AS_MISSES,
+                share=0.45,
             ),
             Mistake(
                 "cumulative columns added up",
                 "right(log.assign(ft=log['cum_ft'], fta=log['cum_fta']), a0, b0)",
                 "The columns that start with cum_ are running totals already. "
                 "How often does the first game get counted?",
+                share=0.5,
             ),
             Mistake(
                 "each row starts afresh",
                 "[update(a0, b0, k, n) for k, n in zip(log['ft'], log['fta'])]",
                 "Every row starts again from the first prior. "
                 "What should the second row's prior be?",
+                share=0.4,
             ),
             Mistake(
                 "prior always flat",
                 "right(log)",
                 "This is right for the flat prior only. Where do a0 and b0 enter?",
+                share=0.7,
             ),
             Mistake(
                 "prior listed first",
                 "[(a0, b0), *right(log, a0, b0)]",
                 "There is one entry too many. Does the first come before a row, or after it?",
+                share=0.8,
             ),
             Mistake(
                 "final posterior only",
                 "right(log, a0, b0)[-1]",
                 "That is where the log ends. The question asks for the posterior after every row.",
+                share=0.5,
             ),
         ],
     ),
@@ -131,6 +142,7 @@ QUESTIONS = [
             f"{SHORT_LOG}, [1, 3]",
             "game_log([3, 0, 5, 2], [4, 0, 8, 2], games=[2, 3, 5, 9]), [2, 3]",
             "curry, [1, 3, 6, 20, 74]",
+            f"{SHORT_LOG}, [3, 1]",
         ],
         hidden=[
             f"{log(7)}, [2, 4, 6]",
@@ -140,34 +152,45 @@ QUESTIONS = [
             f"{log(11, options=GAPS)}, [2, 7]",
             f"{log(12, options=GAPS)}, [12, 15]",
         ],
-        edges={"the games are not in increasing order": [f"{log(13)}, [6, 1, 4]"]},
-        routes=[CHECKPOINTS_FROM_TOTALS],
+        edges={
+            "the games are not in increasing order": [
+                f"{SHORT_LOG}, [3, 1]",
+                f"{log(13)}, [6, 1, 4]",
+            ]
+        },
         mistakes=[
             Mistake(
-                "variance for sd", "right(log, games).assign(sd=lambda t: t['sd'] ** 2)", VARIANCE
+                "variance for sd",
+                "right(log, games).assign(sd=lambda t: t['sd'] ** 2)",
+                VARIANCE,
+                share=0.8,
             ),
             Mistake(
                 "alpha not halved",
                 "right(log, games).assign(lower=lambda t: stats.beta.ppf(0.05, t['a'], t['b']), "
                 "upper=lambda t: stats.beta.ppf(0.95, t['a'], t['b']))",
                 "These intervals hold 90%. The 5% outside is shared between how many tails?",
+                share=0.7,
             ),
             Mistake(
                 "MLE for mean",
                 "right(log, games).assign(mean=lambda t: (t['a'] - 1) / (t['a'] + t['b'] - 2))",
                 "The mean column holds the share of makes. "
                 "The posterior mean counts the prior too.",
+                share=0.75,
             ),
             Mistake(
                 "game taken as a position",
                 "right(log, [log['game'].iloc[game - 1] for game in games]).set_axis(games)",
                 "A log may skip games, so game 5 need not be the fifth row. "
                 "Which column says what game a row is?",
+                share=0.6,
             ),
             Mistake(
                 "not indexed by game",
                 "right(log, games).reset_index(drop=True)",
                 "The numbers are right, but the rows are labelled 0, 1, 2. What should label them?",
+                share=0.8,
             ),
         ],
     ),
@@ -186,11 +209,13 @@ QUESTIONS = [
                 "sequential_posteriors(log)",
                 "The rows come in their own order. "
                 "Is the shuffled copy the one that you loop over?",
+                share=0.35,
             ),
             Mistake(
                 "reversed or sorted",
                 "sequential_posteriors(log[::-1])",
                 "This is another order, but always the same one. Where does `rng` come in?",
+                share=0.3,
             ),
         ],
     ),
@@ -230,22 +255,26 @@ QUESTIONS = [
                 "right(career_ft, career_fta, 0, 0)",
                 "The career totals include this season, which is about to be used as data. "
                 "How often would its shots count?",
+                share=0.3,
             ),
             Mistake(
                 "attempts for misses",
                 "(career_ft - season_ft, career_fta - season_fta)",
                 "The second number counts attempts. What does a Beta's second parameter count?",
+                share=0.45,
             ),
             Mistake(
                 "flat prior added",
                 "np.add(right(career_ft, career_fta, season_ft, season_fta), 1)",
                 "Each parameter is one too large. "
                 "This prior is the record alone, with nothing added.",
+                share=0.65,
             ),
             Mistake(
                 "season's misses kept",
                 "(career_ft - season_ft, career_fta - career_ft)",
                 "The season's makes are out, but its misses are still in.",
+                share=0.5,
             ),
         ],
     ),
@@ -259,11 +288,13 @@ QUESTIONS = [
                 "odds for mean",
                 "a0 / b0",
                 "That compares makes with misses. A rate compares makes with what?",
+                share=0.25,
             ),
             Mistake(
                 "mode for mean",
                 "(a0 - 1) / (a0 + b0 - 2)",
                 "That is where the density peaks. The question asks where it balances.",
+                share=0.3,
             ),
         ],
     ),
@@ -274,16 +305,18 @@ QUESTIONS = [
         hidden=["324, 3937, 384", "5, 0.5, 0.5", *drawn(4, (5, 200), (2, 60), (2, 30))],
         edges={"there are no data": ["0, 2, 3"]},
         mistakes=[
-            Mistake("prior's weight", "1 - right(n, a0, b0)", PRIOR_WEIGHT),
+            Mistake("prior's weight", "1 - right(n, a0, b0)", PRIOR_WEIGHT, share=0.4),
             Mistake(
                 "n over n0",
                 "n / (a0 + b0)",
                 "This can be above 1. A weight is a share of all the evidence, old and new.",
+                share=0.3,
             ),
             Mistake(
                 "prior's misses left out",
                 "n / (n + a0)",
                 "A prior's strength counts all of its imagined shots, not only the makes.",
+                share=0.4,
             ),
         ],
     ),
@@ -302,16 +335,19 @@ QUESTIONS = [
                 "weights swapped",
                 "k / n + prior_mean(a0, b0) - right(k, n, a0, b0)",
                 "With more data this moves toward the prior. Which of the two should w multiply?",
+                share=0.5,
             ),
             Mistake(
                 "plain average",
                 "(k / n + prior_mean(a0, b0)) / 2",
                 "This trusts the data and the prior equally, however much there is of each.",
+                share=0.25,
             ),
             Mistake(
                 "prior's part left out",
                 "data_weight(n, a0, b0) * k / n",
                 "The data have their share of the weight. Where did the rest of it go?",
+                share=0.3,
             ),
         ],
     ),
@@ -329,36 +365,37 @@ QUESTIONS = [
             "{'only': (9, 1.5)}, 13, 15",
         ],
         edges={"k is 0 or n": [f"{TWO_PRIORS}, 7, 7"]},
-        routes=[
-            sensitivity_with_mean("stats.beta.mean(*update(a0, b0, k, n))"),
-            sensitivity_with_mean("prior_mean(*update(a0, b0, k, n))"),
-        ],
         mistakes=[
             Mistake(
                 "threshold ignored",
                 "right(priors, k, n)",
                 "This is right for 0.9 only. Where does `threshold` enter?",
+                share=0.8,
             ),
             Mistake(
                 "cdf for sf",
                 "right(priors, k, n, threshold).assign(p_above=lambda t: 1 - t['p_above'])",
                 "p_above holds the area below the threshold. Which side does its name ask for?",
+                share=0.75,
             ),
             Mistake(
                 "variance for sd",
                 "right(priors, k, n, threshold).assign(sd=lambda t: t['sd'] ** 2)",
                 VARIANCE,
+                share=0.8,
             ),
             Mistake(
                 "prior mean reported",
                 sensitivity_with_mean("prior_mean(a0, b0)"),
                 "The mean column does not move with the data. "
                 "Is it the prior's or the posterior's?",
+                share=0.7,
             ),
             Mistake(
                 "posterior's strength for n0",
                 "right(priors, k, n, threshold).assign(n0=lambda t: t['n0'] + n)",
                 "n0 includes the real shots. It should measure the prior before any data.",
+                share=0.75,
             ),
         ],
     ),
@@ -387,11 +424,12 @@ QUESTIONS = [
         f"data_weight(7, *{CAREER})",
         points=1,
         mistakes=[
-            Mistake("prior's weight", f"1 - data_weight(7, *{CAREER})", PRIOR_WEIGHT),
+            Mistake("prior's weight", f"1 - data_weight(7, *{CAREER})", PRIOR_WEIGHT, share=0.4),
             Mistake(
                 "flat prior used",
                 "data_weight(7, 1, 1)",
                 "That is the weight against a flat prior. Which prior does this fan hold?",
+                share=0,
             ),
         ],
     ),
@@ -399,26 +437,25 @@ QUESTIONS = [
         "opening_mean",
         f"shrunk_mean(7, 7, *{CAREER})",
         points=1,
-        routes=[
-            f"prior_mean(*update(*{CAREER}, 7, 7))",
-            f"opening_weight + (1 - opening_weight) * prior_mean(*{CAREER})",
-        ],
         mistakes=[
             Mistake(
                 "prior mean",
                 f"prior_mean(*{CAREER})",
                 "That is the mean before the game. "
                 "Seven makes move it very little, but they do move it.",
+                share=0,
             ),
             Mistake(
                 "flat prior used",
                 "shrunk_mean(7, 7, 1, 1)",
                 "That starts from a flat prior. Which prior does this fan hold?",
+                share=0,
             ),
             Mistake(
                 "season counted twice",
                 "shrunk_mean(7, 7, *career_prior(4236, 4645, 0, 0))",
                 "This prior already holds the season that the game belongs to.",
+                share=0.3,
             ),
         ],
     ),

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
 
+from graders.authoring import solutions
 from graders.authoring.catalog import FOLDER, assignment
 from graders.authoring.lesson import filled_in, notebook, solution
 from graders.checks.key import Cell, Key
 from graders.checks.messages import examine
-from graders.checks.plain import Plain, is_number, show
 from graders.checks.question import Question
+from graders.checks.values import Plain, entries, is_number, show
 from graders.intake.files import upload_of
-from graders.marking import solutions
 from graders.marking.engine import Engine
 from graders.notebook.calls import ask
 from graders.otter.package import FINGERPRINT, fingerprint
@@ -61,9 +61,7 @@ def alternatives(key: Key) -> list[Path]:
 
 def after_solution(key: Key, code: str) -> str:
     """A notebook in which `code` replaces whichever answers it defines."""
-    cells = [
-        Cell("code", source) for source in (key.setup, *(q.solutions[0] for q in key.questions))
-    ]
+    cells = [Cell("code", source) for source in (key.setup, *(q.solution for q in key.questions))]
     return notebook([*cells, Cell("code", code)])
 
 
@@ -85,12 +83,9 @@ def _lost(key: Key, engine: Engine, text: str, whose: str) -> Iterator[str]:
 
 def _question_problems(key: Key, question: Question) -> Iterator[str]:
     id = question.id
-    typical = {repr(c.expected.value) for c in question.cases if not c.public and not c.edge}
+    typical = {repr(c.expected or c.against) for c in question.cases if not c.public and not c.edge}
     if not question.is_value and len(typical) < 2:
         yield f"{id}: give it two or more hidden cases with different answers."
-    for number, route in enumerate(question.solutions[1:], start=1):
-        if message := examine(question, solutions.replies_of(key, question, route)).message:
-            yield f"{id}: route {number} is not right; mend it. {' '.join(message.split())}"
     for mistake in question.mistakes:
         wrong = solutions.replies_of(key, question, mistake.source)
         name = f'{id}: the mistake "{mistake.name}"'
@@ -99,10 +94,10 @@ def _question_problems(key: Key, question: Question) -> Iterator[str]:
             "NameError",
             "AttributeError",
         ):
-            yield f"{name} does not run; mend it. {wrong[0].detail}"
-        elif all(examine(question, wrong).passed):
+            yield f"{name} does not run; mend it. {' '.join(str(wrong[0].failure).split())}"
+        elif examine(question, wrong).right:
             yield f"{name} is within tolerance on every case; add a case on which it is not."
-        elif all(visible.passed):
+        elif visible.right:
             yield f"{name} passes the public cases; add a public case that it fails."
         elif visible.mistake != mistake:
             other = visible.mistake.name if visible.mistake else "no known mistake"
@@ -112,7 +107,7 @@ def _question_problems(key: Key, question: Question) -> Iterator[str]:
 def _printed_problems(key: Key, printed: Mapping[str, str]) -> Iterator[str]:
     for expression, text in printed.items():
         reply = ask(expression, solutions.solved(key), {}, {})
-        got, figures = list(_flatten(reply.value)), [Decimal(figure) for figure in text.split()]
+        got, figures = list(entries(reply.value)), [Decimal(figure) for figure in text.split()]
         if len(got) != len(figures) or not all(map(_prints_as, got, figures)):
             now = f"raises {reply.error}" if reply.error else f"is {show(got)}"
             advice = "mend the reference, or the figure in reference/printed.py"
@@ -122,14 +117,6 @@ def _printed_problems(key: Key, printed: Mapping[str, str]) -> Iterator[str]:
 def _prints_as(number: Plain, figure: Decimal) -> bool:
     last_place = 10.0 ** int(figure.as_tuple().exponent)
     return is_number(number) and abs(number - float(figure)) <= last_place * (0.5 + 1e-6)
-
-
-def _flatten(value: Plain) -> Iterator[Plain]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _flatten(item)
-    else:
-        yield value
 
 
 def _stale(key: Key, folder: Path) -> Iterator[str]:

@@ -1,9 +1,11 @@
-"""What an instructor writes in `assignments/<name>/questions.py`.
+"""All that an instructor imports in `assignments/<name>/questions.py`.
 
-Cases, mistakes and routes are short pieces of Python, written as strings so that the same text
-can be shown to a student, sent to their process and stored in the key. They may use whatever the
-lesson's set-up cell defines. Mistakes and routes may also use any answer in the assignment, and
-`right`, which is the reference's own function, class or value for their question.
+Cases and mistakes are short pieces of Python, written as strings so that the same text can be
+shown to a student, sent to their process and stored in the key. They may use whatever the lesson's
+set-up cell defines. Mistakes may also use any answer in the assignment, and `right`, which is the
+reference's own function, class or value for their question:
+
+    Mistake("level ignored", "right(k, n)", "Where does `level` enter?", share=0.6)
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -11,10 +13,54 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from graders.checks.kinds import CHOICE, NUMBERS, WRITTEN, Kind
-from graders.checks.question import Case, Mistake, Question, Reply
+from graders.checks.kinds import (
+    COIN_FLIPS,
+    COUNTS,
+    EXACT,
+    FOUR_DECIMALS,
+    INTERVAL,
+    NUMBERS,
+    P_VALUE,
+    POSTERIOR,
+    RATIO,
+    RELATIVE,
+    SHUFFLED,
+    SURE_LOSS,
+    TAIL,
+    WRITTEN,
+    Choice,
+    Comparison,
+    Kind,
+    OpenKind,
+    Tolerance,
+)
+from graders.checks.question import Case, Mistake, Question
 
-__all__ = ["Assignment", "Declaration", "Mistake", "concept", "function", "value", "written"]
+__all__ = [
+    "COIN_FLIPS",
+    "COUNTS",
+    "EXACT",
+    "FOUR_DECIMALS",
+    "INTERVAL",
+    "NUMBERS",
+    "POSTERIOR",
+    "P_VALUE",
+    "RATIO",
+    "RELATIVE",
+    "SHUFFLED",
+    "SURE_LOSS",
+    "TAIL",
+    "Assignment",
+    "Comparison",
+    "Kind",
+    "Mistake",
+    "OpenKind",
+    "Tolerance",
+    "concept",
+    "function",
+    "value",
+    "written",
+]
 
 LETTERS = "ABCDEFGH"
 
@@ -25,6 +71,7 @@ class Declaration:
 
     question: Question
     reference: Callable[..., Any] | None = None
+    against: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,7 +93,6 @@ def function(
     edges: Mapping[str, Sequence[str]] | None = None,
     refused: Sequence[str] = (),
     mistakes: Sequence[Mistake] = (),
-    routes: Sequence[str] = (),
     against: str = "",
 ) -> Declaration:
     """A function or class to write, named and shaped like `reference`.
@@ -56,9 +102,8 @@ def function(
     cases must raise ValueError; either kind is hidden unless it is also listed in `public`.
 
     A mistake's source is the expression that the wrong function returns, or a whole `def` or
-    `class`. `routes`, written the same way, are right answers that use earlier ones otherwise than
-    the reference does, for follow-through credit. `against` is what a kind with many right
-    answers judges against, as an expression in the function's parameters.
+    `class`. `against` is what a kind with many right answers judges against, as an expression in
+    the function's parameters.
     """
     name = reference.__name__
     groups = {**(edges or {}), "the input should be refused": refused}
@@ -68,12 +113,13 @@ def function(
             call=text if text.startswith(f"{name}(") else f"{name}({text})",
             public=text in public,
             edge=edge_of.get(text, ""),
-            expected=Reply(error="ValueError" if text in refused else ""),
+            refused=text in refused,
         )
         for text in dict.fromkeys([*public, *hidden, *edge_of])
     )
-    question = Question(name, points, kind, cases, tuple(mistakes), tuple(routes), against=against)
-    return Declaration(question, reference)
+    if bool(against) == kind.one_right_value:
+        raise ValueError(f"{name} needs `against` if, and only if, its kind has many right answers")
+    return Declaration(Question(name, points, kind, cases, tuple(mistakes)), reference, against)
 
 
 def value(
@@ -83,11 +129,10 @@ def value(
     points: float,
     kind: Kind = NUMBERS,
     mistakes: Sequence[Mistake] = (),
-    routes: Sequence[str] = (),
 ) -> Declaration:
-    """A named result. Its solution, mistakes and routes are expressions."""
+    """A named result. Its solution and mistakes are expressions."""
     cases = (Case(name, public=True),)
-    return Declaration(Question(name, points, kind, cases, tuple(mistakes), (solution, *routes)))
+    return Declaration(Question(name, points, kind, cases, tuple(mistakes), solution))
 
 
 def concept(name: str, *options: tuple[str, str | None], points: float) -> Declaration:
@@ -100,10 +145,12 @@ def concept(name: str, *options: tuple[str, str | None], points: float) -> Decla
         Mistake(f"chose {x}: {text}", repr(x), why) for x, (text, why) in lettered.items() if why
     ]
     texts = {letter: text for letter, (text, _) in lettered.items()}
-    return Declaration(Question(name, points, CHOICE, (Case(name),), (*wrong,), (*right,), texts))
+    return Declaration(
+        Question(name, points, Choice(options=texts), (Case(name),), (*wrong,), right[0])
+    )
 
 
 def written(name: str, *, points: float, rubric: str, model: str) -> Declaration:
     """A few sentences for a person to mark. `model` goes into the solution notebook."""
     solution = f'r"""\n{model.strip()}\n"""'
-    return Declaration(Question(name, points, WRITTEN, (Case(name),), (), (solution,), {}, rubric))
+    return Declaration(Question(name, points, WRITTEN, (Case(name),), (), solution, rubric))

@@ -3,18 +3,17 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, replace
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
-from graders.authoring import sources
+from graders.authoring import mistakes, solutions, sources
 from graders.authoring.declare import Assignment, Declaration
 from graders.authoring.lesson import Lesson, start_cell, student_cells
-from graders.checks.diagnosis import symptom
-from graders.checks.key import Cell, Key
+from graders.checks.key import Cell, Key, dump_key
 from graders.checks.plain import plain
-from graders.checks.question import Case, Question, Reply
-from graders.marking import solutions
-from graders.marking.follow_through import earlier_uses
+from graders.checks.question import Case, Mistake, Question
+from graders.checks.values import Opaque, Plain, entries, show
 from graders.notebook.calls import evaluate
 from graders.notebook.supplied import normal
 
@@ -22,13 +21,16 @@ from graders.notebook.supplied import normal
 def derive(name: str, assignment: Assignment, lesson: Lesson, data_folder: Path | None) -> Key:
     declared = _in_lesson_order(assignment, lesson)
     known = {*declared, *sources.bound_names(lesson.setup)}
-    questions = tuple(sources.written_out(each, known) for each in declared.values())
+    questions = tuple(_with_solution(each, known, list(declared)) for each in declared.values())
     draft = Key(
         name, lesson.title, questions, lesson.setup, assignment.data(data_folder), (), {}, ""
     )
     # The reference runs before its text does: it checks the cases, and its errors have a line.
     questions = tuple(_expecting(draft, q, declared[q.id].reference) for q in questions)
-    questions = tuple(_with_values(draft, q) for q in questions)
+    done: dict[str, Question] = {}
+    for question in questions:
+        done[question.id] = _completed(draft, question, declared[question.id], done)
+    questions = tuple(done.values())
     stubs = {id: sources.stub(each) for id, each in declared.items()}
 
     def stamped(build: str) -> Key:
@@ -40,26 +42,24 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, data_folder: Path 
 
 
 def public_part(key: Key) -> str:
-    """All of the key that the handout may hold: no code, no hidden case, no concept's answer."""
-    questions = [
+    """The key as the handout holds it: with no code, no hidden case and no concept's answer."""
+
+    def shown(question: Question, known: tuple[Mistake, ...]) -> tuple[Mistake, ...]:
+        size = len(question.public)
+        return tuple(Mistake(m.name, "", m.hint, None, m.symptoms[:size]) for m in known if size)
+
+    questions = tuple(
         replace(
             question,
             cases=question.public or (Case(question.id),),
-            mistakes=tuple(
-                replace(mistake, source="", replies=mistake.replies[: len(question.public)])
-                for mistake in question.mistakes
-                if question.public
-            ),
-            solutions=(),
-            builds_on=tuple(q.id for q in earlier_uses(key, question.id, question.solutions[0])),
+            mistakes=shown(question, question.mistakes),
+            derived=shown(question, question.derived),
+            solution="",
             rubric="",
-            against="",
         )
         for question in key.questions
-    ]
-    return json.dumps(
-        {"questions": [*map(asdict, questions)], "setup": key.setup, "supplied": key.supplied}
     )
+    return dump_key(replace(key, questions=questions))
 
 
 def _in_lesson_order(assignment: Assignment, lesson: Lesson) -> dict[str, Declaration]:
@@ -73,41 +73,63 @@ def _in_lesson_order(assignment: Assignment, lesson: Lesson) -> dict[str, Declar
     return {id: declared[id] for id in asked}
 
 
+def _with_solution(declared: Declaration, known: Collection[str], order: list[str]) -> Question:
+    solution = sources.solution_cell(declared, known)
+    named, earlier = sources.names_in(solution), order[: order.index(declared.question.id)]
+    builds_on = tuple(id for id in earlier if id in named)
+    return replace(declared.question, solution=solution, builds_on=builds_on)
+
+
 def _expecting(key: Key, question: Question, right: object) -> Question:
     """With the values that `right` gives. A named value has no reference function."""
     if right is None:
         return question
-    cases = (replace(c, expected=_expected(key, question.id, right, c)) for c in question.cases)
+    values = [_value(key, question, right, case) for case in question.cases]
+    if not question.kind.one_right_value:
+        return question
+    for case, value in zip(question.cases, values, strict=True):
+        _check_comparable(question, case, value)
+    cases = (replace(c, expected=value) for c, value in zip(question.cases, values, strict=True))
     return replace(question, cases=tuple(cases))
 
 
-def _with_values(key: Key, question: Question) -> Question:
+def _completed(
+    key: Key, question: Question, declared: Declaration, earlier: dict[str, Question]
+) -> Question:
+    """With all that takes the solutions' text to work out."""
     id = question.id
-    right = solutions.solved(key)[id]
-    if question.against:
-        question = _expecting(key, question, solutions.define(key, id, question.against))
+    if declared.against:
+        cell = sources.snippet_cell(declared, declared.against, question.solution)
+        against = solutions.define(key, id, cell)
+        cases = (replace(c, against=_value(key, question, against, c)) for c in question.cases)
+        question = replace(question, cases=tuple(cases))
     elif question.is_value:
-        question = _expecting(key, question, right)
-    mistakes = []
-    for mistake in question.mistakes:
-        try:
-            replies = solutions.replies_of(key, question, mistake.source)
-        except Exception as error:
-            raise ValueError(
-                f'the mistake "{mistake.name}" of {id} does not run: {error}'
-            ) from None
-        symptoms = tuple(symptom(question, number, reply) for number, reply in enumerate(replies))
-        mistakes.append(replace(mistake, replies=symptoms))
-    return replace(question, mistakes=tuple(mistakes))
+        question = _expecting(key, question, solutions.solved(key)[id])
+    question = replace(question, mistakes=(*mistakes.declared_mistakes(key, question, declared),))
+    derived = [*mistakes.paired_mistakes(key, question, declared)]
+    if question.is_value:
+        built_on = [earlier[each.id] for each in key.foundations(set(question.builds_on))]
+        derived += mistakes.inherited_mistakes(key, question, built_on)
+    return replace(question, derived=tuple(derived))
 
 
-def _expected(key: Key, id: str, right: object, case: Case) -> Reply:
-    if case.expected.error:
-        return case.expected
+def _value(key: Key, question: Question, answer: object, case: Case) -> Plain:
+    if case.refused:
+        return None
     try:
-        return Reply(plain(evaluate(case.call, solutions.given(key), {id: right})))
+        return plain(evaluate(case.call, solutions.given(key), {question.id: answer}))
     except Exception as error:
         raise ValueError(f"{case.call[:80]} raised {type(error).__name__}: {error}") from error
+
+
+def _check_comparable(question: Question, case: Case, value: Plain) -> None:
+    if not case.refused and not question.kind.compare(value, value).right:
+        culprit = next((entry for entry in entries(value) if isinstance(entry, Opaque)), value)
+        raise ValueError(
+            f"{question.id} cannot be graded: {case.call[:80]} gives {show(culprit)}, whose "
+            "content cannot be compared. Return numbers, text, or a sequence, mapping, set, table "
+            "or frozen distribution of them; or have each case pick out a part: `fit(x).slope`."
+        )
 
 
 def _provides(cell: Cell) -> list[str]:
@@ -120,9 +142,10 @@ def _provides(cell: Cell) -> list[str]:
 
 def _fingerprint(key: Key) -> str:
     """Of what the student receives. Rounded, since the last bits vary with the libraries."""
+    plainer = tuple(replace(question, derived=()) for question in key.questions)
     public = json.loads(
-        public_part(key),
+        public_part(replace(key, questions=plainer)),
         parse_float=lambda x: f"{round(float(x), 9) + 0:.7g}",
         parse_int=lambda x: f"{int(x):.7g}",
     )
-    return hashlib.sha256(json.dumps([key.cells, key.data, public]).encode()).hexdigest()[:10]
+    return hashlib.sha256(json.dumps(public).encode()).hexdigest()[:10]

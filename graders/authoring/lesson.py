@@ -88,7 +88,9 @@ def solution(key: Key) -> str:
         question = questions.get(cell.answers)
         cells.append(Cell("code", _worked(question)) if question else cell)
         if question and question.options:
-            reasons = [f"- *If a student {m.name[:7]}:* {m.hint}" for m in question.mistakes]
+            reasons = [
+                f"- *If a student chose {m.symptoms[0].value}:* {m.hint}" for m in question.mistakes
+            ]
             cells.append(Cell("markdown", "\n".join(reasons)))
         if question and question.rubric:
             cells.append(Cell("markdown", f"*Rubric:* {question.rubric}"))
@@ -110,8 +112,8 @@ def notebook(cells: Sequence[Cell]) -> str:
 
 def _worked(question: Question) -> str:
     """The solution, then a line that shows it at work."""
-    examples = [case.call for case in question.public if not case.expected.error]
-    return ("\n" if question.is_value else "\n\n\n").join([question.solutions[0], *examples[:1]])
+    examples = [case.call for case in question.public if not case.refused]
+    return ("\n" if question.is_value else "\n\n\n").join([question.solution, *examples[:1]])
 
 
 def _asks(cell_type: str, source: str) -> str:

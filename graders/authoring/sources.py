@@ -7,26 +7,19 @@ import re
 import symtable
 import sys
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
 from functools import cache
 from textwrap import dedent
 from typing import Any
 
 from graders.authoring.declare import Declaration
-from graders.checks.kinds import CHOICE, WRITTEN
-from graders.checks.question import Question
 
 Definition = ast.FunctionDef | ast.ClassDef
 
 
 def stub(declared: Declaration) -> str:
-    id, kind = declared.question.id, declared.question.kind
+    id = declared.question.id
     if declared.reference is None:
-        return (
-            f'{id} = r"""\n\n"""'
-            if kind == WRITTEN
-            else f"{id} = ..." + '  # such as "A"' * (kind == CHOICE)
-        )
+        return f"{id} = {declared.question.kind.stub}"
     node = _definition(declared.reference)
     if isinstance(node, ast.FunctionDef):
         return f"{_header(node)}\n    return ..."
@@ -38,40 +31,55 @@ def stub(declared: Declaration) -> str:
     return f"class {id}:\n" + "\n\n".join(methods)
 
 
-def written_out(declared: Declaration, known: Collection[str]) -> Question:
-    """The question with every snippet made a cell that can stand alone, given the `known` names."""
-    question, reference = declared.question, declared.reference
-    id, snippets = question.id, question.solutions
+def solution_cell(declared: Declaration, known: Collection[str]) -> str:
+    """The reference's answer as a cell that can stand alone, given the `known` names."""
+    id, reference = declared.question.id, declared.reference
     if reference is None:
-        right, snippets = f"{id} = {snippets[0]}", snippets[1:]
-    else:
-        right = _assembled(list(_pieces(reference.__module__, id, {*known, id})))
+        return f"{id} = {declared.question.solution}"
+    return _assembled(list(_pieces(reference.__module__, id, {*known, id})))
 
-    def cell(snippet: str) -> str:
-        # A call of the question's own name would recurse, so it too means the right answer.
-        own = rf"\bright\b|(?<!def )(?<!class )\b{id}(?=\()"
-        code, uses = re.subn(own, f"right_{id}", dedent(snippet).strip())
-        if reference is None:
-            code = f"{id} = {code}"
-        elif not code.startswith(("def ", "class ")):
-            node = _definition(reference)
-            if not isinstance(node, ast.FunctionDef):
-                raise ValueError(f"each mistake of {id} must be a whole class")
-            code = f"{_header(node)}\n    return {code}"
-        return f"{right}\n\n\nright_{id} = {id}\n\n\n{code}" if uses else code
 
-    return replace(
-        question,
-        solutions=(right, *map(cell, snippets)),
-        mistakes=tuple(replace(m, source=cell(m.source)) for m in question.mistakes),
-        against=question.against and cell(question.against),
-    )
+def snippet_cell(declared: Declaration, snippet: str, right: str, alias: str = "right") -> str:
+    """A mistake, or an `against`, as a whole cell.
+
+    In the snippet, `right` means what the cell `right` defines. So does the question's own name,
+    where it would otherwise recurse. The new cell calls that `<alias>_<id>`.
+    """
+    id, reference = declared.question.id, declared.reference
+    tree = _tree(snippet)
+    uses = [node for node in _names(tree) if node.id in ("right", id)]
+    for node in uses:
+        node.id = f"{alias}_{id}"
+    code = ast.unparse(tree)
+    if reference is None:
+        code = f"{id} = {code}"
+    elif isinstance(tree.body[0], ast.Expr):
+        definition = _definition(reference)
+        if not isinstance(definition, ast.FunctionDef):
+            raise ValueError(f"each mistake of {id} must be a whole class")
+        code = f"{_header(definition)}\n    return {code}"
+    return f"{right}\n\n\n{alias}_{id} = {id}\n\n\n{code}" if uses else code
+
+
+def names_in(source: str) -> set[str]:
+    return {node.id for node in _names(_tree(source))}
 
 
 def bound_names(source: str) -> list[str]:
     """The global names that running the code binds."""
     table = symtable.symtable(source, "<lesson>", "exec")
     return sorted(s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported())
+
+
+def _tree(snippet: str) -> ast.Module:
+    try:
+        return ast.parse(dedent(snippet).strip())
+    except SyntaxError as error:
+        raise ValueError(f"{snippet.strip()[:80]!r} is not Python: {error.msg}") from None
+
+
+def _names(tree: ast.AST) -> list[ast.Name]:
+    return [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
 
 
 def _assembled(pieces: list[str]) -> str:

@@ -1,11 +1,15 @@
-"""An assignment's answer key: everything that grading needs, as data."""
+"""An assignment's answer key: everything that grading needs, as data.
 
-import json
-from dataclasses import asdict, dataclass
+The handout carries the same thing with its secrets taken out.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from .kinds import WRITTEN
-from .question import Question, load_question
+from . import stored, values
+from .kinds import Kind, Tolerance
+from .question import Case, Mistake, Question, Symptom
 
 
 class Cell(NamedTuple):
@@ -24,21 +28,38 @@ class Key:
     cells: tuple[Cell, ...]  # the student's notebook
     supplied: dict[str, list[str]]  # each code cell of the handout, and the names it provides
     build: str  # the handout's fingerprint
+    one_edit_share: float = 0.5  # of the points, for code that one edit makes right
 
     @property
     def autograded(self) -> list[Question]:
-        return [question for question in self.questions if question.kind != WRITTEN]
+        return [question for question in self.questions if not question.kind.marked_by_hand]
 
     @property
     def written(self) -> list[Question]:
-        return [question for question in self.questions if question.kind == WRITTEN]
+        return [question for question in self.questions if question.kind.marked_by_hand]
+
+    def question(self, id: str) -> Question:
+        return next(question for question in self.questions if question.id == id)
+
+    def foundations(self, ids: set[str]) -> list[Question]:
+        """Those questions and all that their solutions build on, in the lesson's order."""
+        needed = set(ids)
+        for question in reversed(self.questions):
+            needed.update(question.builds_on if question.id in needed else ())
+        return [question for question in self.questions if question.id in needed]
 
 
 def dump_key(key: Key) -> str:
-    return json.dumps(asdict(key))
+    return stored.dumps(key)
 
 
 def load_key(text: str) -> Key:
-    data = json.loads(text)
-    questions = tuple(map(load_question, data["questions"]))
-    return Key(**data | {"questions": questions, "cells": tuple(map(Cell._make, data["cells"]))})
+    classes = (Key, Question, Case, Mistake, Symptom, Tolerance, *values.CLASSES, *_kinds(Kind))
+    key: Key = stored.loader(classes)(text)
+    return replace(key, cells=tuple(map(Cell._make, key.cells)))
+
+
+def _kinds(base: type[Kind]) -> Iterator[type[Kind]]:
+    yield base
+    for kind in base.__subclasses__():
+        yield from _kinds(kind)

@@ -1,95 +1,145 @@
 """Words a verdict as a tutor would: what was called, what came back, what to think about."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Literal, NamedTuple, get_args
 
-from .compare import DIFFERS, complaint, letter
-from .diagnosis import Slip, diagnose
-from .open_answers import JUDGES
-from .plain import BLANK, Plain, is_table, show
-from .question import NOT_RUN, Case, Mistake, Question, Reply
+from .comparison import Comparison
+from .diagnosis import diagnose
+from .observations import Judged, observations, wrong_parts
+from .question import Mistake, Question
+from .reply import BLANK, NOT_RUN, Reply
+from .text import shorten
+from .values import Opaque, Table, show
 
-NOT_ANSWERED = "Not answered yet."
+# What a message tells the student beyond two values, the most helpful first: a known mistake, the
+# line to mend, their own exception, the part that is wrong, or something observed of the answer.
+Diagnosis = Literal["named", "line", "error", "part", "observed", "none"]
+
+CHANGES_ARGUMENT = (
+    "It changes an argument that it is given, so the caller's own data changes too. Work on a copy."
+)
+
+
+class Remark(NamedTuple):
+    diagnosis: Diagnosis
+    text: str
+    from_replies: bool = False  # whether it may quote what the student's process sent
 
 
 @dataclass(frozen=True)
 class Finding:
-    passed: tuple[bool, ...]  # one for each case that was asked
-    message: str = ""  # empty if all passed
-    mistake: Mistake | Slip | None = None
-    shown: int | None = None  # the case that the message quotes
+    """How the replies to a question's first cases compare with the key."""
+
+    comparisons: tuple[Comparison, ...]
+    blank: bool = False  # whether the stub is still there
+    shown: int | None = None  # the failing case that `quote` is about
+    quote: str = ""  # the call, and what came of it
+    mistake: Mistake | None = None
+    remarks: tuple[Remark, ...] = ()
+
+    @property
+    def right(self) -> bool:
+        return all(comparison.right for comparison in self.comparisons)
+
+    @property
+    def message(self) -> str:
+        return "\n".join(filter(None, [self.quote, *(remark.text for remark in self.remarks)]))
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        found: list[Diagnosis] = ["none", *(remark.diagnosis for remark in self.remarks)]
+        return min(found, key=get_args(Diagnosis).index)
+
+    def adding(self, *remarks: Remark) -> "Finding":
+        return replace(self, remarks=(*self.remarks, *remarks))
 
 
 def examine(question: Question, replies: Sequence[Reply]) -> Finding:
-    """Judge the replies to the question's first cases."""
-    complaints = [
-        complaint(question.kind, reply, case.expected)
-        for case, reply in zip(question.cases, replies, strict=False)
-    ]
-    passed = tuple(not found for found in complaints)
-    if all(passed):
-        return Finding(passed)
-    if is_blank(replies):
-        return Finding((False,) * len(replies), NOT_ANSWERED)
-    failed = {n: question.cases[n] for n, ok in enumerate(passed) if not ok}
-    # The simplest failure: one that ran, that the student can see, with the shortest input.
-    shown = min(
-        failed, key=lambda n: (replies[n] == NOT_RUN, not failed[n].public, len(failed[n].call))
-    )
-    lines = [_describe(question, failed[shown], replies[shown])]
-    if mistake := diagnose(question, replies):
-        return Finding(passed, f"{lines[0]}\n{mistake.hint}", mistake, shown)
-    if complaints[shown] != DIFFERS:
-        lines.append(complaints[shown])
-    elif question.is_value:
-        lines.append(form_complaint(question, replies[0]) or "That is not the value asked for.")
-    if all(case.edge for case in failed.values()) and NOT_RUN not in replies:
-        edges = dict.fromkeys(case.edge for case in failed.values())
-        lines.append(f"It is right except where {', and where '.join(edges)}.")
-    return Finding(passed, "\n".join(lines), None, shown)
+    comparisons = tuple(map(question.compare, question.cases, replies))
+    if all(comparison.right for comparison in comparisons):
+        return Finding(comparisons)
+    if _is_blank(replies):
+        return Finding((Comparison(False),) * len(replies), blank=True, quote="Not answered yet.")
+    judged = list(map(Judged, question.cases, replies, comparisons))
+
+    def simplest(number: int) -> tuple[bool, bool, int]:
+        """One that ran, that the student can see, with the shortest input."""
+        case, reply, _ = judged[number]
+        return reply == NOT_RUN, not case.public, len(case.call)
+
+    shown = min((n for n, found in enumerate(comparisons) if not found.right), key=simplest)
+    mistake = diagnose(question, replies, comparisons)
+    remarks = tuple(_remarks(question, judged, judged[shown], mistake))
+    return Finding(comparisons, False, shown, _quote(question, judged[shown]), mistake, remarks)
 
 
-def is_blank(replies: Sequence[Reply]) -> bool:
+def picture(question: Question, finding: Finding, replies: Sequence[Reply]) -> str:
+    """Of the case that the finding quotes, as HTML. A named value's would give it away."""
+    if finding.shown is None or question.is_value or replies[finding.shown].failure:
+        return ""
+    case = question.cases[finding.shown]
+    if case.refused:
+        return ""
+    return question.kind.picture(replies[finding.shown].value, question.standard(case))
+
+
+def line_remark(number: int, line: str) -> Remark:
+    said = f"One small change, at line {number} of its cell, would mend it:"
+    return Remark("line", f"{said}\n    {shorten(line.strip(), 200)}")
+
+
+def _is_blank(replies: Sequence[Reply]) -> bool:
     """Whether the stub's `...` came back, and nothing more than a stub might give."""
-    values = [reply.value for reply in replies if not reply.error]
-    return BLANK in values and all(
-        v == BLANK or (isinstance(v, dict) and "object" in v) for v in values
-    )
+    values = [reply.value for reply in replies if not reply.failure]
+    return BLANK.value in values and all(v == BLANK.value or isinstance(v, Opaque) for v in values)
 
 
-def form_complaint(question: Question, reply: Reply) -> str:
-    """For concept and written answers, whose content the handout cannot judge."""
-    if question.kind.form == "choice" and letter(reply.value) not in question.options:
-        return f"Answer with one letter in quotes: {', '.join(map(repr, question.options))}."
-    if question.kind.form == "written" and not isinstance(reply.value, str):
-        return "Write your answer as text, between the triple quotes."
-    return ""
+def _remarks(
+    question: Question, judged: Sequence[Judged], shown: Judged, mistake: Mistake | None
+) -> Iterator[Remark]:
+    parts = wrong_parts(question.kind, judged)
+    if mistake:
+        # A general slip is not the question's own, so its hint cannot say which entry it is in.
+        if parts and not mistake.symptoms:
+            yield Remark("part", parts)
+        yield Remark("named", mistake.hint)
+        return
+    if failure := shown.reply.failure:
+        yield Remark("error" if failure.where else "observed", "")  # the quote says it all
+    elif shown.case.refused:
+        yield Remark("observed", "")
+    observed = list(islice(observations(question, judged), 2))
+    complaint = shown.comparison.complaint
+    if complaint:
+        yield Remark("observed", complaint, from_replies=True)
+    elif parts:
+        yield Remark("part", parts)
+    elif question.is_value and not failure and not observed:
+        yield Remark("none", "That is not the value asked for.")
+    yield from (Remark("observed", said, from_replies=True) for said in observed)
 
 
-def _describe(question: Question, case: Case, reply: Reply) -> str:
-    if reply.error == "stopped":
-        return f"{case.call} was stopped: {reply.detail}."
-    if reply.error:
-        wanted = f"\nIt should raise {case.expected.error}." if case.expected.error else ""
-        return f"{case.call} raised {reply.error}: {reply.detail}{wanted}"
+def _quote(question: Question, judged: Judged) -> str:
+    (case, reply, comparison), describe = judged, question.kind.describe
+    if reply.failure and reply.failure.stopped:
+        return f"{case.call} was stopped: {reply.failure}."
+    if reply.failure:
+        wanted = "\nIt should raise ValueError." if case.refused else ""
+        return f"{case.call} raised {reply.failure}{wanted}"
     if question.is_value:
-        return f"{case.call} is {show(reply.value)}."
-    said = f"{case.call} returned {show(reply.value)}"
-    if case.expected.error:
-        return f"{said}; it should raise {case.expected.error}."
-    if question.kind.form in JUDGES or is_table(case.expected.value):
+        return f"{case.call} is {describe(reply.value)}."
+    said = f"{case.call} returned {describe(reply.value)}"
+    if case.refused:
+        return f"{said}; it should raise ValueError."
+    if not question.kind.one_right_value:
         return f"{said}."
-    return (
-        f"{said}; expected {show(case.expected.value)}.{_first_difference(question, case, reply)}"
-    )
-
-
-def _first_difference(question: Question, case: Case, reply: Reply) -> str:
-    """Long sequences are quoted in part, which may not be the part that differs."""
-    got: Plain = reply.value
-    expected: Plain = case.expected.value
-    if isinstance(got, list) and isinstance(expected, list) and len(got) == len(expected) > 6:
-        for position, (theirs, ours) in enumerate(zip(got, expected, strict=True)):
-            if complaint(question.kind, Reply(theirs), Reply(ours)):
-                return f" At position {position} it has {show(theirs)}, not {show(ours)}."
-    return ""
+    said += "." if isinstance(case.expected, Table) else f"; expected {describe(case.expected)}."
+    # A long value is quoted in part, which may not be the part that differs.
+    first = next((part for part in comparison.parts if not part.right), None)
+    is_long = isinstance(case.expected, Table) or len(comparison.parts) > 9
+    if first and first.path and is_long and not comparison.complaint:
+        place = " of ".join(map(question.kind.name_part, reversed(first.path)))
+        said += f" In {place} it has {show(first.got)}, not {show(first.expected)}."
+    return said

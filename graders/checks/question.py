@@ -1,23 +1,11 @@
 """A question as data: its cases, what they should give, and what known mistakes give."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
-from .kinds import Kind, Tolerance
-from .plain import Plain
-
-
-@dataclass(frozen=True)
-class Reply:
-    """What came of evaluating one case."""
-
-    value: Plain = None
-    error: str = ""  # the exception's class, or "stopped" if the call had to be ended
-    detail: str = ""  # the exception's message, then the student's own failing line
-    printed: bool = False
-
-
-NOT_RUN = Reply(error="stopped", detail="an earlier call had to be stopped")
+from .comparison import Comparison
+from .kinds import Kind
+from .reply import Reply
+from .values import Plain
 
 
 @dataclass(frozen=True)
@@ -25,15 +13,37 @@ class Case:
     call: str  # a Python expression: "odds(0.2)", or just the name of a value
     public: bool = False
     edge: str = ""  # the boundary that it tests, worded to follow "where"
-    expected: Reply = Reply()
+    refused: bool = False  # whether it must raise ValueError
+    expected: Plain = None  # the right value, where there is only one
+    against: Plain = None  # what a value is judged against, where many are right
+
+
+@dataclass(frozen=True)
+class Symptom:
+    """How a wrong answer shows on one case. At most one of these is set."""
+
+    value: Plain = None
+    error: str = ""  # the class of the exception
+    complaint: str = ""  # where many answers are right, so that the value says little
 
 
 @dataclass(frozen=True)
 class Mistake:
+    """A wrong answer that the instructor foresaw.
+
+    `share` is the part of the question's points that it earns. Without one, it earns what any
+    other wrong answer would.
+    """
+
     name: str
     source: str  # the wrong answer's code
     hint: str
-    replies: tuple[Reply, ...] = ()  # one for each case
+    share: float | None = None
+    symptoms: tuple[Symptom, ...] = ()  # on the first cases; `build` works them out
+
+    def __post_init__(self) -> None:
+        if self.share is not None and not 0 <= self.share < 1:
+            raise ValueError(f'the share of the mistake "{self.name}" must be from 0 to below 1')
 
 
 @dataclass(frozen=True)
@@ -42,12 +52,11 @@ class Question:
     points: float
     kind: Kind
     cases: tuple[Case, ...]  # the public ones first
-    mistakes: tuple[Mistake, ...] = ()
-    solutions: tuple[str, ...] = ()  # the reference's code, then other routes from earlier answers
-    options: dict[str, str] = field(default_factory=dict)  # of a concept question, by letter
-    rubric: str = ""  # of a written answer
-    against: str = ""  # where many answers are right: code for what they are judged against
-    builds_on: tuple[str, ...] = ()  # in the handout, which has no solutions to tell it from
+    mistakes: tuple[Mistake, ...] = ()  # as declared
+    solution: str = ""  # the reference's code, as a cell
+    rubric: str = ""  # of an answer that a person marks
+    builds_on: tuple[str, ...] = ()  # the earlier answers that the solution names
+    derived: tuple[Mistake, ...] = ()  # two mistakes at once, or one made on the way to a value
 
     @property
     def public(self) -> tuple[Case, ...]:
@@ -57,18 +66,23 @@ class Question:
     def is_value(self) -> bool:
         return self.cases[0].call == self.id
 
+    @property
+    def options(self) -> dict[str, str]:
+        """Those of a multiple choice, by letter."""
+        return getattr(self.kind, "options", {})
 
-def load_question(data: dict[str, Any]) -> Question:
-    """The inverse of `dataclasses.asdict`, after a trip through JSON."""
-    parts = {name: Tolerance(**part) for name, part in data["kind"]["parts"].items()}
-    nested: dict[str, Any] = {
-        "kind": Kind(data["kind"]["form"], Tolerance(**data["kind"]["tolerance"]), parts),
-        "cases": tuple(Case(**c | {"expected": Reply(**c["expected"])}) for c in data["cases"]),
-        "mistakes": tuple(
-            Mistake(**m | {"replies": tuple(Reply(**reply) for reply in m["replies"])})
-            for m in data["mistakes"]
-        ),
-        "solutions": tuple(data["solutions"]),
-        "builds_on": tuple(data["builds_on"]),
-    }
-    return Question(**data | nested)
+    def standard(self, case: Case) -> Plain:
+        """What the kind compares a value with, on that case."""
+        return case.expected if self.kind.one_right_value else case.against
+
+    def compare(self, case: Case, reply: Reply) -> Comparison:
+        if case.refused or reply.failure:
+            return Comparison(case.refused and reply.error == "ValueError")
+        return self.kind.compare(reply.value, self.standard(case))
+
+    def symptom(self, case: Case, reply: Reply) -> Symptom:
+        if reply.failure or case.refused:
+            return Symptom(error=reply.error)
+        if self.kind.one_right_value:
+            return Symptom(reply.value)
+        return Symptom(complaint=self.compare(case, reply).complaint)

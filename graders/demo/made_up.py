@@ -6,7 +6,6 @@ from random import Random
 
 from graders.authoring.lesson import filled_in
 from graders.checks.key import Key
-from graders.checks.kinds import WRITTEN
 from graders.checks.question import Question
 
 BLANK_SHARE = 0.2  # of the questions that a student does not get right
@@ -20,15 +19,15 @@ def made_up_notebook(key: Key, rng: Random) -> str:
 
 
 def right_answers(key: Key) -> dict[str, str]:
-    return {question.id: question.solutions[0] for question in key.questions}
+    return {question.id: question.solution for question in key.questions}
 
 
 def _answer(question: Question, skill: float, rng: Random) -> str:
-    if question.kind == WRITTEN:
+    if question.kind.marked_by_hand:
         return _part_of_the_model(question, rng) if rng.random() > BLANK_SHARE * (1 - skill) else ""
     # A question with more ways to go wrong is harder, and its first mistakes are the commonest.
     if rng.random() < skill ** (max(1, len(question.mistakes)) / 3):
-        return question.solutions[0]
+        return question.solution
     if not question.mistakes or rng.random() < BLANK_SHARE:
         return ""
     weights = [1 / rank for rank in range(1, len(question.mistakes) + 1)]
@@ -36,7 +35,7 @@ def _answer(question: Question, skill: float, rng: Random) -> str:
 
 
 def _part_of_the_model(question: Question, rng: Random) -> str:
-    nodes = ast.walk(ast.parse(question.solutions[0]))
+    nodes = ast.walk(ast.parse(question.solution))
     model = next(str(node.value) for node in nodes if isinstance(node, ast.Constant))
     sentences = re.split(r"(?<=\.)\s", model.strip())
     return f"{question.id} = {' '.join(sentences[: rng.randint(1, len(sentences))])!r}"

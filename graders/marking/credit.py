@@ -1,102 +1,94 @@
-"""Turns the replies to one question into points and a message."""
+"""How much of a question's points a wrong answer earns, and the sentence that says why."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from graders.checks.diagnosis import Slip
-from graders.checks.key import Key
-from graders.checks.messages import NOT_ANSWERED, examine, form_complaint
-from graders.checks.question import Mistake, Question, Reply
-from graders.intake.work import mentions
-from graders.marking.follow_through import Mistakes, Version, agreement, versions
-from graders.marking.result import Outcome
+from graders.checks.comparison import Comparison, Part
+from graders.checks.messages import Finding
+from graders.checks.question import Question
+from graders.checks.reply import Reply
 
-
-def mark(
-    key: Key, question: Question, replies: Sequence[Reply], earlier: Mistakes, code: str
-) -> tuple[Outcome, Mistake | Slip | None]:
-    """The outcome, and the known mistake that later answers may follow from."""
-    finding = examine(question, replies)
-    if all(finding.passed):
-        return Outcome(question.id, question.points, "right"), None
-    if finding.message == NOT_ANSWERED:
-        return Outcome(question.id, 0, "not answered", NOT_ANSWERED, "", NOT_ANSWERED), None
-    id, public = question.id, replies[: len(question.public)]
-    shown = examine(question, public).message if public else form_complaint(question, replies[0])
-
-    inherited = _inherited(key, question, earlier, mentions(code))
-    for version, named in inherited.items():
-        if _follows(key, question, replies, version, named):
-            said = f"This is right given your {_causes(version)}, so points are lost only there."
-            return Outcome(id, question.points, "follow-through", said, "", shown), None
-
-    score, mistake = _score(question, replies, finding.passed), finding.mistake
-    if mistake:
-        return Outcome(id, score, "wrong", finding.message, mistake.name, shown), mistake
-    said, counted = finding.message, ""
-    if mistake := _on_top(key, question, replies, earlier):
-        said = f"{said.splitlines()[0]}\n{mistake.hint}"
-    for version in inherited:
-        given = _score(question, replies, list(agreement(key, version, question, replies)))
-        if given > score:
-            score, counted = given, f"\nCases that are right given your {_causes(version)} count."
-    return Outcome(
-        id, score, "wrong", said + counted, mistake.name if mistake else "", shown
-    ), mistake
+MOST_FOR_A_WRONG_CASE = 0.85
+IN_THE_WRONG_LAYOUT = 0.8  # of what the same values would earn in the right one
 
 
-def _inherited(
-    key: Key, question: Question, earlier: Mistakes, words: set[str]
-) -> dict[Version, bool]:
-    """The versions that the answer may be, and whether its code names what each rests on.
+@dataclass(frozen=True)
+class Credit:
+    share: float = 0
+    reason: str = ""  # completes "It earns 1 of 2 points, ..."
 
-    Equal values usually show that one answer follows from another, but not where many answers are
-    right, nor where the answers in between are. There the code must name the earlier one.
+
+def credit(
+    question: Question, finding: Finding, replies: Sequence[Reply], one_edit_share: float
+) -> Credit:
+    """The better of what is right in it and what its mistake is worth.
+
+    `one_edit_share` is 0 unless one edit mends it. A share that a mistake declares overrules that.
     """
-    sources = (question.against,) if question.against else question.solutions
-    return {
-        version: named
-        for version in versions(key, question.id, sources, earlier)
-        if (named := bool(version.ancestors & words))
-        or (not question.against and all(used.id in earlier for used in version.uses))
-    }
+    mistake = finding.mistake
+    flat = Credit(one_edit_share, "since one small change would make it right")
+    if mistake and mistake.share is not None:
+        flat = Credit(mistake.share, "which is what this mistake leaves")
+    return max(flat, _for_what_is_right(question, finding, replies), key=lambda each: each.share)
 
 
-def _follows(
-    key: Key, question: Question, replies: Sequence[Reply], version: Version, named: bool
-) -> bool:
-    """If the mistake has made the answer a constant, the code must name it too."""
-    if all(reply.error for reply in replies) or not all(agreement(key, version, question, replies)):
-        return False
-    return named or _score(question, replies, [True] * len(replies)) > 0
+def explained(question: Question, earned: Credit) -> tuple[float, str]:
+    """The score, and a sentence for the feedback."""
+    score = min(round(question.points * earned.share, 2), max(0, question.points - 0.01))
+    points = f"{question.points:g} point{'s' * (question.points != 1)}"
+    return score, f"It earns {score:g} of {points}, {earned.reason}." if score else ""
 
 
-def _on_top(
-    key: Key, question: Question, replies: Sequence[Reply], earlier: Mistakes
-) -> Mistake | None:
-    """A mistake of the question's own that explains the replies together with earlier ones."""
-    if not question.against and not any(reply.error for reply in replies):
-        for mistake in question.mistakes:
-            for version in versions(key, question.id, (mistake.source,), earlier):
-                if all(agreement(key, version, question, replies)):
-                    return mistake
-    return None
+def _for_what_is_right(question: Question, finding: Finding, replies: Sequence[Reply]) -> Credit:
+    """Each case counts alike, and a wrong one earns the share of its values that are right."""
+    shown = _shown_to_work(question, finding, replies)
+
+    def counts(part: Part) -> bool:
+        if question.is_value:  # 0 and 1 are where intervals get clipped, and where guesses land
+            return part.right and part.expected not in (0, 1)
+        return part.right and part.path[-1:] in shown
+
+    def share(comparison: Comparison) -> float:
+        if comparison.right and None in shown:
+            return 1
+        right = sum(map(counts, comparison.parts)) / max(1, len(comparison.parts))
+        return min(
+            right * (IN_THE_WRONG_LAYOUT if comparison.complaint else 1), MOST_FOR_A_WRONG_CASE
+        )
+
+    shares = list(map(share, finding.comparisons))
+    passed, cases = shares.count(1), len(shares)
+    reason = f"for the {passed} of {cases} cases that it passes"
+    if passed < sum(shares):
+        reason = (
+            f"{reason} and what is right in the others"
+            if passed
+            else "for the values that are right"
+        )
+    return Credit(sum(shares) / cases, reason)
 
 
-def _causes(version: Version) -> str:
-    return " and ".join(sorted(version.causes))
+def _shown_to_work(question: Question, finding: Finding, replies: Sequence[Reply]) -> set[object]:
+    """The columns and entries that are really computed, and None if whole answers are.
 
-
-def _score(question: Question, replies: Sequence[Reply], passed: Sequence[bool]) -> float:
-    """The share of cases passed, once there is evidence that the answer computes something.
-
-    A constant, or a table of the public cases, cannot give two different right answers to hidden
-    cases. Boundaries are no evidence: at 0 and 1, many wrong formulas agree with the right one.
+    Each must have two different right values on hidden cases, which a constant or a table of the
+    public cases cannot. Boundaries are no evidence, since many wrong formulas are right there.
     """
-    evidence = {
-        repr(reply.value)
-        for case, reply, ok in zip(question.cases, replies, passed, strict=True)
-        if ok and not case.public and not case.edge
-    }
-    if len(evidence) < 2 and not question.is_value:
-        return 0
-    return question.points if all(passed) else round(question.points * sum(passed) / len(passed), 2)
+    values = defaultdict(set)
+    for case, reply, comparison in zip(question.cases, replies, finding.comparisons, strict=True):
+        if not case.public and not case.edge:
+            for place, value in _right_values(reply, comparison):
+                values[place].add(repr(value))
+    return {place for place, different in values.items() if len(different) > 1}
+
+
+def _right_values(reply: Reply, comparison: Comparison) -> Iterator[tuple[object, object]]:
+    if comparison.right:
+        yield None, reply.value
+    by_place = defaultdict(list)
+    for part in comparison.parts:
+        if part.right:
+            by_place[part.path[-1:]].append(part.got)
+    for place, found in by_place.items():
+        yield place, found[-1]

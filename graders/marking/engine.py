@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from graders.checks.key import Key
-from graders.checks.plain import shorten
+from graders.checks.text import shorten
 from graders.errors import Held
 from graders.intake.files import File, Upload, read_files
 from graders.intake.work import find_work

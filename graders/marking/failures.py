@@ -3,15 +3,18 @@
 import re
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from graders.checks.plain import shorten
-from graders.checks.question import Reply
+from graders.checks.key import Key
+from graders.checks.reply import BLANK, Failure, Reply
+from graders.checks.text import shorten
 from graders.errors import Held
-from graders.intake.work import Cells, defines
+from graders.intake.work import Cells, Work, defines
+from graders.marking.result import Outcome
 from graders.notebook.cells import Place
 
-Failures = Mapping[Place, Reply]
+Failures = Mapping[Place, Failure]
+Replies = Mapping[str, Sequence[Reply]]
 
 SYNTAX_ERRORS = {"SyntaxError", "IndentationError", "TabError"}
 # Errors that the student's own machine may not have given.
@@ -21,9 +24,40 @@ OF_THE_GRADER = {
     "OSError",
     "PermissionError",
     "FileNotFoundError",
-    "stopped",
+    "",  # it had to be stopped
 }
 MAX_NOTES = 20
+MAX_WRITTEN = 20_000  # characters
+
+
+def written_answers(key: Key, work: Work, replies: Replies) -> dict[str, str]:
+    values = {question.id: replies[question.id][0].value for question in key.written}
+    return {
+        id: shorten(value.strip(), MAX_WRITTEN) if isinstance(value, str) else ""
+        for id, value in values.items()
+    }
+
+
+def review(
+    key: Key,
+    work: Work,
+    cells: Cells,
+    failed: Failures,
+    replies: Replies,
+    outcomes: Sequence[Outcome],
+) -> tuple[tuple[str, ...], list[str]]:
+    """Notes for the student, and flags for the TA."""
+    hold_newer_syntax(failed, cells)
+    found = list(work.flags)
+    for id in (question.id for question in key.written):
+        (reply,) = replies[id]
+        missing = reply.value == BLANK.value and not why_undefined(id, failed, cells)
+        if not missing and not isinstance(reply.value, str):
+            found.append(f"The cell of {id} gives no text: read the answer in the notebook")
+    if wrong := [outcome.id for outcome in outcomes if outcome.verdict == "wrong"]:
+        errors = [reply.error for id in wrong for reply in replies[id] if reply.failure]
+        found += flags(failed, errors, cells)
+    return notes(failed, cells), found
 
 
 def notes(failures: Failures, cells: Cells) -> tuple[str, ...]:
@@ -49,7 +83,7 @@ def flags(failures: Failures, errors: Iterable[str], cells: Cells) -> list[str]:
         if (name := _defined_below(cell, reply, cells))
     ]
     if doubtful := OF_THE_GRADER & {*errors, *(reply.error for reply in failures.values())}:
-        causes = ", ".join(sorted(doubtful))
+        causes = ", ".join(sorted(error or "stopped" for error in doubtful))
         found.append(f"It lost points, and met a limit or lacked a library or file ({causes})")
     return found
 
@@ -70,20 +104,20 @@ def hold_newer_syntax(failures: Failures, cells: Cells) -> None:
             raise Held(f"cell {cell} has syntax from Python {theirs}, and the grader runs {ours}")
 
 
-def _describe(cell: int, reply: Reply, cells: Cells) -> str:
+def _describe(cell: int, reply: Failure, cells: Cells) -> str:
     # Jupyter does not show a cell's number, so its first line helps to find it.
     first_line = shorten(cells.get(cell, "").strip().partition("\n")[0], 50)
     where = f"cell {cell}, which begins `{first_line}`,"
-    if reply.error == "stopped":
-        return f"In {where} a statement was left out: {reply.detail}."
-    text = f"In {where} Python raised {reply.error}: {reply.detail}"
+    if reply.stopped:
+        return f"In {where} a statement was left out: {reply}."
+    text = f"In {where} Python raised {reply}"
     if name := _defined_below(cell, reply, cells):
         text += f"\n{name} is defined further down, and grading runs the notebook from the top."
     return text
 
 
-def _defined_below(cell: int, reply: Reply, cells: Cells) -> str:
-    missing = re.match(r"name '(\w+)' is not defined", reply.detail)
+def _defined_below(cell: int, reply: Failure, cells: Cells) -> str:
+    missing = re.match(r"name '(\w+)' is not defined", reply.message)
     name = missing[1] if missing else ""
     where = (
         number for number, code in cells.items() if name and name in code and name in defines(code)

@@ -1,122 +1,131 @@
-"""Recomputes an answer as it would be if built on the student's earlier, known mistakes.
+"""Finds out whether an answer is wrong only because an earlier one is."""
 
-Only a declared mistake is carried forward, by its declared code, so an arbitrary earlier answer
-earns nothing later, and no code of the student's runs beside the reference.
-"""
-
-import ast
-import inspect
-import threading
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import islice, product, takewhile
-from types import SimpleNamespace
-from typing import Any
+from contextlib import closing
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
-from graders.checks.compare import complaint
-from graders.checks.diagnosis import Slip
 from graders.checks.key import Key
-from graders.checks.plain import plain
-from graders.checks.question import Mistake, Question, Reply
-from graders.marking import solutions
+from graders.checks.messages import Finding, examine
+from graders.checks.question import Question
+from graders.checks.reading import is_attempt
+from graders.checks.reply import Reply
+from graders.checks.values import Labelled, Plain, entries, is_number
+from graders.marking.sealed import SealedRun
+from graders.sandbox.session import Session
 
-Mistakes = Mapping[str, Mistake | Slip | None]  # of each answer that is not right, if known
-
-MAX_VERSIONS = 64
-_lock = threading.Lock()  # running the key's code redirects this process's output
+MOST_REMEMBERED = 2000
+# What the reference gives when it is built on some mistakes. A class makes the same ones often.
+_built_on: WeakKeyDictionary[Key, dict[tuple[str, ...], list[Reply]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Version:
-    """One way in which an answer may have come out: its code, and the wrong answers it uses."""
+class Marked:
+    """An earlier answer, as those that follow need to know it."""
 
-    id: str
-    source: str
-    uses: tuple["Version", ...] = ()
-    slip: Slip | None = None
-
-    @property
-    def ancestors(self) -> set[str]:
-        return {id for used in self.uses for id in (used.id, *used.ancestors)}
+    question: Question
+    replies: Sequence[Reply]
+    finding: Finding
+    causes: tuple[str, ...] = ()  # the answers that it follows through from, if it does
 
     @property
-    def causes(self) -> set[str]:
-        return {cause for used in self.uses for cause in used.causes} or {self.id}
+    def is_faulty(self) -> bool:
+        return not self.finding.right and not self.causes
+
+    @property
+    def is_in_another_container(self) -> bool:
+        """Such as a dictionary for a pair. It is right, but code that expects a pair would fail."""
+        value, expected = self.replies[0].value, self.question.cases[0].expected
+        is_record = isinstance(value, Labelled) and value.positional
+        return isinstance(expected, list) and not isinstance(value, list) and not is_record
 
 
-def versions(key: Key, id: str, sources: tuple[str, ...], mistakes: Mistakes) -> list[Version]:
-    """The ways in which `sources` may rest on the student's earlier mistakes."""
-    return list(islice(_inherited(key, id, sources, mistakes), MAX_VERSIONS))
+def sealed_runs(
+    session: Session, question: Question, view: int, earlier: Mapping[str, Marked]
+) -> Iterator[SealedRun]:
+    """Runs of the student's code with right answers in place of the faulty ones that it uses.
+
+    The first hands those over in the student's own containers, and the next in the reference's.
+    """
+    faulty = [id for id, each in earlier.items() if each.is_faulty]
+    unusual = [id for id, each in earlier.items() if each.is_in_another_container]
+    used = session.program.uses(question.id, without=faulty) if faulty or unusual else set()
+    theirs = {id: _example(earlier[id]) for id in faulty if id in used}
+    ours = {id: "" for id in earlier if id in theirs or (id in unusual and id in used)}
+    for replacing in [theirs, ours][theirs == ours :]:
+        if replacing:
+            yield SealedRun(session, question, view, replacing)
 
 
-def agreement(
-    key: Key, version: Version, question: Question, replies: Sequence[Reply]
-) -> Iterator[bool]:
-    """Whether each reply is what that version gives. Lazy, since most differ at the first case."""
-    for case, reply in zip(question.cases, replies, strict=True):
-        try:
-            with _lock:
-                expected = _reply(key, version, case.call)
-            yield expected is not None and not complaint(question.kind, reply, expected)
-        except (LookupError, TypeError, ValueError):
-            yield False  # the mistake has left nothing of the right shape to judge against
+def retyped_from(
+    session: Session, question: Question, replies: Sequence[Reply], earlier: Mapping[str, Marked]
+) -> list[str]:
+    """The earlier answers whose mistakes were copied into this one, if that explains it wholly.
+
+    `credible_interval(15, 21)` calls nothing that is wrong, but the 21 is from a wrong posterior.
+    The reference is run on their mistakes, in a process that holds no code of the student's.
+    """
+    if not question.kind.one_right_value or any(reply.failure for reply in replies[:1]):
+        return []
+    if not (is_attempt(session.program, question) or _is_precise(question, replies[0].value)):
+        return []
+    cells, causes = _carried(question, earlier)
+    if not causes:
+        return []
+    built = _reference_on(session, question, (*cells, question.solution))
+    cases = [
+        replace(case, expected=reply.value, refused=False)
+        for case, reply in zip(question.cases, built, strict=True)
+    ]
+    for case, ours, theirs in zip(cases, built, replies, strict=True):
+        if not (theirs.error == ours.error != "" or question.compare(case, theirs).right):
+            return []
+    return [] if examine(question, built).right else causes
 
 
-def _inherited(
-    key: Key, id: str, sources: tuple[str, ...], mistakes: Mistakes
-) -> Iterator[Version]:
-    """A student may call some of their earlier answers and work the others out afresh."""
-    for source in sources if any(mistakes.values()) else ():
-        used = earlier_uses(key, id, source)
-        for choice in product(*([*_wrong(key, question, mistakes), None] for question in used)):
-            if uses := tuple(filter(None, choice)):
-                yield Version(id, source, uses)
+def _example(marked: Marked) -> str:
+    first = marked.replies[0]
+    has_container = not first.failure and len(list(entries(first.value))) > 1
+    return marked.question.cases[0].call if has_container else ""
 
 
-def _wrong(key: Key, question: Question, mistakes: Mistakes) -> Iterator[Version]:
-    match mistakes.get(question.id):
-        case Slip() as slip:
-            yield Version(question.id, question.solutions[0], slip=slip)
-        case Mistake(source=source) if source:
-            yield Version(question.id, source)
-            yield from _inherited(key, question.id, (source,), mistakes)
-        case _:
-            yield from _inherited(key, question.id, question.solutions, mistakes)
+def _is_precise(question: Question, value: Plain) -> bool:
+    """Whether a typed-in value is more than a round guess, such as 0.5 or (0, 1)."""
+    numbers = [entry for entry in entries(value) if is_number(entry)]
+    return question.is_value and any(round(x, 1) != x or x > 1 for x in numbers)
 
 
-@cache
-def earlier_uses(key: Key, id: str, source: str) -> list[Question]:
-    """The questions before this one whose answers its `source` names."""
-    names = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
-    earlier = takewhile(lambda question: question.id != id, key.questions)
-    return [question for question in earlier if question.id in names]
+def _carried(question: Question, earlier: Mapping[str, Marked]) -> tuple[list[str], list[str]]:
+    """The earlier answers that are not right, as code that we can trust, and those at fault."""
+    cells: list[str] = []
+    causes: list[str] = []
+    for marked in (earlier[id] for id in question.builds_on if id in earlier):
+        if marked.finding.right:
+            continue
+        id, value, mistake = marked.question.id, marked.replies[0].value, marked.finding.mistake
+        if marked.question.is_value:
+            numbers = marked.question.kind.read(value)
+            if isinstance(numbers, list | int | float) and all(map(is_number, entries(numbers))):
+                cells.append(f"{id} = {numbers!r}")
+                causes += marked.causes or [id]
+            continue
+        before, their_causes = _carried(marked.question, earlier)
+        if mistake and mistake.source and marked.is_faulty:
+            cells += [*before, mistake.source]
+            causes += [*their_causes, id]
+        elif their_causes:
+            cells += [*before, marked.question.solution]
+            causes += their_causes
+    return cells, list(dict.fromkeys(causes))
 
 
-@lru_cache(maxsize=8192)
-def _reply(key: Key, version: Version, call: str) -> Reply | None:
-    try:
-        return solutions.replies(key, version.id, _answer(key, version), [call])[0]
-    except Exception:
-        return None  # no value can be built on that mistake
-
-
-@lru_cache(maxsize=1024)
-def _answer(key: Key, version: Version) -> object:
-    instead = {used.id: _answer(key, used) for used in version.uses}
-    answer = solutions.define(key, version.id, version.source, instead)
-    return _slipped(version.slip, answer) if version.slip else answer
-
-
-def _slipped(slip: Slip, answer: Any) -> Any:
-    """The value with the slip in it, or the function, class or object whose results have it."""
-    import numpy as np
-
-    if callable(answer):
-        return lambda *args, **named: _slipped(slip, answer(*args, **named))
-    match slip.change(plain(answer)):
-        case {"object": _}:
-            methods = inspect.getmembers(answer, inspect.ismethod)
-            return SimpleNamespace(**{name: _slipped(slip, method) for name, method in methods})
-        case changed:
-            return np.array(changed) if isinstance(changed, list) else changed
+def _reference_on(session: Session, question: Question, cells: tuple[str, ...]) -> list[Reply]:
+    key = session.key
+    remembered = _built_on.setdefault(key, {})
+    if (replies := remembered.get(cells)) is None:
+        whole = [key.setup, *(each.solution for each in key.autograded), *cells]
+        with closing(session.beside(whole)) as reference:
+            replies = reference.ask({question.id: question.cases}, {})[question.id]
+        if len(remembered) < MOST_REMEMBERED:
+            remembered[cells] = replies
+    return replies

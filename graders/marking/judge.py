@@ -1,90 +1,102 @@
 """Puts every case to a running submission, public ones first, and makes up its result."""
 
 import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from graders.checks.compare import complaint
-from graders.checks.diagnosis import Slip
 from graders.checks.key import Key
-from graders.checks.plain import BLANK, shorten, show
-from graders.checks.question import Mistake, Question, Reply
-from graders.intake.work import defines
+from graders.checks.messages import Finding, Remark, examine
+from graders.checks.program import Line, Program
+from graders.checks.reply import Reply
+from graders.checks.text import shorten
+from graders.checks.values import show
+from graders.errors import Held
 from graders.marking import failures
-from graders.marking.credit import mark
-from graders.marking.result import Result
+from graders.marking.follow_through import Marked
+from graders.marking.result import Outcome, Result
+from graders.marking.verdict import Ruling, observe, rule, rule_as_it_stands
 from graders.notebook.supplied import normal
+from graders.sandbox.public_replies import public_replies
 from graders.sandbox.session import Session
 
-MAX_WRITTEN = 20_000  # characters
+LONGEST_CODE = 10_000  # characters of one answer that are kept for the pages
 
 
 def judge(key: Key, session: Session) -> Result:
-    # Concept and written answers go first too: to ask for one is to reveal nothing.
-    first = {q.id: q.cases if q.is_value else q.public for q in key.questions}
-    replies = session.ask(first, {})
-    views = _best_views(key, session, replies)
-
-    # Text gathered from here on could carry hidden inputs, so the notes are fixed now.
+    public, views = public_replies(key, session)
+    # From here on the process knows hidden inputs, so the text that is shown at once is fixed now.
     failed, cells = dict(session.failures), session.cells
-    failures.hold_newer_syntax(failed, cells)
-    hidden = session.ask({q.id: q.cases[len(first[q.id]) :] for q in key.questions}, views)
-    session.close()
-
-    code: dict[str, str] = {}
-    for source in cells.values():
-        code |= dict.fromkeys(defines(source), normal(source))
-    outcomes = []
-    mistakes: dict[str, Mistake | Slip | None] = {}
+    hidden = session.ask({q.id: q.cases[len(public[q.id]) :] for q in key.questions}, views)
+    replies = {id: public[id] + hidden[id] for id in public}
+    answers = []
     for question in key.autograded:
         id = question.id
-        outcome, mistake = mark(key, question, replies[id] + hidden[id], mistakes, code.get(id, ""))
-        mistakes |= {id: mistake} if outcome.verdict != "right" else {}
-        if outcome.verdict == "not answered" and (why := failures.why_undefined(id, failed, cells)):
-            outcome = replace(outcome, verdict="wrong", message=why, public_message=why)
-        seen = ascii([code.get(id), *(show(reply.value) for reply in replies[id])])
-        outcome = replace(outcome, digest=_digest(seen), code=code.get(id, ""))
-        if outcome.verdict == "wrong":
-            given = [(show(reply.value), reply.error) for reply in replies[id] + hidden[id]]
-            outcome = replace(outcome, group=_digest(ascii(given)))
-        outcomes.append(outcome)
+        finding = observe(session, question, views.get(id, 0), replies[id])
+        if finding.blank and (why := failures.why_undefined(id, failed, cells)):
+            finding = Finding(finding.comparisons, quote=why, remarks=(Remark("error", ""),))
+        answers.append(Marked(question, replies[id], finding))
+    rulings, doubts = _rulings(session, answers, views)
+    session.close()
 
-    flags = list(session.work.flags)
-    written = {q.id: _text(replies[q.id][0]) for q in key.written}
-    for id in written:
-        (reply,) = replies[id]
-        missing = reply.value == BLANK and not failures.why_undefined(id, failed, cells)
-        if not missing and not isinstance(reply.value, str):
-            flags.append(f"The cell of {id} gives no text: read the answer in the notebook")
-    if wrong := [outcome.id for outcome in outcomes if outcome.verdict == "wrong"]:
-        errors = [reply.error for id in wrong for reply in replies[id] + hidden[id]]
-        flags += failures.flags(failed, errors, cells)
-    notes = failures.notes(failed, cells)
-    return Result("", tuple(outcomes), written, notes, tuple(map(shorten, flags)))
+    outcomes = [
+        _with_the_work(ruling, answer, public[answer.question.id], session.program)
+        for answer, ruling in zip(answers, rulings, strict=True)
+    ]
+    written = failures.written_answers(key, session.work, replies)
+    notes, flags = failures.review(key, session.work, cells, failed, replies, outcomes)
+    return Result("", tuple(outcomes), written, notes, tuple(map(shorten, [*flags, *doubts])))
 
 
-def _best_views(key: Key, session: Session, replies: dict[str, list[Reply]]) -> dict[str, int]:
-    """Retries the failing functions in their other views, keeping the replies that are better."""
-    views: dict[str, int] = {}
-    for view in (1, 2):
-        functions = [
-            q for q in key.questions if not q.is_value and session.views.get(q.id, 0) > view
-        ]
-        failing = [q for q in functions if _misses(q, replies[q.id])]
-        again = session.ask({q.id: q.public for q in failing}, {q.id: view for q in failing})
-        for question in failing:
-            if _misses(question, again[question.id]) < _misses(question, replies[question.id]):
-                views[question.id], replies[question.id] = view, again[question.id]
-    return views
+def _rulings(
+    session: Session, answers: Sequence[Marked], views: Mapping[str, int]
+) -> tuple[list[Ruling], list[str]]:
+    """In the lesson's order, as sealed runs must be. Also any reason to doubt them."""
+    earlier: dict[str, Marked] = {}
+    rulings = []
+    try:
+        for answer in answers:
+            id = answer.question.id
+            rulings.append(rule(session, answer, views.get(id, 0), earlier))
+            if answer.question.kind.worked_out:
+                earlier[id] = replace(answer, causes=rulings[-1].causes)
+    except Held as cause:  # what it had earned by itself still stands
+        rulings += [rule_as_it_stands(session, answer) for answer in answers[len(rulings) :]]
+        return rulings, [f"It may deserve follow-through, which was cut short: {cause}"]
+    return rulings, []
+
+
+def _with_the_work(
+    ruling: Ruling, answer: Marked, public: Sequence[Reply], program: Program
+) -> Outcome:
+    """The outcome with the student's code, and with what the pages and Gradescope need."""
+    code, line = _code(program, answer.question.id, ruling.line)
+    outcome = replace(ruling.outcome, code=code, line=line, digest=_digest(normal(code)))
+    if outcome.verdict == "right":
+        return outcome
+    given = [(show(reply.value), reply.error) for reply in answer.replies]
+    group = _digest(ascii(given)) if outcome.verdict == "wrong" else ""
+    return replace(outcome, group=group, public_message=_public_message(answer, public))
+
+
+def _public_message(answer: Marked, replies: Sequence[Reply]) -> str:
+    question, finding = answer.question, answer.finding
+    if finding.shown is None:  # there is no answer to quote
+        return finding.quote
+    if question.public:
+        return examine(question, replies).message
+    return question.kind.form_complaint(replies[0].value) or ""
+
+
+def _code(program: Program, id: str, faulty: Line | None) -> tuple[str, int]:
+    """The cells that hold the answer and its faulty line, and where in them that line is."""
+    cells = sorted(filter(None, {program.cell_of(id), faulty.cell if faulty else None}))
+    code, marked = "", 0
+    for cell in cells:
+        if faulty and faulty.cell == cell:
+            marked = code.count("\n") + faulty.number
+        code += program.cells[cell].rstrip() + "\n\n"
+    return shorten(code.rstrip(), LONGEST_CODE), marked
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
-
-
-def _misses(question: Question, replies: list[Reply]) -> int:
-    pairs = zip(replies, question.cases, strict=False)
-    return sum(bool(complaint(question.kind, reply, case.expected)) for reply, case in pairs)
-
-
-def _text(reply: Reply) -> str:
-    return shorten(reply.value.strip(), MAX_WRITTEN) if isinstance(reply.value, str) else ""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from graders.checks.messages import Diagnosis
+
 Verdict = Literal["right", "follow-through", "wrong", "not answered"]
-# What the message can tell the student beyond two values: a known mistake, the line to mend, the
-# part that is wrong, something observed of the answer, or their own exception.
-Diagnosis = Literal["named", "line", "part", "observed", "error", "none"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Outcome:
     message: str = ""  # lines of plain text; may quote hidden cases and the student's own text
     mistake: str = ""  # the name of the known mistake that explains it, if one does
     public_message: str = ""  # what failed among the public cases: safe to show before grades
-    digest: str = ""  # changes when the student's answer does
+    digest: str = ""  # changes when the student's own code for the answer does
     diagnosis: Diagnosis = "none"
     code: str = ""  # the student's own code for the answer
     line: int = 0  # the line of `code` to mark, counted from 1; 0 if there is none
@@ -36,6 +35,7 @@ class Result:
     written: dict[str, str] = field(default_factory=dict)  # by question; "" if not answered
     notes: tuple[str, ...] = ()  # for the student: the cells that failed or were stopped
     flags: tuple[str, ...] = ()  # for the TA: reasons to review a graded submission
+    figures: dict[str, str] = field(default_factory=dict)  # by question, as PNG in base64
     traceback: str = ""  # where it was held for a fault of the grader's
 
     @property

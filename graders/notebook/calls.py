@@ -4,17 +4,22 @@ import copy
 import io
 import linecache
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
-from ..checks.plain import plain, shorten
-from ..checks.question import Reply
+from ..checks.plain import plain
+from ..checks.reply import Failure, Reply
+from ..checks.stored import dumps
+from ..checks.text import shorten
 from .data_paths import reading_from
 
 Names = dict[str, Any]
+
+OUTPUT_LIMIT = 1e7  # characters, where no setting gives another
 
 
 class TooMuchOutput(BaseException):
@@ -50,25 +55,36 @@ def set_up(source: str, data: Path) -> Names:
 
 
 def evaluate(call: str, given: Names, answers: Names) -> Any:
-    code = compile(call, "<case>", "eval")
+    code = _compiled(call)
     # An answer may change its arguments, so each case has its own copies.
     used = {name: given[name] for name in code.co_names if name in given}
     fresh = {n: v if isinstance(v, ModuleType) else copy.deepcopy(v) for n, v in used.items()}
     return eval(code, {**given, **fresh, **answers})
 
 
-def ask(call: str, given: Names, answers: Names, own: Names, output_limit: float = 1e7) -> Reply:
+def ask(
+    call: str,
+    given: Names,
+    answers: Names,
+    own: Names,
+    output_limit: float = OUTPUT_LIMIT,
+    watch_arguments: bool = False,
+) -> Reply:
     """`own` is the namespace of the student's code, by which their lines are told from ours."""
+    changes: list[bool] = []
+    if watch_arguments:
+        answers = {id: _watched(answer, changes) for id, answer in answers.items()}
     try:
         with silenced(output_limit) as sink:
-            return Reply(plain(evaluate(call, given, answers)), printed=sink.size > 0)
+            value = plain(evaluate(call, given, answers))
+            return Reply(value, printed=sink.size > 0, changed_argument=any(changes))
     except KeyboardInterrupt:
         raise
     except BaseException as error:
-        return failure(error, own)
+        return Reply(failure=failure(error, own))
 
 
-def failure(error: BaseException, own: Names) -> Reply:
+def failure(error: BaseException, own: Names) -> Failure:
     # A student's own subclass counts as the built-in exception that it extends.
     builtin = next(cls for cls in type(error).__mro__ if cls.__module__ in ("builtins", __name__))
     places = [
@@ -76,11 +92,29 @@ def failure(error: BaseException, own: Names) -> Reply:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_globals is own and line
     ]
-    detail = shorten(str(error)) or "(no message)"
-    if isinstance(error, SyntaxError) and not places:
-        detail = f"{error.msg}\n    line {error.lineno}: {shorten(error.text or '').strip()}"
-    elif places:
+    message, where = shorten(str(error)) or "(no message)", ""
+    if places:
         file, line = places[-1]
         cell = f"{file[1:-1]}, " if file.startswith("<cell") else ""
-        detail += f"\n    {cell}line {line}: {shorten(linecache.getline(file, line)).strip()}"
-    return Reply(error=builtin.__name__, detail=detail)
+        where = f"{cell}line {line}: {shorten(linecache.getline(file, line)).strip()}"
+    elif isinstance(error, SyntaxError):
+        message, where = error.msg, f"line {error.lineno}: {shorten(error.text or '').strip()}"
+    return Failure(builtin.__name__, message, where)
+
+
+@lru_cache(maxsize=1024)
+def _compiled(call: str) -> CodeType:
+    return compile(call, "<case>", "eval")
+
+
+def _watched(answer: Any, changes: list[bool]) -> Callable[..., Any] | Any:
+    """The function, noting in `changes` whether each call altered an argument."""
+
+    def watched(*args: Any, **named: Any) -> Any:
+        mutable = [each for each in (*args, *named.values()) if hasattr(each, "__setitem__")]
+        before = mutable and dumps(plain(mutable))
+        result = answer(*args, **named)
+        changes.append(bool(mutable) and dumps(plain(mutable)) != before)
+        return result
+
+    return watched if callable(answer) and not isinstance(answer, type) else answer

@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import builtins
+import inspect
 import linecache
 import re
 import sys
@@ -11,23 +12,25 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, cast
 
-from ..checks.question import Reply
+from ..checks.reply import Failure
 from .calls import Names, failure, silenced
 
 Place = tuple[int, int]  # a cell's number, and a statement's number within it
 
 NOTEBOOK = ModuleType("__main__")  # a process runs one notebook
 HANDOUT_PACKAGE = "stat418_checks"
+HANDOUT_IMPORT = re.compile(r"from (stat418_[\w.]+) import")
 WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(time|capture)\b.*")
 
 
 @dataclass(frozen=True)
 class Answer:
     value: Any
-    # The names that it may need, likeliest first. A later cell may reuse `z`, `np` or a helper's
-    # name for something else, or may correct one of them: only trying each view tells which.
+    # The notebook's names, in each state that the answer may need, likeliest first. A later cell
+    # may reuse `z`, `np` or a helper's name for something else, or may correct one of them. Only
+    # trying each view tells which.
     views: list[Names]
 
 
@@ -48,18 +51,19 @@ def run_cells(
     wanted: Mapping[str, bool],
     *,
     may_run: Callable[[Place], bool],
-    failed: Callable[[int, Reply], None],
+    failed: Callable[[int, Failure], None],
     output_limit: float,
 ) -> dict[str, Answer]:
     """The last definition of each name in `wanted`, which says whether it is to be a function.
 
     `may_run` is asked before each step.
     """
-    names = _prepare()
+    names = _prepare([source for _, source in cells])
     values: Names = {}
     seen: dict[str, Names] = {}  # by each answer, when its cell ended
     read: set[str] = set()  # by any of the notebook's functions
-    flags = 0
+    results: list[Any] = []  # of the cells that showed one, the latest first
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     for number, source in cells:
         before = dict(values)
         file = f"<cell {number}>"
@@ -73,10 +77,12 @@ def run_cells(
                 continue
             try:
                 with silenced(output_limit):
-                    code = compile(ast.Module([statement], []), file, "exec", flags)
+                    code = _compile(statement, file, flags)
                     flags |= code.co_flags & __future__.annotations.compiler_flag
                     read |= _read_within(code)
-                    exec(code, names)
+                    result = _run(code, names)
+                if position == len(statements) and not source.rstrip().endswith(";"):
+                    results = _remember(result, results, names)
             except BaseException as error:
                 failed(number, failure(error, names))
             for name in filter(names.__contains__, wanted):
@@ -95,8 +101,46 @@ def enter(view: Names) -> None:
     vars(NOTEBOOK).update(view)
 
 
+def _compile(statement: ast.stmt, file: str, flags: int) -> CodeType:
+    """An expression keeps its value, for `_`."""
+    tree: ast.Module | ast.Expression = ast.Module([statement], [])
+    if isinstance(statement, ast.Expr):
+        tree = ast.Expression(statement.value)
+    mode = "exec" if isinstance(tree, ast.Module) else "eval"
+    return cast(CodeType, compile(tree, file, mode, flags))
+
+
+def _run(code: CodeType, names: Names) -> Any:
+    """As in Jupyter, a statement may use `await`."""
+    result = eval(code, names)
+    awaits = code.co_flags & inspect.CO_COROUTINE
+    return _event_loop().run_until_complete(result) if awaits else result
+
+
+@cache
+def _event_loop() -> Any:
+    import asyncio  # slow, and seldom needed
+
+    return asyncio.new_event_loop()
+
+
+def _remember(result: Any, earlier: list[Any], names: Names) -> list[Any]:
+    """Jupyter's `_`, `__` and `___`, which it leaves alone once the student has set one."""
+    if result is None or isinstance(result, Inert):
+        return earlier
+    latest, blanks = [result, *earlier[:2]], ["_", "__", "___"]
+    ours = dict(zip(blanks, earlier, strict=False))
+    if all(names.get(blank) is ours.get(blank) for blank in blanks):
+        names.update(zip(blanks, latest, strict=False))
+    return latest
+
+
 def _views(then: Names, final: Names, read: set[str], answers: Names) -> list[Names]:
-    """As at its check but with the helpers corrected; as at its check; as the notebook ended."""
+    """Up to three different views, from the names when the answer's cell ended and at the end.
+
+    The first is as that cell left them, except that the student's helper functions are in their
+    last versions. The second is exactly as it left them. The third is as the notebook ended.
+    """
     shadowing = (read & vars(builtins).keys()) - then.keys()
     later = {name: value for name, value in final.items() if name not in shadowing}
     at_check = later | {name: then[name] for name in read & then.keys()}
@@ -115,11 +159,10 @@ def _is_own(value: Any) -> bool:
     return callable(value) and getattr(value, "__module__", "") == "__main__"
 
 
-def _prepare() -> Names:
+def _prepare(sources: list[str]) -> Names:
     sys.modules["__main__"] = NOTEBOOK
     inert: Any = Inert()
-    ours = [HANDOUT_PACKAGE + part for part in ("", ".notebook", ".notebook.grader")]
-    sys.modules |= dict.fromkeys(["otter", *ours], inert)
+    sys.modules |= dict.fromkeys(["otter", *HANDOUT_IMPORT.findall("\n".join(sources))], inert)
     vars(NOTEBOOK).update(grader=inert, display=inert, get_ipython=shell)
     return vars(NOTEBOOK)
 
@@ -147,7 +190,9 @@ def shell() -> Any:
     config = Config({"HistoryManager": {"enabled": False}})
     before = dict(vars(NOTEBOOK))
     ipython: Any = InteractiveShell.instance(user_module=NOTEBOOK, config=config)
-    vars(NOTEBOOK).pop("open", None)  # IPython's own, which would not find the course's files
+    # IPython's own `open` would not find the course's files, and `_remember` keeps the rest.
+    for name in ("open", "_", "__", "___"):
+        vars(NOTEBOOK).pop(name, None)
     vars(NOTEBOOK).update(before)
     ipython.system = lambda command: None  # `!pip` and `%pip` install nothing
     ipython.enable_matplotlib = lambda gui=None: (None, "agg")

@@ -13,8 +13,10 @@ import otter
 import pandas as pd
 from IPython.display import display
 
-from ..checks.compare import parameters
-from ..checks.plain import is_table, plain
+from ..checks.comparison import as_sequence
+from ..checks.kinds import Kind
+from ..checks.plain import plain
+from ..checks.values import Table, is_number
 from . import public, saved
 from .calls import Names, failure
 
@@ -45,7 +47,7 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         super().__init__(tests_dir=str(public.FOLDER / "tests"))
         self.assignment = assignment
         self.names: Names = sys._getframe(1).f_globals
-        public.handout()  # loaded now, so that the first check is as quick as the rest
+        public.given()  # loaded now, so that the first check is as quick as the rest
 
     def check(self, question: str, global_env: Names | None = None) -> Card:
         notes: dict[str, public.Note] = {}
@@ -53,24 +55,23 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         return Card(question, notes[question])
 
     def check_all(self) -> None:
-        display(*map(self.check, public.handout().questions))
+        display(*(self.check(question.id) for question in public.handout().questions))
 
     def figure(self, draw: Callable[..., None]) -> None:
         """Draw a figure from the answers that `draw` names as its parameters."""
         import matplotlib.pyplot as plt
 
         ids = list(inspect.signature(draw).parameters)
-        status = {id: public.check(id, self.names).status for id in ids}
+        status = {id: public.status(id, self.names) for id in ids}
         if waiting := [id for id in ids if status[id] == "not answered yet"]:
             print(f"This figure is waiting for {', '.join(waiting)}.")
             return
         try:
-            draw(*(_tidy(self.names[id]) for id in ids))
+            draw(*(_tidy(self.names[id], public.handout().question(id).kind) for id in ids))
             plt.show()
         except Exception as error:
             plt.close()
-            reply = failure(error, self.names)
-            print(f"This figure could not be drawn. {reply.error}: {reply.detail}")
+            print(f"This figure could not be drawn. {failure(error, self.names)}")
         if wrong := [id for id in ids if status[id] != "passed"]:
             print(f"It will change when you mend {', '.join(wrong)}.")
 
@@ -92,13 +93,14 @@ class Grader(otter.Notebook):  # type: ignore[misc]
             super().export(path, **defaults | options)
 
 
-def _tidy(answer: Any) -> Any:
+def _tidy(answer: Any, kind: Kind) -> Any:
     """Answers come in many right types; a figure gets floats, arrays and DataFrames."""
     if callable(answer) and not isinstance(answer, type):
-        return wraps(answer)(lambda *args, **kwargs: _tidy(answer(*args, **kwargs)))
-    value = parameters(plain(answer))
-    if is_table(value):
-        return answer.astype(float) if isinstance(answer, pd.DataFrame) else answer
-    if isinstance(value, list):
-        return np.array(value, dtype=float)
-    return value if isinstance(value, float) else answer
+        return wraps(answer)(lambda *args, **kwargs: _tidy(answer(*args, **kwargs), kind))
+    value = kind.read(plain(answer))
+    if isinstance(value, Table):
+        return answer.astype(float, errors="ignore")
+    if isinstance(items := as_sequence(value), list) and not isinstance(answer, pd.DataFrame):
+        array = np.array([as_sequence(item) for item in items], dtype=float)
+        return array.item() if array.size == 1 else array.squeeze()
+    return float(value) if is_number(value) else answer

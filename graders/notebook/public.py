@@ -1,28 +1,21 @@
 """Checks one answer on its public cases, in the student's own Python."""
 
-import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from ..checks.messages import NOT_ANSWERED, examine, form_complaint
-from ..checks.pictures import picture
-from ..checks.plain import BLANK
-from ..checks.question import Question, load_question
+from ..checks.key import Key, load_key
+from ..checks.messages import CHANGES_ARGUMENT, examine, picture
+from ..checks.question import Question
+from ..checks.reply import BLANK, Reply
 from .calls import Names, ask, set_up
+from .second_look import second_look
 
 FOLDER = Path(__file__).resolve().parents[2]  # the handout's
 NOTES = "__notes__"  # where in a test's namespace `verify` leaves its note, for `grader.check`
 
 Status = Literal["passed", "not right yet", "not answered yet"]
-
-
-@dataclass(frozen=True)
-class Handout:
-    questions: dict[str, Question]
-    given: Names
-    supplied: dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -33,35 +26,54 @@ class Note:
 
 
 @cache
-def handout() -> Handout:
-    data = json.loads((Path(__file__).parents[1] / "public.json").read_text(encoding="utf-8"))
-    questions = {question["id"]: load_question(question) for question in data["questions"]}
-    return Handout(questions, set_up(data["setup"], FOLDER / "data"), data["supplied"])
+def handout() -> Key:
+    """The key without its secrets."""
+    return load_key((Path(__file__).parents[1] / "public.json").read_text(encoding="utf-8"))
+
+
+@cache
+def given() -> Names:
+    return set_up(handout().setup, FOLDER / "data")
 
 
 def check(id: str, own: Names) -> Note:
-    if id not in own:
-        return Note("not answered yet")
-    question = handout().questions[id]
-    replies = [ask(case.call, handout().given, {id: own[id]}, own) for case in question.cases]
+    """With all that can be said of a wrong answer. `status` is quicker."""
+    question = handout().question(id)
+    replies = _replies(question, own)
+    note = note_on(question, replies)
+    if note.status != "not right yet" or not question.public:
+        return note
+    finding = second_look(handout(), question, examine(question, replies), replies, own, given())
+    text = finding.message
+    if unsound := [used for used in question.builds_on if status(used, own) != "passed"]:
+        text += f"\nIf this uses your {' or '.join(unsound)}, get that to pass first."
+    return Note(note.status, text, note.picture)
+
+
+def status(id: str, own: Names) -> Status:
+    question = handout().question(id)
+    return note_on(question, _replies(question, own)).status
+
+
+def note_on(question: Question, replies: list[Reply]) -> Note:
+    """What the replies to a question's public cases show, or to its name if it has none."""
     if not question.public:
         value = replies[0].value
-        if value == BLANK or (isinstance(value, str) and not value.strip()):
+        if value == BLANK.value or (isinstance(value, str) and not value.strip()):
             return Note("not answered yet")
-        if problem := form_complaint(question, replies[0]):
-            return Note("not right yet", problem)
+        if complaint := question.kind.form_complaint(value):
+            return Note("not right yet", complaint)
         return Note("passed", "Only the form was checked. The answer itself is graded later.")
     finding = examine(question, replies)
-    if finding.message == NOT_ANSWERED:
+    if finding.blank:
         return Note("not answered yet")
-    if finding.shown is not None:
-        text = finding.message
-        if unsound := [used for used in question.builds_on if check(used, own).status != "passed"]:
-            text += f"\nIf this uses your {' or '.join(unsound)}, get that to pass first."
-        return Note("not right yet", text, picture(question, finding.shown, replies))
+    if not finding.right:
+        return Note("not right yet", finding.message, picture(question, finding, replies))
     if question.is_value:
         return Note("passed", "The value was checked, and it is right.")
-    return Note("passed", "Its values are right on the public cases. Grading tries more inputs.")
+    said = "Its values are right on the public cases. Grading tries more inputs."
+    changes = any(reply.changed_argument for reply in replies)
+    return Note("passed", f"{said}\n{CHANGES_ARGUMENT}" if changes else said)
 
 
 def verify(env: Names, id: str) -> None:
@@ -69,4 +81,12 @@ def verify(env: Names, id: str) -> None:
     own, notes = env.get(NOTES, (env, {}))
     note = notes[id] = check(id, own)
     if note.status != "passed":
-        raise AssertionError(note.text or NOT_ANSWERED)
+        raise AssertionError(note.text or "Not answered yet.")
+
+
+def _replies(question: Question, own: Names) -> list[Reply]:
+    if question.id not in own:
+        return [BLANK] * len(question.cases)
+    answer = {question.id: own[question.id]}
+    watch = not question.is_value
+    return [ask(case.call, given(), answer, own, watch_arguments=watch) for case in question.cases]

@@ -51,7 +51,7 @@ def review(file: str, names: Names) -> str:
             listed = "" if status == "passed" else f": {', '.join(ids)}"
             lines.append(f"  {len(ids)} of {len(statuses)} {status}{listed}")
     failing = [id for id in statuses if statuses[id] != "passed"]
-    if lost := [id for id in failing if public.check(id, names).status == "passed"]:
+    if lost := [id for id in failing if public.status(id, names) == "passed"]:
         lines += [f"These pass here but not in the saved file: {', '.join(lost)}.", *errors]
         lines.append("Save, check that the cells work in order from the top, and export again.")
     return "\n".join(lines)
@@ -80,17 +80,17 @@ def _rehearse(path: Path) -> tuple[dict[str, str], list[str]]:
     errors: list[str] = []
     answers = run_cells(
         needed(_code(path), handout.supplied),
-        {id: not question.is_value for id, question in handout.questions.items()},
+        {question.id: not question.is_value for question in handout.questions},
         may_run=lambda place: True,
-        failed=lambda cell, reply: errors.append(f"  Cell {cell}: {reply.error}: {reply.detail}"),
+        failed=lambda cell, reply: errors.append(f"  Cell {cell}: {reply}"),
         output_limit=1e7,
     )
-    statuses = dict.fromkeys(handout.questions, "not answered yet")
+    statuses = dict.fromkeys((q.id for q in handout.questions), "not answered yet")
     for id, answer in answers.items():
         for view in answer.views:
             if statuses[id] != "passed":
                 enter(view | {id: answer.value})
-                statuses[id] = public.check(id, names).status
+                statuses[id] = public.status(id, names)
     return statuses, errors
 
 

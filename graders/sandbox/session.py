@@ -9,13 +9,16 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from ..checks.key import Key
-from ..checks.question import NOT_RUN, Case, Reply
+from ..checks.program import Program
+from ..checks.question import Case
+from ..checks.reply import NOT_RUN, Failure, Reply
 from ..errors import Held
 from ..intake.work import Work
 from ..notebook.cells import Place
-from ..notebook.supplied import needed
+from ..notebook.supplied import needed, normal
 from ..settings import Limits
 from .folder import check_size, fill, remove
 from .launch import Child
@@ -24,6 +27,8 @@ from .wire import INTERFERED, Stopped
 
 MAX_RESTARTS = 40
 MAX_FAILURES = 500
+LONGEST_MODULE = 100_000  # bytes that are read, to learn which answers it uses
+STUCK_AGAIN = "it was stuck in a function that had already run out of time"
 
 
 class Session:
@@ -36,20 +41,31 @@ class Session:
         launch: Callable[[], Child],
         scratch: Path,
     ) -> None:
-        self.key, self.work, self.limits = key, work, limits
+        self.key, self.work, self.limits, self.means = key, work, limits, means
         self.launch, self.scratch = launch, scratch
         self.cells = dict(needed(work.cells, key.supplied))
+        own = {n: source for n, source in self.cells.items() if normal(source) not in key.supplied}
+        modules = {
+            file.path.stem: file.content[:LONGEST_MODULE].decode(errors="replace")
+            for file in work.beside
+            if file.path.suffix == ".py" and len(file.path.parts) == 1
+        }
+        self.program = Program(own, [question.id for question in key.questions], modules)
         self.job = {
             "cells": list(self.cells.items()),
+            "own": list(own),
+            "modules": modules,
             "wanted": {question.id: not question.is_value for question in key.questions},
             "setup": key.setup,
             "limits": asdict(limits),
             "means": means,
         }
-        self.failures: dict[Place, Reply] = {}
-        self.skipped: dict[Place, Reply] = {}
+        self.failures: dict[Place, Failure] = {}
+        self.skipped: dict[Place, Failure] = {}
         self.stopped: set[str] = set()  # questions, each of which costs one time-out at most
-        self.views: dict[str, float] = {}  # how many each answer has: see `cells.Answer`
+        self.endless: set[str] = set()  # functions that a stopped step was stuck in
+        self.lingering: str | None = None  # the function that the present step has long been in
+        self.views: dict[str, int] = {}  # how many each answer has: see `cells.Answer`
         self.spent = Spent()
         self.process: Watched | None = None
         self.resources = ExitStack()
@@ -59,58 +75,98 @@ class Session:
     ) -> dict[str, list[Reply]]:
         """The replies to each question's cases, in its given view or else its first."""
         replies: dict[str, list[Reply]] = {id: [] for id in cases}
+
+        def asking(id: str) -> list[Any]:
+            watch = cases[id][0].public and cases[id][0].call != id
+            return [id, views.get(id, 0), [case.call for case in cases[id]], watch]
+
         while pending := [
             id for id in cases if cases[id] and not replies[id] and id not in self.stopped
         ]:
             process = self.process or self._run_notebook()
-            process.send(
-                [[id, views.get(id, 0), [case.call for case in cases[id]]] for id in pending]
-            )
+            process.send(["ask", list(map(asking, pending))])
             try:
                 for id in pending:
                     for case in cases[id]:
-                        replies[id].append(self._reply(process, case))
+                        replies[id].append(self._receive(process, case.call, "reply"))
+                self._receive(process, None, "end")
             except Stopped as cause:
-                replies[id].append(Reply(error="stopped", detail=str(cause)))
+                stop = Reply(failure=self._stop(cause))
+                replies[id] = [*replies[id][: len(cases[id]) - 1], stop]
                 self.stopped.add(id)
-                self.close()
         return {id: got + [NOT_RUN] * (len(cases[id]) - len(got)) for id, got in replies.items()}
+
+    def request(self, request: list[Any], word: str, most: int, step: object = None) -> list[Any]:
+        """What up to `most` messages of that word carry. It raises Stopped if the process was.
+
+        Each message has the time of one call, unless several requests share it as one `step`.
+        """
+        process = self.process or self._run_notebook()
+        process.send(request)
+        found: list[Any] = []
+        try:
+            while (got := self._receive(process, step or object(), word, "end")) is not None:
+                found.append(got)
+                if len(found) > most:
+                    raise Stopped(INTERFERED)
+        except Stopped as cause:
+            self._stop(cause)
+            raise
+        return found
+
+    def beside(self, cells: Sequence[str]) -> "Session":
+        """Another session, for cells that are not the student's."""
+        work = Work(dict(enumerate(cells, start=1)), [], [])
+        return Session(self.key, work, self.limits, self.means, self.launch, self.scratch)
 
     def close(self) -> None:
         self.process = None
         self.resources.close()
 
-    def _reply(self, process: Watched, case: Case) -> Reply:
-        word, reply = process.receive(case.call, self.limits.call_seconds)
-        if word != "reply":
+    def _receive(self, process: Watched, step: object, *words: str) -> Any:
+        word, carried = self._next(process, step, self.limits.call_seconds)
+        if word not in words:
             raise Stopped(INTERFERED)
-        if reply.error == "MemoryError":  # what it took may never be given back
+        # What a call took may never be given back. An edit's failures are not the student's.
+        if word == "reply" and carried.error == "MemoryError" and isinstance(step, str):
             raise Stopped(out_of_memory(self.limits))
-        assert isinstance(reply, Reply)
-        return reply
+        return carried
+
+    def _next(self, process: Watched, step: object, seconds: float) -> tuple[str, Any]:
+        self.lingering = None
+        while (message := process.receive(step, seconds))[0] == "inside":
+            self.lingering = message[1]
+            if message[1] in self.endless:
+                raise Stopped(STUCK_AGAIN)
+        return message
+
+    def _stop(self, cause: Stopped) -> Failure:
+        self.endless.update([self.lingering] if self.lingering else [])
+        self.close()
+        return Failure("", str(cause))
 
     def _run_notebook(self) -> Watched:
         for _ in range(MAX_RESTARTS - len(self.skipped)):
             process, place = self._start(), (0, 0)
             self.failures = dict(self.skipped)
             try:
-                while (message := process.receive(place[0], self.limits.cell_seconds))[0] != "done":
-                    match message:
+                while True:
+                    match self._next(process, place[0], self.limits.cell_seconds):
                         case "at", (cell, statement) if cell in self.cells:
                             place = (cell, statement)
-                        case "failed", Reply(error="MemoryError"):
+                        case "failed", Failure(error="MemoryError"):
                             raise Stopped(out_of_memory(self.limits))
-                        case "failed", reply if place[0]:
+                        case "failed", failure if place[0]:
                             if len(self.failures) < MAX_FAILURES:
-                                self.failures[place] = reply
+                                self.failures[place] = failure
+                        case "done", views:
+                            check_size(process.folder, self.limits)
+                            self.process, self.views = process, views
+                            return process
                         case _:
                             raise Stopped(INTERFERED)
-                check_size(process.folder, self.limits)
-                self.process, self.views = process, message[1]
-                return process
             except Stopped as cause:
-                self.skipped[place] = Reply(error="stopped", detail=str(cause))
-                self.close()
+                self.skipped[place] = self._stop(cause)
         raise Held(f"it crashed or had to be stopped {MAX_RESTARTS} times")
 
     def _start(self) -> Watched:
@@ -122,5 +178,5 @@ class Session:
         process.send({**self.job, "folder": str(folder), "skip": list(self.skipped)})
         word, problem = process.receive(None, self.limits.submission_seconds)
         if word != "ready":  # no code of the student's has run yet
-            raise RuntimeError(f"{problem.error} in setting up: {problem.detail}")
+            raise RuntimeError(f"in setting up: {problem}")
         return process

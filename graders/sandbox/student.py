@@ -1,39 +1,56 @@
 """The student's process: it runs their notebook and reports values. It never sees the key.
 
-It talks in lines of JSON, which wire.py checks at the other end. It is sent a job, and then
-any number of lists of calls.
+It talks in lines of JSON, which wire.py checks at the other end. It is sent a job, and answers:
+
+    ready               it is confined, and no code of the student's has run
+    at CELL STATEMENT   that statement is about to run
+    failed ...          it raised
+    done VIEWS          the notebook has run
+
+Then it is sent any number of requests. Each names a method of `Answers`, and is answered with
+`reply` or `raised` for each call, or with `line`, and then `end`. At any time it may also say
+`inside FUNCTION`, of a call that is taking long.
 """
 
+import copy
 import gc
 import json
-import math
 import os
-import random
+import site
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..checks.plain import BLANK
-from ..checks.question import Reply
-from ..notebook.calls import ask, set_up
-from ..notebook.cells import NOTEBOOK, Place, enter, run_cells
+from ..checks.program import Program
+from ..checks.reply import BLANK, Reply
+from ..checks.stored import dumps
+from ..notebook.calls import Names, ask, evaluate, set_up
+from ..notebook.cells import NOTEBOOK, Answer, Place, enter, run_cells
+from ..notebook.containers import like
 from ..notebook.data_paths import reading_from
+from ..notebook.trials import Trials
 from ..settings import Limits
 from .confine import confine
+from .lingering import report_lingering
+from .repeatable import make_repeatable
 
-SEED = 418
+Message = tuple[Any, ...]
 
 
 def serve() -> None:
     """Talk on what were standard input and output; from here on those lead nowhere."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
-    encode = json.JSONEncoder(separators=(",", ":")).encode
+    sending = threading.Lock()
 
     def send(*message: Any) -> None:
-        replies.write(encode(message).encode() + b"\n")
+        line = dumps(message).encode() + b"\n"
+        with sending:
+            replies.write(line)
 
     def may_run(place: Place) -> bool:
         if list(place) in job["skip"]:
@@ -51,31 +68,112 @@ def serve() -> None:
         _move_into(folder)
         with uncollected():
             given = set_up(job["setup"], folder / "data")
-        _make_repeatable()
+        make_repeatable()
+        _import_from(folder)
+        report_lingering(limits.call_seconds / 10, folder, lambda name: send("inside", name))
     except Exception as error:
-        send("failed", type(error).__name__, str(error))
+        send("failed", type(error).__name__, str(error), "")
         return
     send("ready")
 
     output_limit = limits.output_mb * 1e6
     with reading_from(folder / "data"):
-        answers = run_cells(
+        found = run_cells(
             job["cells"],
             job["wanted"],
             may_run=may_run,
-            failed=lambda cell, reply: send("failed", reply.error, reply.detail),
+            failed=lambda cell, how: send("failed", how.error, how.message, how.where),
             output_limit=output_limit,
         )
-        send("done", {id: len(answer.views) for id, answer in answers.items()})
+        send("done", {id: len(answer.views) for id, answer in found.items()})
+        answers = Answers(found, job, given, output_limit)
         for request in requests:
-            for id, view, calls in json.loads(request):
-                if answer := answers.get(id):
-                    enter(answer.views[view % len(answer.views)])
-                for call in calls:
-                    reply = Reply(BLANK)
-                    if answer:
-                        reply = ask(call, given, {id: answer.value}, vars(NOTEBOOK), output_limit)
-                    send("reply", reply.value, reply.error, reply.detail, reply.printed)
+            method, *arguments = json.loads(request)
+            for message in getattr(answers, method)(*arguments):
+                send(*message)
+            send("end")
+
+
+class Answers:
+    """The notebook's answers once it has run, and what the judge may ask of them."""
+
+    def __init__(
+        self, found: dict[str, Answer], job: dict[str, Any], given: Names, output_limit: float
+    ) -> None:
+        self.found, self.job, self.given, self.output_limit = found, job, given, output_limit
+        self.final = dict(vars(NOTEBOOK))
+        self.reference = dict(given)  # and the right answers that it has been told
+
+    @cached_property
+    def program(self) -> Program:
+        own = {number: source for number, source in self.job["cells"] if number in self.job["own"]}
+        return Program(own, self.job["wanted"], self.job["modules"])
+
+    def ask(self, questions: list[Any]) -> Iterator[Message]:
+        """Each question is its id, its view, its calls, and whether to watch their arguments."""
+        for id, view, calls, watch in questions:
+            self._enter(id, view)
+            for call in calls:
+                reply = BLANK
+                if id in self.found:
+                    answer, own = {id: self.found[id].value}, vars(NOTEBOOK)
+                    reply = ask(call, self.given, answer, own, self.output_limit, watch)
+                yield _message(reply)
+
+    def rebuild(
+        self, id: str, view: int, solutions: list[Any], replace: dict[str, str]
+    ) -> Iterator[Message]:
+        """Prepare to rerun an answer's code, with the right answers in place of `replace`.
+
+        Each of those comes with a call that shows the student's own container, or with "".
+        """
+        for earlier, source in solutions:
+            if earlier not in self.reference:
+                exec(source, self.reference)
+        replaced = {earlier: self._right(earlier, call) for earlier, call in replace.items()}
+        for answer in self.found.values():  # which may be in a module of the student's own
+            names = getattr(answer.value, "__globals__", {})
+            if names.get("__name__") in self.job["modules"]:
+                names.update({name: replaced[name] for name in replaced.keys() & names.keys()})
+        self._enter(id, view)
+        self.trials = Trials(id, self.program, vars(NOTEBOOK), self.given, replaced)
+        self.trials.begin_search(not self.job["wanted"][id], self.job["setup"])
+        return iter(())
+
+    def ask_rebuilt(self, calls: list[str]) -> Iterator[Message]:
+        return map(_message, self.trials.as_it_stands(calls))
+
+    def try_edits(self, numbers: list[int], call: str, first: bool) -> Iterator[Message]:
+        return map(_message, self.trials.try_edits(numbers, call, first))
+
+    def line_of_edit(self, number: int) -> Iterator[Message]:
+        yield ("line", *(self.trials.made[number].line or (0, 0)))
+
+    def _enter(self, id: str, view: int) -> None:
+        views = self.found[id].views if id in self.found else [self.final]
+        enter(views[view % len(views)])
+
+    def _right(self, id: str, example_call: str) -> Any:
+        right, example = self.reference[id], None
+        if example_call and id in self.found:
+            self._enter(id, 0)
+            with suppress(Exception):
+                example = evaluate(example_call, self.given, {id: self.found[id].value})
+        if not callable(right):
+            return like(example, copy.deepcopy(right))
+        return (
+            right if example is None or isinstance(right, type) else _returning_like(example, right)
+        )
+
+
+def _returning_like(example: Any, function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *args, **named: like(example, function(*args, **named))
+
+
+def _message(reply: Reply) -> Message:
+    if how := reply.failure:
+        return "raised", how.error, how.message, how.where
+    return "reply", reply.value, reply.printed, reply.changed_argument
 
 
 @contextmanager
@@ -91,33 +189,13 @@ def _move_into(folder: Path) -> None:
     os.chdir(folder)
     os.environ.pop("XDG_CACHE_HOME", None)
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
-    sys.path.append(str(folder))
 
 
-def _make_repeatable() -> None:
-    """The same submission gets the same grade, whatever it draws and whichever Python runs it."""
-    import numpy as np
-
-    entropy, seed = random.Random(SEED).getrandbits, random.Random.seed
-
-    def seeded(generator: random.Random, a: Any = None, version: int = 2) -> None:
-        seed(generator, entropy(64) if a is None else a, version)
-
-    random.Random.seed = seeded  # type: ignore[method-assign, assignment]
-    random.seed = vars(random)["_inst"].seed
-    vars(np.random.bit_generator)["randbits"] = entropy
-    random.seed()
-    np.random.seed()
-    if sys.version_info < (3, 12):
-        vars(NOTEBOOK)["sum"] = _compensated_sum
-
-
-def _compensated_sum(items: Iterable[Any], /, start: Any = 0) -> Any:
-    """`sum` as of Python 3.12 (Neumaier's method), where six sixths make exactly 1."""
-    total, lost = start, 0.0
-    for item in items:
-        before, total = total, total + item
-        if type(total) is float and math.isfinite(total):
-            small, large = (item, before) if abs(item) <= abs(before) else (before, item)
-            lost += (large - total) + small
-    return total + lost if lost else total
+def _import_from(folder: Path) -> None:
+    """As in Jupyter, the student's modules come after Python's own and before installed ones."""
+    installed = {*site.getsitepackages(), site.getusersitepackages()}
+    first = next((at for at, path in enumerate(sys.path) if path in installed), len(sys.path))
+    sys.path.insert(first, str(folder))
+    ours = __name__.partition(".")[0]
+    if (folder / f"{ours}.py").exists():
+        del sys.modules[ours]

@@ -1,37 +1,55 @@
 """Decodes what a student's process sends. Any bytes may arrive; only plain data gets through."""
 
-import json
+import re
 from typing import Any
 
-from ..checks.plain import MAX_DEPTH, shorten
-from ..checks.question import Reply
-from ..notebook.cells import Place
+from ..checks.reply import Failure, Reply
+from ..checks.stored import loader
+from ..checks.text import shorten
+from ..checks.values import (
+    CLASSES,
+    MAX_DEPTH,
+    Distribution,
+    Labelled,
+    Opaque,
+    Table,
+    Unfinished,
+    Unordered,
+)
 
 INTERFERED = "it interfered with the grader's messages"
-SCALARS = {float, bool, str, type(None)}
-_parse = json.JSONDecoder(parse_int=float).decode  # so that no number is too large to compare
+SCALARS = {int, float, bool, str, type(None)}
+TOO_LARGE = re.compile(rb"\d{301}")  # for a float, so arithmetic on it would raise
+
+_parse = loader(CLASSES)
+_parse_as_floats = loader(CLASSES, parse_int=float)
 
 
 class Stopped(Exception):
     """The process ended, or had to be ended. The message says why, starting with "it"."""
 
 
-def decode(line: bytes) -> tuple[str, Place | Reply | dict[str, float] | None]:
+def decode(line: bytes) -> tuple[str, Any]:
+    """A message's first word, and what it carries. student.py says what each one means."""
     try:
-        message = _parse(line.decode("ascii"))
-    except (ValueError, RecursionError):
+        is_large = len(line) > 300 and TOO_LARGE.search(line)
+        message = (_parse_as_floats if is_large else _parse)(line.decode("ascii"))
+    except (ValueError, TypeError, KeyError, RecursionError):
         message = None
     match message:
-        case ["reply", value, str(error), str(detail), bool(printed)] if _is_plain(value):
-            return "reply", Reply(value, shorten(error, 60), shorten(detail, 700), printed)
-        case ["at", float(cell), float(statement)] if cell.is_integer() and statement.is_integer():
-            return "at", (int(cell), int(statement))
-        case ["failed", str(error), str(detail)]:
-            return "failed", Reply(None, shorten(error, 60), shorten(detail, 700))
+        case ["reply", value, bool(printed), bool(changed)] if _is_plain(value):
+            return "reply", Reply(value, None, printed, changed)
+        case ["raised" | "failed" as word, str(error), str(said), str(where)] if error:
+            failure = Failure(shorten(error, 60), shorten(said, 400), shorten(where, 400))
+            return ("reply", Reply(failure=failure)) if word == "raised" else (word, failure)
+        case ["at" | "line" as word, int(cell), int(number)]:
+            return word, (cell, number)
+        case ["inside", str(function)]:
+            return "inside", function[:300]
         case ["done", dict(views)] if all(count in (1, 2, 3) for count in views.values()):
             return "done", views
-        case ["ready"]:
-            return "ready", None
+        case ["ready" | "end" as word]:
+            return word, None
     raise Stopped(INTERFERED)
 
 
@@ -39,14 +57,19 @@ def _is_plain(value: Any, depth: int = 0) -> bool:
     match value:
         case list() if set(map(type, value)) <= SCALARS:
             return True
-        case list() if depth <= 2 * MAX_DEPTH:
+        case list() if depth <= 3 * MAX_DEPTH:
             return all(_is_plain(item, depth + 1) for item in value)
-        case {"object": str()}:
-            return len(value) == 1
-        case {"beta": list(parameters)}:
-            return len(value) == 1 and _is_plain(parameters, depth + 1)
-        case {"index": list(index), "columns": dict(columns)} if len(value) == 2:
-            cells = [index, *columns.values()]
-            whole = all(isinstance(column, list) and len(column) == len(index) for column in cells)
-            return whole and _is_plain(cells, depth + 1)
+        case Labelled(list(labels), list(values), bool()):
+            return len(labels) == len(values) and _is_plain([labels, values], depth)
+        case Table(list(index), list(names), list(columns)) if len(names) == len(columns):
+            whole = all(
+                isinstance(column, list) and len(column) == len(index) for column in columns
+            )
+            return whole and _is_plain([index, names, *columns], depth)
+        case Unordered(list(items)):
+            return _is_plain(items, depth + 1)
+        case Distribution(str(), Labelled() as parameters, list(curve)):
+            return _is_plain([parameters, curve], depth)
+        case Opaque(str()) | Unfinished():
+            return True
     return type(value) in SCALARS

@@ -9,8 +9,10 @@ import pytest
 from graders.authoring import catalog
 from graders.authoring.audit import audit
 from graders.authoring.build import committed_notebook
+from graders.authoring.derive import public_part
 from graders.authoring.handout import handout_files
 from graders.authoring.lesson import filled_in, solution
+from graders.checks.key import load_key
 from graders.settings import ROOT, Settings
 
 FULL_LOG = ROOT.parent / "shared" / "data" / "nba_freethrows_2023_24.csv"
@@ -39,17 +41,18 @@ def test_every_computed_question_has_a_known_mistake(name, keys):
 
 def test_the_handout_gives_nothing_away(name, keys):
     key, files = keys[name], handout_files(keys[name])
-    public = json.loads(files["stat418_checks/public.json"])["questions"]
+    public = load_key(public_part(key)).questions
     everything = "\n".join([*files.values(), *(cell.source for cell in key.cells)])
     assert not re.search(r"^\s*(from|import) (graders|reference|assignments)", everything, re.M)
     for question, shipped in zip(key.questions, public, strict=True):
         calls = [case.call for case in question.public] or [question.id]
-        assert [case["call"] for case in shipped["cases"]] == calls
-        assert all(not m["source"] and len(m["replies"]) == len(calls) for m in shipped["mistakes"])
+        assert [case.call for case in shipped.cases] == calls
+        known = (*shipped.mistakes, *shipped.derived)
+        assert all(not m.source and len(m.symptoms) == len(calls) for m in known)
         if not question.public:
-            assert shipped["cases"][0]["expected"]["value"] is None and not shipped["mistakes"]
+            assert shipped.cases[0].expected is None and not known
             assert not question.rubric or question.rubric not in everything
-        for node in ast.walk(ast.parse(question.solutions[0])):
+        for node in ast.walk(ast.parse(question.solution)):
             if isinstance(node, ast.Return) and len(code := ast.unparse(node.value)) > 18:
                 assert code not in everything
 

@@ -35,7 +35,7 @@ def test_a_new_assignment_needs_no_change_to_the_graders(fifth):
     stat418("grade", "waiting", right, wrong, "--unconfined", tree=fifth)
     with (fifth / "grades" / "final_grades.csv").open(encoding="utf-8-sig") as file:
         scores = [(float(r["still_waiting"]), float(r["no_six"])) for r in csv.DictReader(file)]
-    assert scores == [(2, 1), (2, 1), (0, 1)]
+    assert scores == [(2, 1), (2, 1), (1, 1)]
     assert any("keeps you waiting" in page.read_text() for page in fifth.glob("grades/*/*.html"))
 
 
@@ -44,7 +44,7 @@ def test_one_edit_changes_the_public_checks_the_hidden_ones_and_the_solution(tre
         stat418("build", "axioms", tree=tree)
         folder = tree / "dist" / "axioms"
         with zipfile.ZipFile(folder / "autograder.zip") as archive:
-            key = load_key(archive.read("files/stat418/key.json"))
+            key = load_key(archive.read("files/stat418/key.json").decode())
         hidden = [
             case.expected for case in question(key, "standard_error").cases if not case.public
         ]

@@ -193,7 +193,7 @@ def overhead():
         few, many = (grade(name, folder_of(texts[:size]), CORES[:1]) for size in (10, 210))
         each = 1000 * (many - few) / 200
         own = 1000 * statistics.mean(own_seconds(key, notebook) for notebook in texts[10:])
-        answers = json.dumps({q.id: q.solutions[0] for q in key.questions})
+        answers = json.dumps({q.id: q.solution for q in key.questions})
         command = [sys.executable, "-c", CHECK_TIMER, key.setup, answers]
         check = float(subprocess.check_output(command, cwd=built() / name / "student"))
         row(name, each, own, each - own, 1000 * check)

@@ -3,8 +3,7 @@
 import inspect
 from random import Random
 
-from graders.authoring import catalog
-from graders.marking import solutions
+from graders.authoring import catalog, solutions
 
 CALLS = 2000
 

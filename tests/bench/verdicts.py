@@ -4,12 +4,10 @@ import os
 import sys
 import warnings
 
-from graders.authoring import catalog
+from graders.authoring import catalog, solutions
 from graders.authoring.audit import after_solution, alternatives
-from graders.checks.compare import complaint
 from graders.intake.files import upload_of
 from graders.intake.work import defines
-from graders.marking import solutions
 from graders.marking.engine import Engine
 from graders.settings import Settings
 from tests.bench.mutants import mutants
@@ -36,7 +34,7 @@ def false_rejects(engine, key, computed):
 
 def false_accepts(engine, key, question):
     """The number of mutants, the number given full marks, and those of them that are wrong."""
-    sources = mutants(question.solutions[0])
+    sources = mutants(question.solution)
     # Without this, a mutant that fails to define its answer would leave the right one standing.
     renamed = [
         f"{question.id} = {'lambda *_: ...' if not question.is_value else '...'}\n{s}"
@@ -58,10 +56,10 @@ def told_apart(key, question, sources):
     def replies(source):
         return solutions.replies(key, id, solutions.define(key, id, source), calls)
 
-    expected = replies(question.against or question.solutions[0])
+    expected = replies(question.against or question.solution)
     for source in sources:
         for call, got, right in zip(calls, replies(source), expected, strict=True):
-            if complaint(question.kind, got, right):
+            if not question.kind.compare(got.value, right.value).right:
                 yield f"{call} tells this from the reference:\n{source}"
                 break
 

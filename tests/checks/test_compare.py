@@ -1,20 +1,38 @@
 """What counts as the same answer."""
 
 from collections import namedtuple
+from dataclasses import make_dataclass
 from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
-from graders.checks.compare import complaint
-from graders.checks.kinds import CHOICE, COUNTS, INTERVAL, NUMBERS, P_VALUE, POSTERIOR, RATIO
-from graders.checks.messages import examine
+from graders.authoring.declare import (
+    COUNTS,
+    INTERVAL,
+    NUMBERS,
+    P_VALUE,
+    POSTERIOR,
+    RATIO,
+    SURE_LOSS,
+    Kind,
+    Tolerance,
+)
+from graders.checks.kinds import Choice
 from graders.checks.plain import plain
-from graders.checks.question import Case, Mistake, Question, Reply
+from graders.checks.stored import dumps
+from graders.sandbox.wire import decode
 
+CHOICE = Choice(options={"A": "The MLE.", "B": "A fair coin.", "C": "The p-value, or its tail."})
+BIRDS = pd.DataFrame({"species": list("xyyzzz"), "sex": list("ffmfmm"), "mass": range(6)})
+COUNTED = BIRDS.groupby("species")["mass"].count()
+CROSSED = BIRDS.groupby(["species", "sex"])["mass"].agg(["sum", "count"])
+Summary = make_dataclass("Summary", ["mean", "mode", "sd"])
 TABLE = pd.DataFrame({"a": [8, 20], "mean": [0.8889, 0.9524]}, index=[1, 3])
 WILSON = stats.binomtest(34, 36).proportion_ci(method="wilson")
 
@@ -22,6 +40,12 @@ WILSON = stats.binomtest(34, 36).proportion_ci(method="wilson")
 class ClaimsEquality:
     def __eq__(self, other):
         return True
+
+
+def is_right(kind, got, expected):
+    """As the judge sees it, after the trip from the student's process."""
+    _, reply = decode(dumps(["reply", plain(got), False, False]).encode())
+    return kind.compare(reply.value, plain(expected)).right
 
 
 @pytest.mark.parametrize(
@@ -55,11 +79,43 @@ class ClaimsEquality:
         (NUMBERS, TABLE.iloc[::-1, ::-1], TABLE),
         (RATIO, 1.0001e-30, 1e-30),
         (P_VALUE, 0.0368, 0.036819),
-        (CHOICE, " (b) ", "B"),
+        *(
+            (CHOICE, x, "C")
+            for x in (" (c) ", ["C"], "C. The p-value, or its tail.", "c) the tail", "Option C")
+        ),
+        (CHOICE, "A fair coin", "B"),
+        *(
+            (NUMBERS, x, 0.6)
+            for x in ([0.6], np.array([[0.6]]), pd.Series([0.6], [7]), pd.DataFrame([0.6]))
+        ),
+        *(
+            (NUMBERS, x, (0.3, 0.2, 0.1))
+            for x in (
+                {"mean": 0.3, "mode": 0.2, "sd": 0.1},
+                Summary(0.3, 0.2, 0.1),
+                np.array([[0.3], [0.2], [0.1]]),
+                pd.DataFrame([[0.3, 0.2, 0.1]]),
+                {"m": 0.3, "o": 0.2, "s": 0.1}.values(),
+            )
+        ),
+        (INTERVAL, {"upper": 0.9, "lower": 0.1}, (0.1, 0.9)),
+        (POSTERIOR, {"b": 3, "a": 35}, (35, 3)),
+        (NUMBERS, {"sd": 1.00001, "mean": 4.2}, {"mean": 4.2, "sd": 1}),
+        (NUMBERS, pd.Series({"mean": 4.2}), {"mean": 4.2}),
+        (NUMBERS, (0.3, 0.2, 0.1), Summary(0.3, 0.2, 0.1)),
+        *((NUMBERS, x, {2, 4, 16}) for x in (frozenset([16.0, 2, 4]), [4, 16, 2])),
+        (NUMBERS, BIRDS["species"].value_counts(), COUNTED),
+        (NUMBERS, COUNTED.to_frame(), COUNTED),
+        (NUMBERS, CROSSED.iloc[::-1], CROSSED),
+        (NUMBERS, BIRDS.astype({"sex": "category"})[::-1], BIRDS),
+        (NUMBERS, stats.norm(scale=1, loc=4), stats.norm(4)),
+        (NUMBERS, stats.gamma(1, scale=2), stats.expon(scale=2)),
+        (NUMBERS, stats.multivariate_normal([0, 1]), stats.multivariate_normal([0, 1], np.eye(2))),
+        (Kind(tolerance=Tolerance(relative=0.1)), 109, 100),
     ],
 )
 def test_the_same(kind, got, expected):
-    assert not complaint(kind, Reply(plain(got)), Reply(plain(expected)))
+    assert is_right(kind, got, expected)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +132,7 @@ def test_the_same(kind, got, expected):
                 "1.0",
                 None,
                 1j,
-                [1.0],
+                [1.0, 1.0],
                 ClaimsEquality(),
             )
         ),
@@ -92,39 +148,86 @@ def test_the_same(kind, got, expected):
         (NUMBERS, TABLE.set_axis([3, 1]), TABLE),
         (RATIO, 0, 1e-30),
         (P_VALUE, 0, 1e-6),
-        (CHOICE, ["B"], "B"),
-        (CHOICE, "AB", "B"),
+        *(
+            (CHOICE, x, "B")
+            for x in ("AB", ["B", "A"], "B or C", "B. or C.", "B) C)", "B. The MLE.")
+        ),
+        *(
+            (NUMBERS, x, {"mean": 4.2})
+            for x in ({}, {"mean": 4.3}, {"sd": 4.2}, {"mean": 4.2, "sd": 1}, 4.2)
+        ),
+        *((NUMBERS, x, {2, 4, 6}) for x in ({1}, {2, 4, 7}, [2, 4, 6, 6], set())),
+        *(
+            (NUMBERS, x, stats.norm(4, 1))
+            for x in (stats.expon(99), stats.norm(4, 2), stats.t(1e4, 4))
+        ),
+        (NUMBERS, stats.poisson(2), stats.binom(10_000, 0.0002)),
+        (NUMBERS, stats.dirichlet([1, 2]), stats.dirichlet([2, 1])),
+        (NUMBERS, *(stats.rv_discrete(values=([0, 1], [p, 1 - p]))() for p in (0.31, 0.32))),
+        (NUMBERS, COUNTED.set_axis(list("zyx")), COUNTED),
+        (NUMBERS, COUNTED.reset_index(drop=True), COUNTED),
+        (NUMBERS, CROSSED.swaplevel(), CROSSED),
+        (NUMBERS, BIRDS.assign(sex="f"), BIRDS),
+        (NUMBERS, {"mode": 0.2, "mean": 0.3, "sd": 0.1}, (0.3, 0.2, 0.1)),
+        (POSTERIOR, {"b": 35, "a": 3}, (35, 3)),
+        (NUMBERS, ClaimsEquality(), ClaimsEquality()),
+        (NUMBERS, {ClaimsEquality: 1}, {ClaimsEquality: 1}),
+        (COUNTS, 2**60 + 1, 2**60),
+        (RATIO, 1e308, np.inf),
+        (Kind(tolerance=Tolerance(relative=0.1)), 111, 100),
+        (Kind(tolerance=Tolerance(relative=0.1)), 2e-5, 1e-5),
     ],
 )
 def test_not_the_same(kind, got, expected):
-    assert complaint(kind, Reply(plain(got)), Reply(plain(expected)))
+    assert not is_right(kind, got, expected)
 
 
-def diagnosis(replies, *mistakes):
-    cases = tuple(Case(f"f({x})", True, expected=Reply(x)) for x in (0.08756, 0.61234))
-    mistake = examine(Question("f", 1, NUMBERS, cases, mistakes), replies).mistake
-    return mistake and mistake.name
+def test_a_kind_is_not_made_from_a_name():
+    with pytest.raises(TypeError):
+        Kind("ks test")
 
 
-@pytest.mark.parametrize(
-    ("values", "name"),
-    [
-        ((8.76, 61.23), "percentage"),
-        ((0.9124, 0.3877), "complement"),
-        ((-0.0876, -0.6123), "sign"),
-        ((0.09, 0.61), "too few decimals"),
-        ((None, None), "nothing returned"),
-        ((0.9124, 0.5), None),  # a slip that explains only one reply is no diagnosis
-    ],
+def test_stakes_may_come_in_any_container():
+    payoffs = [[0.4, -0.5, 0.1], [-0.6, 0.5, 0.1], [-0.6, -0.5, -0.9]]
+    assert is_right(SURE_LOSS, {"a": 1, "b": 1, "union": -1}, [payoffs, True])
+
+
+# Each takes two values and a whole number, and puts all three somewhere that must be compared.
+CONTAINERS = [
+    lambda x, y, n: [x, y, n],
+    lambda x, y, n: (n, (x, y)),
+    lambda x, y, n: {"x": x, n: y},
+    lambda x, y, n: Summary(x, y, n),
+    lambda x, y, n: [{n, -1}, x, y],
+    lambda x, y, n: [np.array([[n, 0.5]]), x, y],
+    lambda x, y, n: [pd.Series([1, 2], [f"row {n}", "z"]), x, y],
+    lambda x, y, n: [pd.DataFrame({"text": [f"t{n}", None]}), x, y],
+    lambda x, y, n: [pd.DataFrame({("c", n): [1.5]}), x, y],
+    lambda x, y, n: [pd.Series([1], pd.MultiIndex.from_tuples([("r", n)])), x, y],
+    lambda x, y, n: [pd.Series([1], [pd.Timestamp(2000 + n, 1, 1)]), x, y],
+    lambda x, y, n: [stats.gamma(2, scale=1 + n), x, y],
+]
+LEAVES = [float, int, str, lambda n: n % 2 == 0]
+shapes = st.recursive(
+    st.sampled_from(LEAVES),
+    lambda inner: st.tuples(st.sampled_from(CONTAINERS), inner, inner),
+    max_leaves=4,
 )
-def test_general_slips(values, name):
-    assert diagnosis([Reply(value) for value in values]) == name
 
 
-def test_printing_is_told_from_returning_nothing():
-    assert diagnosis([Reply(printed=True)] * 2) == "printed, not returned"
+def built(shape, numbers):
+    if not isinstance(shape, tuple):
+        return shape(next(numbers))
+    container, left, right = shape
+    return container(built(left, numbers), built(right, numbers), next(numbers))
 
 
-def test_the_questions_own_mistake_wins():
-    replies = (Reply(0.91244), Reply(0.38766))
-    assert diagnosis(replies, Mistake("cdf for sf", "", "", replies)) == "cdf for sf"
+@settings(derandomize=True, database=None, deadline=None, max_examples=80)
+@given(shapes, st.lists(st.integers(0, 50), min_size=12, max_size=12))
+def test_values_that_differ_in_any_leaf_are_never_the_same(shape, numbers):
+    unused = iter(numbers)
+    value = built(shape, unused)
+    assert is_right(NUMBERS, built(shape, iter(numbers)), value)
+    for at in range(len(numbers) - len(list(unused))):
+        other = built(shape, (n + (place == at) for place, n in enumerate(numbers)))
+        assert not is_right(NUMBERS, other, value) and not is_right(NUMBERS, value, other)

@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from graders.checks.open_answers import FALSE_ALARM, _too_unlikely, coin_flips, shuffled, sure_loss
+from graders.checks.kinds import COIN_FLIPS, SHUFFLED, SURE_LOSS
+from graders.checks.kinds.coin_flips import FALSE_ALARM, too_unlikely
 from tests.notebooks import question
+
+coin_flips, shuffled, sure_loss = COIN_FLIPS.judge, SHUFFLED.judge, SURE_LOSS.judge
 
 PAYOFFS = [[0.4, -0.5, 0.1], [-0.6, 0.5, 0.1], [-0.6, -0.5, -0.9]]
 
@@ -11,12 +14,12 @@ PAYOFFS = [[0.4, -0.5, 0.1], [-0.6, 0.5, 0.1], [-0.6, -0.5, -0.9]]
 @pytest.fixture
 def cases(keys):
     asked = question(keys["axioms"], "simulate_flips").cases
-    return [(p, int(n)) for p, n in (case.expected.value for case in asked)]
+    return [(p, int(n)) for p, n in (case.against for case in asked)]
 
 
 def chance_of_failing(n, p, truth):
     """Exactly: the binomial probability of every count that the test rejects."""
-    rejected = [k for k in range(n + 1) if _too_unlikely(k, n, p)]
+    rejected = [k for k in range(n + 1) if too_unlikely(k, n, p)]
     return stats.binom.pmf(rejected, n, truth).sum()
 
 

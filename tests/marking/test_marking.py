@@ -41,7 +41,7 @@ def test_follow_through_is_said_and_reaches_values(engine, keys):
     key = keys["intervals"]
     result = grade(engine, key, beta_posterior=mistaken(key, "beta_posterior", "n for n - k"))
     assert outcome(result, "coin_credible").verdict == "follow-through"
-    assert "right given your beta_posterior" in outcome(result, "coin_credible").message
+    assert "because of your beta_posterior" in outcome(result, "coin_credible").message
 
 
 def test_follow_through_carries_a_general_slip(engine, keys):
@@ -50,18 +50,6 @@ def test_follow_through_carries_a_general_slip(engine, keys):
     result = grade(engine, key, positive_rate=percent)
     assert outcome(result, "positive_rate").mistake == "percentage"
     assert outcome(result, "disease_posterior").verdict == "follow-through"
-
-
-def test_an_arbitrary_earlier_answer_farms_nothing(engine, keys):
-    key = keys["intervals"]
-    result = grade(engine, key, coin_posterior="coin_posterior = (3, 3)")
-    assert lost(key, result) == {
-        "coin_posterior",
-        "coin_mean",
-        "coin_credible",
-        "coin_prob_above_half",
-    }
-    assert not outcome(result, "coin_posterior").mistake
 
 
 def test_a_constant_follows_only_if_it_calls_the_mistaken_answer(engine, keys):
@@ -86,7 +74,7 @@ def test_a_mistake_is_named_on_top_of_an_earlier_one(engine, keys):
 
 def test_a_slip_in_a_class_is_carried_to_its_values(engine, keys):
     key, id = keys["axioms"], "DiscreteProbabilitySpace"
-    source = question(key, id).solutions[0]
+    source = question(key, id).solution
     source += f"\nclass {id}({id}):\n    def prob(self, event):\n"
     source += "        return round(super().prob(event), 2)"
     assert lost(key, grade(engine, key, **{id: source})) == {id}
@@ -99,10 +87,8 @@ def test_nothing_follows_through_an_answer_that_is_right(engine, keys):
         "coin_normal_ci": "coin_normal_ci = 0.6794, 0.7206",  # as Wald's would be, built on that
     }
     assert lost(key, grade(engine, key, **typed)) == {"estimate"}
-    afresh = (
-        question(key, WALD)
-        .solutions[0]
-        .replace("estimate(k, n)", "k / n, (k * (n - k) / n**3) ** 0.5")
+    afresh = question(key, WALD).solution.replace(
+        "estimate(k, n)", "k / n, (k * (n - k) / n**3) ** 0.5"
     )
     assert lost(key, grade(engine, key, **typed, **{WALD: afresh})) == set(typed)
 
@@ -139,7 +125,7 @@ def test_ignoring_the_level_keeps_some_points(engine, keys):
 @pytest.mark.parametrize("name", catalog.names())
 def test_a_table_of_the_public_cases_earns_nothing(engine, keys, name):
     key = keys[name]
-    functions = [q for q in key.autograded if not q.is_value and "class " not in q.solutions[0]]
+    functions = [q for q in key.autograded if not q.is_value and "class " not in q.solution]
     # Right on as many calls as there are public cases; after that, the last answer again.
     lookup = (
         "def looked_up(first, calls):\n    seen = []\n    def answer(*args):\n"

@@ -88,7 +88,7 @@ def test_from_the_handout_to_a_grade(keys, settings, engine, tmp_path):
         assert "This figure is waiting for" in shown and "Traceback" not in shown
         assert page.locator("mjx-container").count() > 10 and not page.locator("mjx-merror").count()
 
-        answer(page, key, "estimate", question(key, "estimate").solutions[0])
+        answer(page, key, "estimate", question(key, "estimate").solution)
         answer(page, key, "beta_posterior", mistaken(key, "beta_posterior", "n for n - k"))
         answer(page, key, "prob_above", "def prob_above(a, b, threshold):\n    return a / 0")
         do(page, "notebook:run-all-cells")

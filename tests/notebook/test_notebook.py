@@ -44,7 +44,7 @@ def test_on_colab_the_first_cell_takes_the_zip_and_the_last_says_how_to_download
 
 def test_checks_read_like_notes(keys, run):
     key = keys["axioms"]
-    payoffs = question(key, "bet_payoffs").solutions[0]
+    payoffs = question(key, "bet_payoffs").solution
     steps = {
         "def odds(p): raise TypeError('<b>')\ngrader.check('odds')": "TypeError: &lt;b&gt;",
         "def odds(p): __import__('sys').exit(1)\ngrader.check('odds')": "SystemExit",

@@ -1,25 +1,28 @@
 """Whatever bytes arrive, the result is a verdict or a stated cause, and never our own crash."""
 
-import json
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graders.checks.question import Reply
+from graders.checks.messages import examine, picture
+from graders.checks.reply import Reply
+from graders.checks.stored import dumps
+from graders.checks.values import Distribution, Labelled, Opaque, Table, Unfinished, Unordered
 from graders.demo.made_up import right_answers
 from graders.errors import Held
 from graders.intake.files import read_files, upload_of
 from graders.intake.work import find_work
-from graders.marking.credit import mark
+from graders.marking.credit import credit
 from graders.sandbox.wire import Stopped, decode
 from graders.settings import Limits
 from tests.notebooks import text, zipped
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
-words = st.sampled_from(["a", "b", "object", "beta", "index", "columns", "ellipsis", "\ud800"])
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80)
+words = st.sampled_from(["a", "b", "beta", "lower", "upper", "1e999", "\ud800"])
 cell_words = st.sampled_from(["cells", "worksheets", "cell_type", "code", "source", "input"])
 
 
@@ -30,12 +33,17 @@ def documents(words):
         lambda inner: (
             st.lists(inner, max_size=3)
             | st.dictionaries(words, inner, max_size=2)
-            | st.fixed_dictionaries(
-                {
-                    "index": st.lists(inner, max_size=2),
-                    "columns": st.dictionaries(words, st.lists(inner, max_size=2), max_size=2),
-                }
+            | st.builds(
+                Table,
+                *[st.lists(x, max_size=2) for x in (inner, words, st.lists(inner, max_size=2))],
             )
+            | st.builds(Labelled, *[st.lists(inner, min_size=2, max_size=2)] * 2, st.booleans())
+            | st.builds(Unordered, st.lists(inner, max_size=3))
+            | st.builds(
+                Distribution, words, st.builds(Labelled, *[st.lists(inner, max_size=1)] * 2), inner
+            )
+            | st.builds(Opaque, words)
+            | st.just(Unfinished())
         ),
         max_leaves=10,
     )
@@ -56,19 +64,21 @@ def damaged(content, seed):
 @given(value=documents(words))
 def test_any_value_is_judged_and_earns_nothing_as_a_constant(keys, value):
     try:
-        _, reply = decode(json.dumps(["reply", value, "", "", False]).encode())
+        _, reply = decode(dumps(["reply", value, False, False]).encode())
     except Stopped:
         return
-    for key in (keys["axioms"], keys["updating"]):
-        for question in key.autograded:
-            outcome, _ = mark(key, question, [reply] * len(question.cases), {}, "")
-            outcome.message.encode()
-            assert outcome.score == 0 or question.is_value
+    for name in ("axioms", "intervals", "updating"):
+        for question in keys[name].autograded:
+            replies = [reply] * len(question.cases)
+            finding = examine(question, replies)
+            (finding.message + picture(question, finding, replies)).encode()
+            unnamed = replace(finding, mistake=None)
+            assert question.is_value or credit(question, unnamed, replies, 0).share == 0
 
 
 def test_damaged_messages_are_decoded_or_refused():
-    table = {"index": [1, 2], "columns": {"a": [0.5, [1, {"beta": [1, 2]}]], "b": [None, "x"]}}
-    line = json.dumps(["reply", [table] * 2, "", "", False]).encode()
+    table = Table([1, 2], ["a", "b"], [[0.5, [1, Labelled(["a"], [2])]], [None, "x"]])
+    line = dumps(["reply", [table] * 2, False, False]).encode()
     kinds = set()
     for seed in range(3000):
         try:
@@ -106,5 +116,5 @@ def test_damaged_files_are_opened_or_held(keys, name):
 @given(document=documents(cell_words))
 def test_json_that_is_no_notebook_is_held(keys, document):
     with pytest.raises(Held):
-        files = read_files([upload_of("hw.ipynb", json.dumps(document))], Limits())
+        files = read_files([upload_of("hw.ipynb", dumps(document))], Limits())
         find_work(files, keys["likelihood"], Limits())

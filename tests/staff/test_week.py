@@ -83,7 +83,7 @@ def test_two_real_commands(week, keys, site):
     concept = next(question for question in key.questions if question.options)
 
     def attempt(n):
-        choice = concept.mistakes[0].source if n % 4 == 0 else concept.solutions[0]
+        choice = concept.mistakes[0].source if n % 4 == 0 else concept.solution
         return notebook(key, **{written.id: f"{written.id} = '{n}'", concept.id: choice})
 
     def grade(n):

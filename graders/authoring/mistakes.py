@@ -1,0 +1,64 @@
+"""Works out how each known mistake shows, and derives further ones from those declared."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import permutations
+
+from graders.authoring import solutions, sources
+from graders.authoring.declare import Declaration
+from graders.checks.key import Key
+from graders.checks.question import Mistake, Question
+
+HIDDEN_CASES_FOR_A_PAIR = 2  # with the public ones, enough to rule out a coincidence
+
+
+def declared_mistakes(key: Key, question: Question, declared: Declaration) -> Iterator[Mistake]:
+    for mistake in declared.question.mistakes:
+        try:
+            cell = sources.snippet_cell(declared, mistake.source, question.solution)
+            yield _with_symptoms(key, question, replace(mistake, source=cell), cell)
+        except Exception as error:
+            said = f'the mistake "{mistake.name}" of {question.id} does not run: {error}'
+            raise ValueError(said) from None
+
+
+def paired_mistakes(key: Key, question: Question, declared: Declaration) -> Iterator[Mistake]:
+    """Two at once: where one is written in terms of `right`, the other can take that place."""
+    snippets = [mistake.source for mistake in declared.question.mistakes]
+    wraps = ["right" in sources.names_in(snippet) for snippet in snippets]
+    brief = replace(
+        question, cases=question.cases[: len(question.public) + HIDDEN_CASES_FOR_A_PAIR]
+    )
+    for outer, inner in permutations(range(len(snippets)), 2):
+        if question.kind.one_right_value and wraps[outer] and not (wraps[inner] and inner < outer):
+            first, second = question.mistakes[inner], question.mistakes[outer]
+            cell = sources.snippet_cell(declared, snippets[outer], first.source, "mistaken")
+            share = (
+                None if first.share is None or second.share is None else first.share * second.share
+            )
+            hint = f"There are two mistakes here.\n1. {first.hint}\n2. {second.hint}"
+            pair = Mistake(f"{first.name}, and {second.name}", cell, hint, share)
+            yield from _if_it_runs(key, brief, pair, cell)
+
+
+def inherited_mistakes(key: Key, question: Question, earlier: list[Question]) -> Iterator[Mistake]:
+    """For a named value: each mistake of the answers that it builds on, made on the way to it."""
+    for at in reversed(range(len(earlier))):
+        rest = [each.solution for each in (*earlier[at + 1 :], question)]
+        for mistake in earlier[at].mistakes:
+            yield from _if_it_runs(key, question, mistake, mistake.source, *rest)
+
+
+def _if_it_runs(key: Key, question: Question, mistake: Mistake, *cells: str) -> list[Mistake]:
+    """An error has too many causes to be put down to a mistake that nobody declared."""
+    with suppress(Exception):
+        found = _with_symptoms(key, question, mistake, *cells)
+        if not any(symptom.error for symptom in found.symptoms):
+            return [found]
+    return []
+
+
+def _with_symptoms(key: Key, question: Question, mistake: Mistake, *cells: str) -> Mistake:
+    replies = solutions.replies_of(key, question, *cells)
+    return replace(mistake, symptoms=tuple(map(question.symptom, question.cases, replies)))

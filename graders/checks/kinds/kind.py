@@ -1,0 +1,106 @@
+"""What every kind of answer can do. The plain `Kind` compares numbers, sequences and tables."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from ..comparison import Comparison, Step, as_sequence, compare
+from ..drawing import html_table
+from ..text import nth
+from ..tolerance import FOUR_DECIMALS, Tolerance
+from ..values import Labelled, Plain, Table, is_number, show
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    """An answer with one right value, whose shape is that of the expected one."""
+
+    tolerance: Tolerance = FOUR_DECIMALS
+    # Exceptions to `tolerance`, by a column's or entry's name, or by position ("0", "1", ...).
+    parts: dict[str, Tolerance] = field(default_factory=dict)
+
+    stub: ClassVar[str] = "..."  # what a named answer is set to in the handout
+    marked_by_hand: ClassVar[bool] = False
+    one_right_value: ClassVar[bool] = True
+    worked_out: ClassVar[bool] = True  # by code that can slip, follow through or be mended
+    try_edits: ClassVar[bool] = True  # turn it off where one call is too slow to make hundreds
+
+    def read(self, got: Plain) -> Plain:
+        """The value in this kind's usual form, from any other that means the same."""
+        return got
+
+    def compare(self, got: Plain, expected: Plain) -> Comparison:
+        return compare(self.read(got), self.read(expected), self.tolerance, self.parts)
+
+    def form_complaint(self, got: Plain) -> str | None:
+        """What can be said against a value without knowing the right one."""
+        return None
+
+    def describe(self, value: Plain) -> str:
+        return show(value)
+
+    def name_part(self, step: Step) -> str:
+        if isinstance(step.at, int):
+            return nth(step.noun, step.at)
+        return f"the {step.noun} `{step.at}`"
+
+    def observe(self, pairs: Sequence[tuple[Plain, Plain]]) -> str | None:
+        """A sentence on what the wrong values, each beside its expected one, have in common."""
+        return None
+
+    def picture(self, got: Plain, expected: Plain) -> str:
+        """The two values side by side, as HTML. Empty where a picture would add nothing."""
+        if isinstance(expected, Table):
+            return _frame("yours", got) + _frame("expected", expected)
+        got, expected = (as_sequence(self.read(value)) for value in (got, expected))
+        both = isinstance(got, list) and isinstance(expected, list)
+        if both and 2 < len(got) == len(expected) <= 10:
+            rows = [[n, *map(show, pair)] for n, pair in enumerate(zip(got, expected, strict=True))]
+            return html_table(["position", "yours", "expected"], rows)
+        return ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpenKind(Kind):
+    """An answer of which many are right, judged by the property that they all have.
+
+    In place of an expected value it is given what the question's `against` works out.
+    """
+
+    one_right_value: ClassVar[bool] = False
+
+    def judge(self, got: Plain, against: Plain) -> str | None:
+        """What is wrong, or None. Quote no number: a known mistake is recognised by this."""
+        raise NotImplementedError
+
+    def compare(self, got: Plain, expected: Plain) -> Comparison:
+        complaint = self.judge(self.read(got), expected)
+        return Comparison(complaint is None, complaint or "")
+
+    def picture(self, got: Plain, expected: Plain) -> str:
+        return ""
+
+
+def in_order(value: Plain, names: Sequence[str]) -> Plain:
+    """A record's values in the order of `names`, if those are its labels."""
+    if isinstance(value, Labelled) and sorted(map(str, value.labels)) == sorted(names):
+        return [value.values[value.labels.index(name)] for name in names]
+    return value
+
+
+def finite_numbers(value: Plain, length: int) -> list[float] | None:
+    """The value as that many finite numbers, if it is."""
+    items = as_sequence(value)
+    if not isinstance(items, list) or len(items) != length:
+        return None
+    items = [item[0] if isinstance(item, list) and len(item) == 1 else item for item in items]
+    return items if all(is_number(item) and math.isfinite(item) for item in items) else None
+
+
+def _frame(title: str, table: Plain) -> str:
+    if not isinstance(table, Table):
+        return ""
+    rows = zip(table.index[:10], *table.columns[:12], strict=False)
+    header = [title, *(show(name).strip("'") for name in table.names[:12])]
+    return html_table(header, [list(map(show, row)) for row in rows])

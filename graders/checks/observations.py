@@ -1,0 +1,127 @@
+"""What can be seen in a wrong answer's replies, where no known mistake explains them."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from .comparison import Comparison, Part, Path, Step
+from .kinds import Kind
+from .question import Case, Question
+from .reply import Reply
+from .text import listed
+from .values import Unfinished, entries, is_number, show
+
+MOST_NAMED = 3  # wrong parts
+FEWEST_FOR_A_PATTERN = 3  # different expected numbers, or two where only public cases were asked
+RELATIONS: dict[str, Callable[[float], float]] = {
+    "the square": lambda x: x * x,
+    "the square root": lambda x: math.sqrt(abs(x)),
+    "the reciprocal": lambda x: 1 / x if x else math.inf,
+    "the logarithm": lambda x: math.log(x) if x > 0 else -math.inf,
+}
+
+
+class Judged(NamedTuple):
+    case: Case
+    reply: Reply
+    comparison: Comparison
+
+
+def wrong_parts(kind: Kind, judged: Sequence[Judged]) -> str | None:
+    """Names the few entries, rows or columns that are wrong, if the others never are.
+
+    Every word comes from the key, so it may be said of a sealed run.
+    """
+    parts = [part for each in judged for part in each.comparison.parts if part.path]
+    wrong = [part.path for part in parts if not part.right]
+    if not wrong or any(not each.comparison.parts for each in judged if not each.comparison.right):
+        return None
+    # A part is known by its whole path, by its innermost step (a column) or its outermost (a row).
+    best: tuple[int, list[Path]] | None = None
+    for piece in (slice(-1, None), slice(1), slice(None)):
+        named = list(dict.fromkeys(path[piece] for path in wrong))
+        if len(named) <= MOST_NAMED:
+            cleared = sum(part.path[piece] not in named for part in parts)
+            if cleared > (best[0] if best else 0):
+                best = cleared, named
+    if best:
+        names = listed(" of ".join(map(kind.name_part, reversed(path))) for path in best[1])
+        verb = "is" if len(best[1]) == 1 else "are"
+        return f"{names[0].upper()}{names[1:]} {verb} wrong, and the other values are right."
+    first = parts[0].path[0]
+    if first in (Step("row", 0), Step("entry", 0)) and all(path[0] != first for path in wrong):
+        return f"It is right for {kind.name_part(first)}, and goes wrong after that."
+    return None
+
+
+def observations(question: Question, judged: Sequence[Judged]) -> Iterator[str]:
+    """Sentences that are true of these replies, the most telling first."""
+    wrong = [each for each in judged if not each.comparison.right]
+    valued = [each for each in wrong if not each.reply.failure and not each.case.refused]
+    parts = [part for each in valued for part in each.comparison.parts if not part.right]
+    if any(_is_unfinished(each.reply) for each in wrong):
+        yield "It is unfinished: there is still a `...` in it."
+        return
+    yield from _where(judged)
+    if any(isinstance(part.got, float) and math.isnan(part.got) for part in parts):
+        yield "nan means that a step had no defined result, such as 0 / 0."
+    if len(valued) == len(judged) > 2 and len({repr(each.reply.value) for each in valued}) == 1:
+        yield "It gives the same result whatever it is called with."
+    if len(valued) < len(wrong) or any(each.comparison.complaint for each in wrong):
+        return
+    if parts and all(is_number(x) and abs(x) < 1e150 for p in parts for x in (p.got, p.expected)):
+        yield from _patterns(parts, len(judged))
+    pairs = [(each.reply.value, question.standard(each.case)) for each in wrong]
+    if said := question.kind.observe(pairs):
+        yield said
+    everything = [part.expected for each in judged for part in each.comparison.parts]
+    are_shares = len(everything) > 4 and all(is_number(x) and 0 <= x <= 1 for x in everything)
+    if are_shares and any(is_number(p.got) and (p.got < 0 or p.got > 1) for p in parts):
+        yield "Some of its results are outside 0 to 1, which no right one is."
+
+
+def _is_unfinished(reply: Reply) -> bool:
+    if reply.failure:
+        return "ellipsis" in reply.failure.message
+    return any(isinstance(entry, Unfinished) for entry in entries(reply.value))
+
+
+def _where(judged: Sequence[Judged]) -> Iterator[str]:
+    """The sort of input that it fails on, if it is right on the others."""
+    wrong = [each.case for each in judged if not each.comparison.right]
+    right = [each.case for each in judged if each.comparison.right and not each.case.edge]
+    if not right or any(each.reply.failure and each.reply.failure.stopped for each in judged):
+        return
+    if all(case.edge for case in wrong):
+        edges = dict.fromkeys(case.edge for case in wrong)
+        yield f"It is right except where {', and where '.join(edges)}."
+        return
+    wrong = [case for case in wrong if not case.edge]
+    arrays = [{"np.array(" in case.call for case in cases} for cases in (wrong, right)]
+    if len(judged) > 3 and arrays == [{True}, {False}]:
+        yield "It goes wrong when it is given a NumPy array."
+    if len(judged) > 3 and arrays == [{False}, {True}]:
+        yield "It is right when it is given a NumPy array, and not otherwise."
+
+
+def _patterns(parts: Sequence[Part], cases: int) -> Iterator[str]:
+    """One simple relation between every wrong number and the expected one."""
+    pairs = [(part.got, part.expected) for part in parts]
+    if all(abs(got - expected) <= 0.01 * abs(expected) for got, expected in pairs):
+        yield "It is within 1% of the answer. Is a step approximate, rounded, or off by one?"
+        return
+    several = len({expected for _, expected in pairs}) >= min(FEWEST_FOR_A_PATTERN, max(2, cases))
+    for said, relation in RELATIONS.items():
+        if several and all(_close(got, relation(expected)) for got, expected in pairs):
+            yield f"Each wrong number is {said} of the right one."
+            return
+    got, expected = max(pairs, key=lambda pair: abs(pair[1]))
+    ratio, offset = got / expected if expected else 0, got - expected
+    if several and ratio and all(_close(theirs, ratio * ours) for theirs, ours in pairs):
+        yield f"Each wrong number is {show(ratio)} times the right one."
+    elif several and all(_close(theirs - ours, offset) for theirs, ours in pairs):
+        yield f"Each wrong number is {show(abs(offset))} too {'large' if offset > 0 else 'small'}."
+
+
+def _close(a: float, b: float) -> bool:
+    return math.isclose(a, b, rel_tol=1e-4, abs_tol=1e-12)

@@ -1,0 +1,68 @@
+"""What can be told about an answer by reading its code."""
+
+import ast
+from collections.abc import Collection, Iterator
+
+from .program import Program
+from .question import Question
+from .text import listed
+
+# Calls that only pass a value on, look one up or compare two.
+NO_WORK = {
+    *("abs", "allclose", "array", "asarray", "copy", "dict", "float", "get", "int", "isclose"),
+    *("list", "print", "round", "str", "tolist", "tuple", "DataFrame", "Series"),
+    *("NotImplementedError", "ValueError"),
+}
+
+
+def is_attempt(program: Program, question: Question) -> bool:
+    """Whether an answer's code works anything out.
+
+    A constant does not, nor an argument handed back, a table of answers, or a bare call to another
+    question's answer. Code that cannot be read gets the benefit of the doubt.
+    """
+    statements = program.own(question.id)
+    if not statements or any(statement.node is None for statement in statements):
+        return True
+    definition = program.definition(question.id)
+    if definition and isinstance(definition.node, ast.Import | ast.ImportFrom):
+        return True
+    helpers = {name for each in statements if each.is_definition for name in each.binds}
+    nodes = [node for each in statements if each.node for node in ast.walk(each.node)]
+    if question.is_value:
+        return any(isinstance(node, ast.Call | ast.BinOp | ast.Subscript) for node in nodes)
+    parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    if parameters.isdisjoint(node.id for node in nodes if isinstance(node, ast.Name)):
+        return False
+    passing_on = {*NO_WORK, *program.answers, *helpers}
+    return any(_is_work(node, parameters, passing_on) for node in nodes)
+
+
+def remarks_on_code(program: Program, id: str, data: Collection[str]) -> Iterator[str]:
+    """Parameters that a function ignores. `data` are the names that the lesson sets up."""
+    statement = program.definition(id)
+    if not statement or not isinstance(function := statement.node, ast.FunctionDef):
+        return
+    read = {
+        node.id
+        for node in ast.walk(function)
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+    }
+    # Any source of randomness is accepted, so a generator need not be used.
+    unused = [f"`{arg.arg}`" for arg in function.args.args if arg.arg not in {*read, "rng"}]
+    instead = [f"`{name}`" for name in sorted(statement.reads.intersection(data))]
+    if unused and instead:
+        yield f"It reads the notebook's {listed(instead)}, and never its own {listed(unused)}."
+    elif unused:
+        yield f"It never uses {listed(unused)}."
+
+
+def _is_work(node: ast.AST, parameters: set[str], passing_on: set[str]) -> bool:
+    match node:
+        case ast.BinOp() | ast.AugAssign():
+            return any(isinstance(each, ast.Name) for each in ast.walk(node))
+        case ast.Call(func=ast.Name(id=called) | ast.Attribute(attr=called)):
+            return called not in passing_on
+        case ast.Subscript(value=ast.Name(id=name) | ast.Attribute(value=ast.Name(id=name))):
+            return name in parameters
+    return False

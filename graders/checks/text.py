@@ -1,0 +1,25 @@
+"""Small helpers for the sentences that students read."""
+
+import re
+from collections.abc import Iterable
+
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+
+
+def shorten(text: str, limit: int = 300) -> str:
+    """Students' text, made fit to print and to store: no control codes or half characters."""
+    return UNPRINTABLE.sub("?", text[:limit]) + "..." * (len(text) > limit)
+
+
+def listed(words: Iterable[str]) -> str:
+    """Such as "a, b and c"."""
+    *most, last = words
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def nth(noun: str, position: int) -> str:
+    """Such as "the third row", for position 2."""
+    if position < len(ORDINALS):
+        return f"the {ORDINALS[position]} {noun}"
+    return f"the {noun} at position {position}"

@@ -1,0 +1,106 @@
+"""The plain data that gets judged, whatever types an answer was written with."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from .text import shorten
+
+# A number, a bool, a string, None, a list of plain values, or one of the classes below.
+Plain: TypeAlias = Any
+
+MAX_DEPTH = 8
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A mapping, a Series, a named tuple or a dataclass."""
+
+    labels: list[Plain]
+    values: list[Plain]
+    positional: bool = False  # whether the same values, in order and unlabelled, will do for it
+
+
+@dataclass(frozen=True)
+class Table:
+    """A DataFrame. The labels of a MultiIndex are lists."""
+
+    index: list[Plain]
+    names: list[Plain]
+    columns: list[list[Plain]]
+
+    @property
+    def rows(self) -> list[list[Plain]]:
+        return [list(row) for row in zip(*self.columns, strict=True)]
+
+
+@dataclass(frozen=True)
+class Unordered:
+    """A set."""
+
+    items: list[Plain]
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A frozen SciPy distribution."""
+
+    family: str  # such as "norm"; empty for one that is not of a family that SciPy names
+    parameters: Labelled
+    curve: list[Plain]  # some quantiles and their probabilities, to compare across families
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """An object whose content cannot be read. It is never equal to anything."""
+
+    type: str
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    """The `...` of a stub."""
+
+
+CLASSES = (Labelled, Table, Unordered, Distribution, Opaque, Unfinished)
+
+
+def is_number(value: Plain) -> bool:
+    return type(value) in (int, float)
+
+
+def entries(value: Plain) -> Iterator[Plain]:
+    """Everything in the value that is not itself a container, in order."""
+    match value:
+        case list(inner) | Labelled(values=inner) | Table(columns=inner) | Unordered(items=inner):
+            for item in inner:
+                yield from entries(item)
+        case _:
+            yield value
+
+
+def show(value: Plain) -> str:
+    """The value as a message quotes it: short, whatever its size."""
+    match value:
+        case float() | int() if is_number(value):
+            return f"{value:.6g}" if value % 1 or abs(value) > 1e15 else str(int(value))
+        case list():
+            return f"({_some([show(item) for item in value[:6]], len(value))})"
+        case Labelled(labels, values):
+            pairs = [f"{show(k)}: {show(v)}" for k, v in zip(labels[:6], values, strict=False)]
+            return f"{{{_some(pairs, len(values))}}}"
+        case Unordered(items):
+            return f"{{{_some([show(item) for item in items[:6]], len(items))}}}"
+        case Table(index):
+            return f"a table of {len(index)} row{'s' * (len(index) != 1)}"
+        case Distribution(family, parameters):
+            return f"{shorten(family)}{show(parameters.values)}" if family else "a distribution"
+        case Opaque(name):
+            return f"an object of type {shorten(name)}"
+        case Unfinished():
+            return "..."
+    return shorten(repr(value))
+
+
+def _some(first: list[str], length: int) -> str:
+    return shorten(", ".join(first)) + f", ... {length} in all" * (length > len(first))

@@ -1,0 +1,61 @@
+"""Sealed runs: what a submission's process is asked once its own replies are fixed.
+
+Here it may be told the right answers to earlier questions. So the questions are taken in the
+lesson's order, and it is never told the answer to the one in hand or to a later one. What it sends
+back is only compared with the key: no text of it reaches anyone, and a line is only a number.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from graders.checks.mending import mending_edit
+from graders.checks.messages import Finding
+from graders.checks.program import Line
+from graders.checks.question import Question
+from graders.checks.reply import NOT_RUN, Reply
+from graders.sandbox.session import Session
+from graders.sandbox.wire import Stopped
+
+
+@dataclass(frozen=True)
+class SealedRun:
+    session: Session
+    question: Question
+    view: int
+    # The earlier answers to replace with right ones. Each has a call that shows the container
+    # that the student's own comes in, or "" to hand over the reference's as it is.
+    replace: Mapping[str, str]
+
+    def replies(self) -> list[Reply]:
+        calls = [case.call for case in self.question.cases]
+        try:
+            self._rebuild()
+            replies = self.session.request(["ask_rebuilt", calls], "reply", len(calls))
+        except Stopped:
+            replies = []
+        return replies + [NOT_RUN] * (len(calls) - len(replies))
+
+    def faulty_line(self, finding: Finding) -> Line | None:
+        """The line of the student's own at which one edit makes every case pass."""
+        search = object()  # a count of steps ends it; the time of one call is only a backstop
+
+        def try_edits(numbers: Sequence[int], call: str, first: bool) -> list[Reply]:
+            request = ["try_edits", list(numbers), call, first]
+            return self.session.request(request, "reply", len(numbers), search)
+
+        try:
+            self._rebuild()
+            if not (number := mending_edit(self.question, finding, try_edits)):
+                return None
+            lines = self.session.request(["line_of_edit", number], "line", 1)
+        except Stopped:
+            return None
+        return next((Line(*at) for at in lines if self.session.program.text(Line(*at))), None)
+
+    def _rebuild(self) -> None:
+        key = self.session.key
+        earlier = key.questions[: key.questions.index(self.question)]
+        told = [each for each in key.foundations(set(self.replace)) if each in earlier]
+        solutions = [(each.id, each.solution) for each in told]
+        request = ["rebuild", self.question.id, self.view, solutions, dict(self.replace)]
+        self.session.request(request, "reply", 0)

@@ -1,0 +1,131 @@
+"""Marks one answer: its verdict, its points and what to tell the student."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from graders.checks.messages import CHANGES_ARGUMENT, Finding, Remark, examine, line_remark, picture
+from graders.checks.program import Line, variables
+from graders.checks.question import Question
+from graders.checks.reading import is_attempt
+from graders.checks.reply import Reply
+from graders.checks.text import listed
+from graders.checks.tutor import with_observations
+from graders.marking.credit import Credit, credit, explained
+from graders.marking.follow_through import Marked, retyped_from, sealed_runs
+from graders.marking.result import Outcome
+from graders.marking.sealed import SealedRun
+from graders.sandbox.session import Session
+
+
+class Look(NamedTuple):
+    """An answer's replies as it stands, or as it would be with some earlier answers right."""
+
+    run: SealedRun
+    replies: Sequence[Reply]
+    finding: Finding
+
+
+class Ruling(NamedTuple):
+    outcome: Outcome
+    causes: tuple[str, ...] = ()  # the earlier answers that it follows through from
+    line: Line | None = None  # that one edit would mend
+
+
+def observe(session: Session, question: Question, view: int, replies: Sequence[Reply]) -> Finding:
+    """All that can be said of an answer before any run is sealed."""
+    finding = examine(question, replies)
+    if finding.right:
+        return finding
+
+    def ask_again() -> Reply:
+        return session.ask({question.id: question.cases[:1]}, {question.id: view})[question.id][0]
+
+    data = variables(session.key.setup)
+    return with_observations(question, finding, replies, session.program, data, ask_again)
+
+
+def rule(session: Session, answer: Marked, view: int, earlier: Mapping[str, Marked]) -> Ruling:
+    question, replies, finding = answer.question, answer.replies, answer.finding
+    own = Look(SealedRun(session, question, view, {}), replies, finding)
+    is_stub = finding.blank and session.program.definition(question.id) is None
+    if finding.right or not question.kind.worked_out:
+        return rule_as_it_stands(session, answer)
+
+    best = own
+    for run in () if is_stub else sealed_runs(session, question, view, earlier):
+        again = run.replies()
+        look = Look(run, again, examine(question, again))
+        if look.finding.right:
+            return _follows_through(question, list(run.replace))
+        if best is own or _merit(question, look) > _merit(question, best):
+            best = look
+    if not finding.blank and (causes := retyped_from(session, question, replies, earlier)):
+        return _follows_through(question, causes)
+
+    worth_a_search = question.kind.try_edits and is_attempt(session.program, question)
+    line = best.run.faulty_line(best.finding) if worth_a_search else None
+    if best.finding.blank and not line:
+        return rule_as_it_stands(session, answer)
+    return Ruling(_wrong(session, question, own, best, line), line=line)
+
+
+def rule_as_it_stands(session: Session, answer: Marked) -> Ruling:
+    """With no sealed run."""
+    question, replies, finding = answer.question, answer.replies, answer.finding
+    if finding.right:
+        changes = any(reply.changed_argument for reply in replies)
+        said = f"{CHANGES_ARGUMENT} This costs nothing here." if changes else ""
+        return Ruling(Outcome(question.id, question.points, "right", said))
+    if finding.blank:
+        return Ruling(Outcome(question.id, 0, "not answered", finding.message))
+    own = Look(SealedRun(session, question, 0, {}), replies, finding)
+    return Ruling(_wrong(session, question, own, own, None))
+
+
+def _merit(question: Question, look: Look) -> tuple[float, bool, int]:
+    """Which of two looks shows the student's own fault better."""
+    ran = sum(not reply.failure and reply.value is not None for reply in look.replies)
+    return credit(question, look.finding, look.replies, 0).share, bool(look.finding.mistake), ran
+
+
+def _follows_through(question: Question, causes: Sequence[str]) -> Ruling:
+    said = f"This goes wrong only because of your {listed(causes)}, so it loses no points."
+    return Ruling(Outcome(question.id, question.points, "follow-through", said), tuple(causes))
+
+
+def _wrong(
+    session: Session, question: Question, own: Look, best: Look, line: Line | None
+) -> Outcome:
+    """`best` is what gets marked. Only `own` may be quoted."""
+    finding = own.finding
+    if best.replies != own.replies:
+        causes = listed(best.run.replace)
+        lead = f"Your {causes} is not charged for again here. Even with a right one, this is wrong."
+        safe = [r for r in best.finding.remarks if r.text and not r.from_replies]
+        remarks = (Remark("observed", lead), *safe)
+        finding = replace(finding, mistake=best.finding.mistake, remarks=remarks)
+    elif finding.blank:
+        finding = replace(finding, quote=f"{question.id} was never defined.")
+    if line:
+        kept = tuple(remark for remark in finding.remarks if remark.diagnosis != "none")
+        pointed = line_remark(line.number, session.program.text(line))
+        finding = replace(finding, remarks=(*kept, pointed))
+    if any(reply.changed_argument for reply in own.replies):
+        finding = finding.adding(Remark("observed", CHANGES_ARGUMENT))
+
+    earned = Credit()
+    if question.is_value or is_attempt(session.program, question):
+        flat = session.key.one_edit_share if line else 0
+        both = (credit(question, look.finding, look.replies, flat) for look in (best, own))
+        earned = max(both, key=lambda each: each.share)
+    score, why = explained(question, earned)
+    return Outcome(
+        question.id,
+        score,
+        "wrong",
+        f"{finding.message}\n{why}".strip(),
+        finding.mistake.name if finding.mistake else "",
+        diagnosis=finding.diagnosis,
+        picture=picture(question, own.finding, own.replies),
+    )

@@ -1,0 +1,370 @@
+"""The single edits that might mend a student's code, the likeliest first."""
+
+import ast
+import difflib
+import importlib
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from ..checks.program import local_names, parse
+from .steps import is_counting
+
+OPERATORS: dict[type, Sequence[type]] = {
+    ast.Add: [ast.Sub, ast.Mult],
+    ast.Sub: [ast.Add, ast.Div],
+    ast.Mult: [ast.Div, ast.Add, ast.MatMult],
+    ast.Div: [ast.Mult, ast.Sub],
+    ast.FloorDiv: [ast.Div],
+    ast.Pow: [ast.Mult],
+    ast.BitXor: [ast.Pow],
+    ast.And: [ast.Or],
+    ast.Or: [ast.And],
+    ast.Lt: [ast.LtE, ast.Gt, ast.GtE],
+    ast.LtE: [ast.Lt, ast.GtE],
+    ast.Gt: [ast.GtE, ast.Lt, ast.LtE],
+    ast.GtE: [ast.Gt, ast.LtE],
+    ast.Eq: [ast.NotEq, ast.GtE, ast.LtE, ast.In],
+    ast.NotEq: [ast.Eq],
+    ast.In: [ast.NotIn],
+    ast.NotIn: [ast.In],
+}
+# Names that get taken for each other.
+CONFUSED = [
+    names.split()
+    for names in (
+        *("cdf sf pdf pmf ppf isf", "binom nbinom", "std var", "mean median sum", "comb perm"),
+        *("sum cumsum max count", "min max", "minimum maximum", "argmax argmin idxmax", "any all"),
+        *("loc iloc", "head tail", "values items keys", "append extend", "shuffle permutation"),
+        *("log exp log10", "int float", "math np"),
+    )
+]
+LIBRARIES = {"math": "math", "np": "numpy", "stats": "scipy.stats", "special": "scipy.special"}
+MODULES = {**LIBRARIES, "pd": "pandas", "numpy": "numpy", "scipy": "scipy", "random": "random"}
+TOKEN = re.compile(r"\d+\.?\d*|\w+|\S")
+
+
+class Edit(NamedTuple):
+    """Puts `new` in `holder[slot]`: a field of a node, or a place in a list of nodes."""
+
+    line: int
+    holder: Any
+    slot: Any
+    new: Any
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What an edit may put in."""
+
+    defined: Collection[str]  # every name in the notebook, and Python's own
+    functions: Sequence[str]  # the student's other answers
+    words: Sequence[str]  # such as the names of the lesson's columns
+    numbers: bool  # whether to change numbers; with only one case to pass, that would be guessing
+
+
+def edits(statement: ast.stmt, vocabulary: Vocabulary) -> Iterator[Iterator[Edit]]:
+    """In rounds, so that the likely edits of all statements can come before the unlikely ones."""
+    places = list(_places(statement, statement.lineno))
+    names = local_names(statement)
+    parameters = [node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)]
+    scope = _Scope(vocabulary, names, [name for name in parameters if name != "self"])
+    for change in (scope.mistaken, scope.rearranged, scope.renamed, scope.adjusted, scope.extended):
+        yield _round(places, change)
+
+
+def repairs(source: str) -> Iterator[tuple[int, ast.Module]]:
+    """For a cell with a syntax error: each line that one more or one less token makes it parse."""
+    try:
+        ast.parse(source)
+    except SyntaxError as error:
+        lines, seen = source.split("\n"), set()
+        filled = [n for n, line in enumerate(lines[: error.lineno]) if line.strip()]
+        indents = sorted({line[: len(line) - len(line.lstrip())] for line in lines} | {" " * 4})
+        for number in reversed(filled[-2:]):
+            for line in _respelt(lines[number][:300], indents):
+                tree = parse("\n".join([*lines[:number], line, *lines[number + 1 :]]))
+                if tree and (shape := ast.dump(tree)) not in seen:
+                    seen.add(shape)
+                    yield number + 1, tree
+
+
+def _respelt(line: str, indents: Sequence[str]) -> Iterator[str]:
+    yield from (indent + line.lstrip() for indent in indents)
+    for token in reversed(list(TOKEN.finditer(line.partition("#")[0]))):
+        before, after = line[: token.start()], line[token.end() :]
+        yield from (before + token[0] + added + after for added in ")]}:,*=(\"'")
+        yield from (before + other + after for other in ("", ")", "]"))
+
+
+def _places(parent: ast.AST, line: int) -> Iterator[Edit]:
+    """Every place in the tree, as the edit that would leave it as it is. Inner ones come first."""
+    for name, child in ast.iter_fields(parent):
+        if name in ("ctx", "annotation", "returns", "decorator_list", "msg"):
+            continue
+        holder: Any = child if isinstance(child, list) else vars(parent)
+        for slot in range(len(child)) if isinstance(child, list) else [name]:
+            node = holder[slot]
+            inner, at = (node.args, 0) if is_counting(node) else (holder, slot)
+            node = inner[at]
+            if isinstance(node, ast.AST) and not _is_only_text(node):
+                own = getattr(node, "lineno", line)
+                if not isinstance(node, ast.Raise):
+                    yield from _places(node, own)
+                yield Edit(own, inner, at, node)
+        if name in ("body", "orelse") and isinstance(child, list):
+            yield from (Edit(at, vars(parent), name, _Block(moved)) for at, moved in _moved(child))
+
+
+class _Block(list[ast.stmt]):
+    """A block of statements that is already an edit."""
+
+
+def _moved(block: list[ast.stmt]) -> Iterator[tuple[int, list[ast.stmt]]]:
+    """The block with a statement indented more or less, moved, or with a `return` added."""
+    for at, node in enumerate(block):
+        before, after = block[:at], block[at + 1 :]
+        if isinstance(node, ast.For | ast.While | ast.If):
+            *inner, last = node.body
+            if inner:
+                yield last.lineno, [*before, _with(node, body=inner), last, *after]
+                yield inner[0].lineno, [*before, inner[0], _with(node, body=node.body[1:]), *after]
+            if after and not isinstance(after[0], ast.Return):
+                yield (
+                    after[0].lineno,
+                    [*before, _with(node, body=[*node.body, after[0]]), *after[1:]],
+                )
+        if (
+            isinstance(node, ast.Expr)
+            and after
+            and isinstance(after[0], ast.Assign | ast.AugAssign)
+        ):
+            yield node.lineno, [*before, after[0], node, *after[1:]]
+    for node in block:
+        if isinstance(node, ast.Assign) and not isinstance(block[-1], ast.Return):
+            returned = ast.Return(_expression(ast.unparse(node.targets[0])))
+            yield block[-1].lineno, [*block, returned]
+
+
+def _round(places: Sequence[Edit], change: Any) -> Iterator[Edit]:
+    for place in places:
+        for new in change(place.new):
+            yield place._replace(new=new)
+
+
+@dataclass(frozen=True)
+class _Scope:
+    """Each method gives the replacements for one node, in one round."""
+
+    vocabulary: Vocabulary
+    names: Sequence[str]
+    parameters: Sequence[str]
+
+    def mistaken(self, node: Any) -> Iterator[Any]:
+        """One word or operator for another, or a statement that does the wrong thing."""
+        yield from (operator() for operator in OPERATORS.get(type(node), []))
+        match node:
+            case _Block():
+                yield list(node)
+            case ast.Name(id=name, ctx=ast.Load()) if name not in self.names:
+                yield from map(ast.Name, _confused(name), _loads())
+                if name not in self.vocabulary.defined:
+                    yield from self._meant(name)
+            case ast.Attribute(attr=word):
+                yield from (_with(node, attr=other) for other in self._other_words(word))
+            case ast.Constant(value=str(word)):
+                yield from map(ast.Constant, self._other_words(word))
+            case ast.Constant(value=bool(truth)):
+                yield ast.Constant(not truth)
+            case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=[*_, last] as printed)):
+                yield ast.Return(last)
+                yield ast.Return(ast.Tuple(printed, ast.Load()))
+                yield _refusal()
+            case ast.Expr(value=value):
+                yield ast.Return(value)
+                for name in (
+                    each for each in self.names if re.search(rf"\b{each}\b", _text(value))
+                ):
+                    yield ast.Assign([ast.Name(name, ast.Store())], value)
+            case ast.Raise() | ast.Return(value=ast.Call(func=ast.Name(id="ValueError"))):
+                yield _refusal()
+            case ast.Assert(test=test):
+                yield ast.If(test, [ast.Pass()], [_refusal()])
+            case ast.Assign(targets=[ast.Name() as target], value=value):
+                yield ast.AugAssign(target, ast.Add(), value)
+            case ast.AugAssign(target=target, value=value):
+                yield ast.Assign([target], value)
+
+    def rearranged(self, node: Any) -> Iterator[Any]:
+        """Brackets moved, things swapped, and something left out or put in."""
+        match node:
+            case ast.BinOp(left, op, right):
+                if isinstance(left, ast.BinOp):
+                    yield ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
+                if isinstance(right, ast.BinOp):
+                    yield ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
+                if not isinstance(op, ast.Add | ast.Mult):
+                    yield ast.BinOp(right, op, left)
+                if isinstance(op, ast.Mult) and _text(right) in ("2", "3", "0.5"):
+                    yield ast.BinOp(left, ast.Pow(), right)
+                yield from (left, right)
+            case ast.UnaryOp(operand=operand):
+                yield operand
+            case ast.BoolOp(op, [left, right]):
+                yield ast.BinOp(
+                    left, ast.BitAnd() if isinstance(op, ast.And) else ast.BitOr(), right
+                )
+                yield from (left, right)
+            case ast.IfExp(test, body, orelse):
+                yield from (ast.IfExp(test, orelse, body), body, orelse)
+            case ast.Call():
+                yield from self._other_calls(node)
+            case ast.Tuple(elts=items) | ast.List(elts=items) if len(items) <= 4:
+                yield from (_with(node, elts=other) for other in _reordered(items))
+            case ast.Subscript(value=value, ctx=ast.Load()):
+                yield value
+                yield from (_with(node, value=_attribute(value, by)) for by in ("iloc", "loc"))
+            case ast.Attribute(value=value, attr=name, ctx=ast.Load()) if name not in CALLED:
+                yield from (
+                    ast.Call(node, [], []),
+                    ast.Subscript(value, ast.Constant(name), ast.Load()),
+                )
+            case ast.Return(value=ast.expr() as value):
+                yield from (ast.Return(_expression(form, value)) for form in RETURNED)
+                yield _refusal()
+            case ast.Assign() | ast.AugAssign() | ast.Expr() | ast.If() | ast.Break():
+                yield ast.Pass()
+
+    def renamed(self, node: Any) -> Iterator[Any]:
+        """Another variable, function or number."""
+        match node:
+            case ast.Name(id=name, ctx=ast.Load()) if name in self.vocabulary.functions:
+                others = self.vocabulary.functions if self.vocabulary.numbers else []
+                yield from map(ast.Name, difflib.get_close_matches(name, others)[1:], _loads())
+            case ast.Name(id=name, ctx=ast.Load()) if name not in MODULES and name not in BUILTINS:
+                others = [other for other in self.names if other != name]
+                yield from map(ast.Name, others, _loads())
+            case ast.Constant(value=int(x) | float(x)) if self.vocabulary.numbers or x in (0, 1, 2):
+                near = [x + 1, x - 1, x * 2, x / 2] if x % 1 == 0 else [1 - x, x / 2, x * 2]
+                near += [(1 + x) / 2, 2 * x - 1, 1e-9] if 0 < x < 1 else [x / 100] * (x > 50)
+                yield from map(
+                    ast.Constant, dict.fromkeys(near if self.vocabulary.numbers else near[:2])
+                )
+                yield from map(ast.Name, self.parameters, _loads())
+
+    def adjusted(self, node: Any) -> Iterator[Any]:
+        """A forgotten one, half, root or square."""
+        if self.vocabulary.numbers and self._is_quantity(node):
+            yield from (_expression(form, node) for form in ADJUSTED)
+
+    def extended(self, node: Any) -> Iterator[Any]:
+        """A forgotten term or factor."""
+        if self.vocabulary.numbers and self._is_quantity(node):
+            for name in self.parameters:
+                for operator in (ast.Sub, ast.Add, ast.Mult, ast.Div):
+                    yield ast.BinOp(node, operator(), ast.Name(name, ast.Load()))
+
+    def _is_quantity(self, node: Any) -> bool:
+        if isinstance(node, ast.Name):
+            return isinstance(node.ctx, ast.Load) and node.id in self.names
+        is_read = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)
+        return is_read or isinstance(node, ast.BinOp | ast.Call)
+
+    def _other_calls(self, call: ast.Call) -> Iterator[ast.expr]:
+        args, keywords = call.args, call.keywords
+        yield from args[:1]
+        if isinstance(call.func, ast.Attribute):
+            yield call.func.value
+        yield from (_with(call, args=other) for other in _reordered(args) if len(args) <= 5)
+        for at in range(len(keywords)):
+            yield _with(call, keywords=keywords[:at] + keywords[at + 1 :])
+        for at, arg in enumerate(args):
+            other = arg.value if isinstance(arg, ast.Starred) else ast.Starred(arg, ast.Load())
+            if isinstance(arg, ast.Name | ast.Call | ast.Starred):
+                yield _with(call, args=[*args[:at], other, *args[at + 1 :]])
+        if _text(call.func) in self.vocabulary.functions:
+            for name in self.parameters:
+                yield _with(call, args=[*args, ast.Name(name, ast.Load())])
+        elif len(args) == 1 and not isinstance(call.func, ast.Attribute):  # p(1 - p)
+            yield ast.BinOp(call.func, ast.Mult(), args[0])
+
+    def _meant(self, name: str) -> Iterator[ast.expr]:
+        """What a name that is not defined may be: misspelt, or not imported."""
+        known = [*self.names, *self.vocabulary.defined]
+        yield from map(ast.Name, difflib.get_close_matches(name, known), _loads())
+        if name in MODULES:
+            yield _imported(MODULES[name])
+        for module in LIBRARIES.values():
+            if hasattr(importlib.import_module(module), name):
+                yield _attribute(_imported(module), name)
+
+    def _other_words(self, word: str) -> list[str]:
+        def related(other: str) -> bool:
+            return word in other or other in word or word.lower() == other.lower()
+
+        words = self.vocabulary.words
+        close = [*filter(related, words), *difflib.get_close_matches(word, words, cutoff=0.65)]
+        found = [*_confused(word), *(close if len(word) > 1 and word not in CALLED else [])]
+        return [other for other in dict.fromkeys(found) if other != word]
+
+
+ADJUSTED = ("X - 1", "X + 1", "1 - X", "X / 2", "2 * X", "X ** 0.5", "X ** 2", "-X", "abs(X)")
+RETURNED = ("X[0]", "X[1]", "X[-1]", "X[1:]", "X[:-1]", "1 / X", "X.T", "X.sum()")
+CALLED = {word for group in CONFUSED for word in group} - {"values", "items", "keys", "sum", "mean"}
+BUILTINS = {"abs", "float", "int", "len", "list", "max", "min", "print", "range", "sum", "zip"}
+
+
+def _reordered(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
+    """With two swapped, or with one left out."""
+    for first, second in combinations(range(len(items)), 2):
+        swapped = list(items)
+        swapped[first], swapped[second] = items[second], items[first]
+        yield swapped
+    yield from (items[:at] + items[at + 1 :] for at in range(len(items)) if len(items) > 1)
+
+
+def _confused(word: str) -> list[str]:
+    return [other for group in CONFUSED if word in group for other in group if other != word]
+
+
+def _is_only_text(node: ast.AST) -> bool:
+    """A docstring or an f-string, which no case looks at."""
+    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return is_docstring or isinstance(node, ast.JoinedStr)
+
+
+def _with(node: Any, **fields: Any) -> Any:
+    return type(node)(**vars(node) | fields)
+
+
+def _expression(form: str, x: ast.expr | None = None) -> ast.expr:
+    """The expression in `form`, with `x` for its X."""
+    tree = ast.parse(form, mode="eval")
+    for place in _places(tree, 1) if x else ():
+        if isinstance(place.new, ast.Name) and place.new.id == "X":
+            place.holder[place.slot] = x
+            break
+    return tree.body
+
+
+def _attribute(value: ast.expr, name: str) -> ast.expr:
+    return ast.Attribute(value, name, ast.Load())
+
+
+def _imported(module: str) -> ast.expr:
+    return _expression(f"__import__('importlib').import_module({module!r})")
+
+
+def _refusal() -> ast.stmt:
+    return ast.Raise(ast.Name("ValueError", ast.Load()))
+
+
+def _loads() -> Iterator[ast.Load]:
+    while True:
+        yield ast.Load()
+
+
+def _text(node: ast.AST) -> str:
+    return ast.unparse(node)

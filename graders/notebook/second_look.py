@@ -1,0 +1,82 @@
+"""What `grader.check` adds for a wrong answer: observations, and the line that an edit mends."""
+
+import random
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from ..checks.key import Key
+from ..checks.mending import mending_edit
+from ..checks.messages import Finding, Remark, line_remark
+from ..checks.program import WORD, Program, variables
+from ..checks.question import Question
+from ..checks.reading import is_attempt
+from ..checks.reply import Reply
+from ..checks.tutor import with_observations
+from .calls import Names, ask
+from .supplied import normal
+from .trials import Trials
+
+SECONDS = 0.22  # that the search may take. A check is no grade, so it may go by the clock.
+# Code that names one of these could reach outside its copy of the notebook, so it is not rerun.
+OUTSIDE = {
+    *("plt", "plot", "hist", "savefig", "display", "input", "sleep", "get_ipython", "grader"),
+    *("open", "Path", "os", "sys", "shutil", "subprocess", "to_csv", "save", "savetxt"),
+    *("set_option", "options", "seterr", "set_printoptions", "setattr", "exec"),
+}
+STALE = Remark("observed", "Its code now gives the right value. Run the cell that sets it again.")
+
+
+def second_look(
+    key: Key,
+    question: Question,
+    finding: Finding,
+    replies: Sequence[Reply],
+    own: Names,
+    given: Names,
+) -> Finding:
+    """`own` is the kernel's namespace, whose `In` has the cells that were run."""
+    deadline = time.perf_counter() + SECONDS
+    id, history = question.id, enumerate(own.get("In", []))
+    cells = {number: source for number, source in history if normal(source) not in key.supplied}
+    program = Program(cells, [each.id for each in key.questions], {})
+    behind = program.behind(id)
+
+    def ask_again() -> Reply:
+        return ask(question.cases[0].call, given, {id: own[id]}, own)
+
+    finding = with_observations(
+        question, finding, replies, program, variables(key.setup), ask_again
+    )
+    named = {word for each in behind for word in WORD.findall(program.source(each))}
+    if not behind or named & OUTSIDE or not question.kind.try_edits:
+        return finding
+    if not is_attempt(program, question):
+        return finding
+    trials = Trials(id, program, own, given, {})
+    trials.begin_search(question.is_value, key.setup)
+
+    def try_edits(numbers: Sequence[int], call: str, first: bool) -> list[Reply]:
+        in_time = (number for number in numbers if not first or time.perf_counter() < deadline)
+        return trials.try_edits(in_time, call, first)
+
+    with _same_random_state():
+        number = mending_edit(question, finding, try_edits)
+    if number == 0 and question.is_value:
+        return Finding(finding.comparisons, shown=0, quote=finding.quote, remarks=(STALE,))
+    if number and (line := trials.made[number].line):
+        return finding.adding(line_remark(line.number, program.text(line)))
+    return finding
+
+
+@contextmanager
+def _same_random_state() -> Iterator[None]:
+    numpy = sys.modules.get("numpy.random")
+    before = random.getstate(), numpy and numpy.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(before[0])
+        if numpy:
+            numpy.set_state(before[1])

@@ -1,0 +1,69 @@
+"""Counts the work that edited code does, so that a search ends at the same point on any machine."""
+
+import ast
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+COUNT_EACH, COUNT_ONE = "__count_each__", "__count_one__"
+STEPS_IN_A_CALL = 10  # against one for each turn of a loop: most calls are to libraries
+
+
+class OutOfSteps(BaseException):
+    """Not an Exception, so that a loop's own `except Exception` lets it through."""
+
+
+class Steps:
+    def __init__(self) -> None:
+        self.taken: float = 0
+        self.most = math.inf
+
+    def count_one(self, value: Any, steps: int) -> Any:
+        self.taken += steps
+        if self.taken > self.most:
+            raise OutOfSteps
+        return value
+
+    def count_each(self, items: Iterable[Any], steps: int) -> Iterator[Any]:
+        return (self.count_one(item, steps) for item in items)
+
+    @property
+    def names(self) -> dict[str, Any]:
+        """What counted code needs in its namespace."""
+        return {COUNT_EACH: self.count_each, COUNT_ONE: self.count_one}
+
+
+def make_counted(tree: ast.AST) -> None:
+    """Has each loop in the tree count its turns. No edit can take the counting out."""
+    for node in list(ast.walk(tree)):
+        if isinstance(node, ast.While):
+            node.test = _counting(COUNT_ONE, node.test, node)
+        elif isinstance(node, ast.For):
+            node.iter = _counting(COUNT_EACH, node.iter, node)
+        for generator in getattr(node, "generators", ()):
+            generator.iter = _counting(COUNT_EACH, generator.iter, node)
+
+
+def is_counting(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "id", "") in (COUNT_EACH, COUNT_ONE)
+
+
+def steps_in(tree: ast.AST) -> int:
+    """What one pass through the code costs. A large number is taken for the size of an array."""
+    steps = 1
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call() | ast.Subscript():
+                steps += STEPS_IN_A_CALL
+            case ast.Constant(value=int(size) | float(size)) if 1e4 <= size < 1e12:
+                steps += int(size) // 50
+            case ast.BinOp(ast.Constant(value=10), ast.Pow(), ast.Constant(value=int(power))):
+                steps += 10 ** min(power, 12) // 50 if power >= 4 else 0
+    return steps
+
+
+def _counting(function: str, counted: ast.expr, loop: ast.AST) -> ast.expr:
+    if is_counting(counted):
+        return counted
+    call = ast.Call(ast.Name(function, ast.Load()), [counted, ast.Constant(steps_in(loop))], [])
+    return ast.fix_missing_locations(ast.copy_location(call, counted))

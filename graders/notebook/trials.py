@@ -1,0 +1,162 @@
+"""Runs the code behind one answer again, with one edit or with earlier answers replaced.
+
+It all happens in a copy of the notebook's names, so the notebook's own stay as they are.
+"""
+
+import ast
+import builtins
+import copy
+import difflib
+import math
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from types import CodeType, ModuleType
+from typing import NamedTuple
+
+from ..checks.program import Line, Program, Statement
+from ..checks.reply import Failure, Reply
+from .calls import OUTPUT_LIMIT, Names, ask, failure, silenced
+from .edits import Edit, Vocabulary, edits, repairs
+from .steps import Steps, make_counted, steps_in
+
+STEPS_IN_A_SEARCH = 150_000
+STEPS_IN_A_FIRST_CALL = 15_000  # of an edit, which is on a small case
+STEPS_IN_A_LATER_CALL = 3_000_000
+
+
+class Trial(NamedTuple):
+    line: Line | None  # where its edit is
+    instead: dict[Statement, CodeType]
+
+
+class Trials:
+    """Trial 0 is the code as it stands. The others have one edit each, the likeliest first."""
+
+    def __init__(
+        self, id: str, program: Program, names: Names, given: Names, replaced: Names
+    ) -> None:
+        """`names` are the notebook's, and `given` those that cases use."""
+        self.id, self.program, self.given, self.replaced = id, program, given, replaced
+        self.statements = program.behind(id, without=replaced)
+        self.steps = Steps()
+        self.names = names | self.steps.names
+        for name in {name for each in self.statements for name in each.reads} & names.keys():
+            if not isinstance(names[name], ModuleType):
+                with suppress(Exception):
+                    self.names[name] = copy.deepcopy(names[name])
+        self.code = {each: code for each in self.statements if (code := _compile(each, each.node))}
+        self.steps_in_a_pass = sum(steps_in(each.node) for each in self.code if each.node)
+        self.made = [Trial(None, {})]
+        self.unmade: Iterator[Trial] = iter(())
+
+    def as_it_stands(self, calls: Sequence[str]) -> Iterator[Reply]:
+        problem = self._run(self.made[0])
+        for call in calls:
+            yield Reply(failure=problem) if problem else self._ask(call)
+
+    def begin_search(self, is_value: bool, setup: str) -> None:
+        """`setup` is the lesson's, in which edits find the names of columns."""
+        functions = [id for id in self.program.answers if callable(self.names.get(id))]
+        text = " ".join(
+            [setup, self.program.cells[self.statements[-1].start.cell]] if self.statements else []
+        )
+        words = sorted(set(re.findall(r"""["'](\w{1,20})["']|\b(\w+)=""", text)))
+        defined = sorted({*self.names, *self.replaced, *vars(builtins)})
+        vocabulary = Vocabulary(defined, functions, [a or b for a, b in words], not is_value)
+        self.unmade = self._edited(vocabulary)
+
+    def try_edits(self, numbers: Iterable[int], call: str, first: bool) -> list[Reply]:
+        """See `mending.TryEdits`."""
+        replies = []
+        for number in numbers:
+            self.made += islice(self.unmade, max(0, number + 1 - len(self.made)))
+            if number >= len(self.made) or (first and self.steps.taken > STEPS_IN_A_SEARCH):
+                break
+            spent = self.steps.taken + self.steps_in_a_pass
+            self.steps.taken = spent
+            self.steps.most = spent + (STEPS_IN_A_FIRST_CALL if first else STEPS_IN_A_LATER_CALL)
+            problem = self._run(self.made[number])
+            replies.append(Reply(failure=problem) if problem else self._ask(call))
+            self.steps.most = math.inf
+        return replies
+
+    def _run(self, trial: Trial) -> Failure | None:
+        """Why the answer is left undefined, if it is."""
+        problem = Failure("NameError", f"{self.id} is not defined")
+        self.names.pop(self.id, None)
+        self.names |= self.replaced
+        code = self.code | trial.instead
+        with warnings.catch_warnings(), silenced(OUTPUT_LIMIT):
+            warnings.simplefilter("ignore")
+            for statement in sorted(code, key=lambda each: each.start):
+                try:
+                    exec(code[statement], self.names)
+                except KeyboardInterrupt:
+                    raise
+                except BaseException as error:
+                    problem = failure(error, self.names)
+                self.names |= self.replaced
+        return None if self.id in self.names else problem
+
+    def _ask(self, call: str) -> Reply:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ask(call, self.given, {self.id: self.names[self.id]}, self.names)
+
+    def _edited(self, vocabulary: Vocabulary) -> Iterator[Trial]:
+        yield from self._renamed()
+        own = [each for each in reversed(self.program.own(self.id)) if each in self.statements]
+        for statement in (each for each in own if each.node is None):
+            for number, tree in repairs(self.program.cells[statement.start.cell]):
+                tree.body = [node for node in tree.body if not isinstance(node, ast.Expr)]
+                if code := _compile(statement, tree):
+                    yield Trial(Line(statement.start.cell, number), {statement: code})
+        whole = [(each, each.node) for each in own if each.node and each in self.code]
+        for round in zip(*(edits(node, vocabulary) for _, node in whole), strict=True):
+            for (statement, _), changes in zip(whole, round, strict=True):
+                for edit in changes:
+                    if code := _compile_edited(statement, edit):
+                        yield Trial(Line(statement.start.cell, edit.line), {statement: code})
+
+    def _renamed(self) -> Iterator[Trial]:
+        """An answer that is never defined may be there under a name that is nearly right."""
+        spare = [name for name in self.names if name not in (*self.program.answers, *self.given)]
+        for name in () if self.statements else difflib.get_close_matches(self.id, spare):
+            if (last := self.program.definition(name)) and last.is_definition:
+                behind = self.program.behind(name, without=self.replaced)
+                instead = {each: code for each in behind if (code := _compile(each, each.node))}
+                alias = Statement(
+                    Line(max(self.program.cells) + 1, 1), None, frozenset(), frozenset()
+                )
+                yield Trial(
+                    last.start, instead | {alias: compile(f"{self.id} = {name}", "", "exec")}
+                )
+
+
+def _compile_edited(statement: Statement, edit: Edit) -> CodeType | None:
+    for node in edit.new if isinstance(edit.new, list) else [edit.new]:
+        ast.fix_missing_locations(node)
+    before, edit.holder[edit.slot] = edit.holder[edit.slot], edit.new
+    try:
+        return _code(statement, statement.node)
+    finally:
+        edit.holder[edit.slot] = before
+
+
+def _compile(statement: Statement, node: ast.AST | None) -> CodeType | None:
+    if node is not None:
+        make_counted(node)
+    return _code(statement, node)
+
+
+def _code(statement: Statement, node: ast.AST | None) -> CodeType | None:
+    """None where the tree is not valid Python, as an edited one may not be."""
+    module = ast.Module([node], []) if isinstance(node, ast.stmt) else node
+    with warnings.catch_warnings(), suppress(SyntaxError, ValueError, TypeError, RecursionError):
+        warnings.simplefilter("ignore")
+        if isinstance(module, ast.Module):
+            return compile(module, f"<cell {statement.start.cell}>", "exec")
+    return None
