@@ -1,6 +1,12 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= py
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 PINS := graders/otter/image/requirements.txt
+TOO_OLD := This needs Python 3.10 or newer. Install one, and name it as in: make PYTHON=python3.13
 
 .PHONY: install demo test test-slow lint bench pins
 
@@ -26,12 +32,14 @@ bench: .venv/installed-dev
 	$(BIN)/pip uninstall -qy rfc3987-syntax
 	$(BIN)/python -m tests.bench.verdicts
 	$(BIN)/python -m tests.bench.speed
+	$(BIN)/python -m tests.bench.containers
 
 pins: .venv/installed-dev
 	$(BIN)/uv pip compile -q --universal --python-version 3.10 --no-header --no-annotate pyproject.toml -o $(PINS)
 	$(BIN)/uv pip compile -q --universal --python-version 3.10 --no-header --no-annotate pyproject.toml --all-extras -c $(PINS) -o constraints.txt
 
 .venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "$(TOO_OLD)")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -c constraints.txt -e .
 	touch $@

@@ -34,7 +34,7 @@ def _end_with_parent() -> None:
         parent.wait()
         os._exit(1)
 
-    parent = psutil.Process(os.getppid())
+    parent = psutil.Process(psutil.Process().ppid())
     Thread(target=wait, daemon=True).start()
 
 

@@ -74,10 +74,11 @@ class Watched:
     def _watch(self) -> None:
         limits, spent = self.limits, self.spent
         step, step_began, cpu, pause = None, 0.0, 0.0, LONGEST_PAUSE
+        threads: dict[int, float] = {}
         try:
             while not self.closed.wait(pause):
                 process = psutil.Process(self.child.pid)
-                used = sum(process.cpu_times()[:2]) - cpu
+                used = max(_cpu_seconds(process, threads) - cpu, 0)
                 cpu, spent.cpu = cpu + used, spent.cpu + used
                 if self.awaited and not used and not _wants_a_core(process):
                     spent.idle += pause
@@ -104,6 +105,16 @@ class Watched:
         except Exception as verdict:  # a limit, or a fault of ours, which `receive` raises too
             self.verdict = verdict
         self.child.kill()
+
+
+def _cpu_seconds(process: psutil.Process, threads: dict[int, float]) -> float:
+    """`threads` remembers the times of those that have ended."""
+    if sys.platform == "win32":  # Wine has the right time only for each thread, and Windows has too
+        threads |= {
+            thread.id: thread.user_time + thread.system_time for thread in process.threads()
+        }
+        return sum(threads.values())
+    return float(sum(process.cpu_times()[:2]))
 
 
 def _wants_a_core(process: psutil.Process) -> bool:
