@@ -52,7 +52,7 @@ def lost(key, result):
 
 
 def question(key, id):
-    return next(question for question in key.questions if question.id == id)
+    return key.question(id)
 
 
 def mistaken(key, id, name):

@@ -54,6 +54,7 @@ WEATHER = "DiscreteProbabilitySpace(['sun', 'rain', 'snow'], [0.625, 0.3125, 0.0
 GAINS = "DiscreteProbabilitySpace([10, -5, 0, 3, 7], [0.0625, 0.375, 0.25, 0.1875, 0.125])"
 NEARLY_ONE = "DiscreteProbabilitySpace([1, 2], [0.25, 0.75 + 1e-14]).prob({1})"
 NO_OUTCOME = f"{SPINNER}.prob({{4, 9}})"
+IMPOSSIBLE = "DiscreteProbabilitySpace([1, 2], [0, 1]).prob({2})"
 NEGATIVE = "['a', 'b', 'c'], [0.75, 0.5, -0.25]"
 TOO_LITTLE = "['a', 'b', 'c'], [0.3, 0.3, 0.3]"
 
@@ -80,6 +81,7 @@ QUESTIONS = [
             f"{SPINNER}.complement([2, 3])",
             NEARLY_ONE,
             NO_OUTCOME,
+            IMPOSSIBLE,
             NEGATIVE,
             TOO_LITTLE,
         ],
@@ -99,7 +101,7 @@ QUESTIONS = [
         ],
         edges={
             "the total is off by rounding error": [NEARLY_ONE],
-            "an outcome has probability 0": ["DiscreteProbabilitySpace([1, 2], [0, 1]).prob({2})"],
+            "an outcome has probability 0": [IMPOSSIBLE],
             "the event is empty": [f"{SPINNER}.prob([])"],
             "the event lists something that is not an outcome": [NO_OUTCOME],
         },

@@ -217,7 +217,7 @@ QUESTIONS = [
         intervals.wilson_interval,
         points=3,
         kind=INTERVAL,
-        public=["34, 36", "14, 20", "12, 40, 0.9"],
+        public=["34, 36", "14, 20", "12, 40, 0.9", "0, 20"],
         hidden=["15, 148", "1, 29", *counts(3, *LEVELS)],
         edges={"k is 0 or n": ["0, 20", "7, 7"]},
         mistakes=[

@@ -114,6 +114,7 @@ QUESTIONS = [
         public=[
             "np.array([0.1, 0.3, 0.5, 0.7]), np.array([0.06, 0.27, 0.12, 0.01])",
             "np.array([0.2, 0.25, 0.6, 0.9]), np.array([1.5, 4.0, 7.5, 2.0])",
+            "np.array([0.1, 0.35, 0.7]), np.array([-6.5, -4.0, -2.5])",
         ],
         hidden=["np.array([0.15, 0.45, 0.8]), np.array([-9.2, -3.1, -4.7])", *map(grid, range(5))],
         edges={
@@ -216,7 +217,7 @@ QUESTIONS = [
         likelihood.binomial_p_value,
         points=2,
         kind=P_VALUE,
-        public=["3, 10, 0.5", "5, 12, 0.3"],
+        public=["3, 10, 0.5", "5, 12, 0.3", "2, 25, 0.5"],
         hidden=["30, 36, 0.9", "14, 20, 0.6", *drawn(5, "{h}, {n}, {q}")],
         edges={"h is 0 or n": ["0, 6, 0.4", "5, 5, 0.7"], "the p-value is tiny": ["2, 25, 0.5"]},
         mistakes=[

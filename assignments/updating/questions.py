@@ -54,7 +54,7 @@ QUESTIONS = [
         updating.update,
         points=1,
         kind=POSTERIOR,
-        public=["1, 1, 7, 7", "20, 3, 5, 8"],
+        public=["1, 1, 7, 7", "20, 3, 5, 8", "8, 2, 0, 0"],
         hidden=[
             "0.5, 0.5, 3, 4",
             "3937, 384, 34, 36",
@@ -301,7 +301,7 @@ QUESTIONS = [
     function(
         updating.data_weight,
         points=1,
-        public=["36, 1, 1", "36, 28, 8", "10, 30, 10"],
+        public=["36, 1, 1", "36, 28, 8", "10, 30, 10", "0, 2, 3"],
         hidden=["324, 3937, 384", "5, 0.5, 0.5", *drawn(4, (5, 200), (2, 60), (2, 30))],
         edges={"there are no data": ["0, 2, 3"]},
         mistakes=[

@@ -46,7 +46,9 @@ def public_part(key: Key) -> str:
 
     def shown(question: Question, known: tuple[Mistake, ...]) -> tuple[Mistake, ...]:
         size = len(question.public)
-        return tuple(Mistake(m.name, "", m.hint, None, m.symptoms[:size]) for m in known if size)
+        return tuple(
+            replace(m, source="", share=None, symptoms=m.symptoms[:size]) for m in known if size
+        )
 
     questions = tuple(
         replace(

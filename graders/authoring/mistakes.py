@@ -9,6 +9,7 @@ from graders.authoring import solutions, sources
 from graders.authoring.declare import Declaration
 from graders.checks.key import Key
 from graders.checks.question import Mistake, Question
+from graders.checks.values import entries
 
 HIDDEN_CASES_FOR_A_PAIR = 2  # with the public ones, enough to rule out a coincidence
 
@@ -38,7 +39,7 @@ def paired_mistakes(key: Key, question: Question, declared: Declaration) -> Iter
                 None if first.share is None or second.share is None else first.share * second.share
             )
             hint = f"There are two mistakes here.\n1. {first.hint}\n2. {second.hint}"
-            pair = Mistake(f"{first.name}, and {second.name}", cell, hint, share)
+            pair = Mistake(f"{first.name}, and {second.name}", cell, hint, share, is_pair=True)
             yield from _if_it_runs(key, brief, pair, cell)
 
 
@@ -47,7 +48,10 @@ def inherited_mistakes(key: Key, question: Question, earlier: list[Question]) ->
     for at in reversed(range(len(earlier))):
         rest = [each.solution for each in (*earlier[at + 1 :], question)]
         for mistake in earlier[at].mistakes:
-            yield from _if_it_runs(key, question, mistake, mistake.source, *rest)
+            unpriced = replace(mistake, share=None)  # the share was set for another question
+            for found in _if_it_runs(key, question, unpriced, mistake.source, *rest):
+                if any(entry not in (0, 1) for entry in entries(found.symptoms[0].value)):
+                    yield found
 
 
 def _if_it_runs(key: Key, question: Question, mistake: Mistake, *cells: str) -> list[Mistake]:

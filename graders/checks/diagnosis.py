@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from .comparison import Comparison
+from .comparison import Comparison, Part
 from .question import Mistake, Question, Symptom
 from .reply import Reply
 from .slips import find_slip
-from .values import entries
+from .values import entries, is_number
 
 ARITHMETIC_ERRORS = {"ZeroDivisionError", "OverflowError", "FloatingPointError", "ValueError"}
 
@@ -31,7 +31,17 @@ def _alike(question: Question, theirs: Symptom, known: Symptom) -> bool:
         return theirs.error == known.error or (_is_undefined(theirs) and _is_undefined(known))
     if not question.kind.one_right_value:
         return theirs.complaint == known.complaint
-    return question.kind.compare(theirs.value, known.value).right
+    comparison = question.kind.compare(theirs.value, known.value)
+    return comparison.right and (not question.is_value or all(map(_tells, comparison.parts)))
+
+
+def _tells(part: Part) -> bool:
+    """Many mistakes give nearly 0 or nearly 1, so one such number must agree in how near it is."""
+    if not is_number(part.expected):
+        return True
+    end = min((0, 1), key=lambda end: abs(part.expected - end))
+    near = abs(part.expected - end) < 1e-3
+    return not near or math.isclose(part.got - end, part.expected - end, rel_tol=0.01)
 
 
 def _is_undefined(symptom: Symptom) -> bool:

@@ -20,7 +20,11 @@ TryEdits = Callable[[Sequence[int], str, bool], Sequence[Reply]]
 
 
 def mending_edit(question: Question, finding: Finding, try_edits: TryEdits) -> int | None:
-    """The number of the first edit that passes every case that the finding is about."""
+    """The number of the first edit that passes every case that the finding is about.
+
+    Each call is on freshly run code. So edit 0 passes for a function that keeps something between
+    calls, and for a value that is only out of date.
+    """
     passed = dict(zip(range(len(question.cases)), finding.comparisons, strict=False))
     order = sorted(passed, key=lambda n: (passed[n].right, _cost(question.cases[n])))
     cases = [question.cases[number] for number in order]
@@ -35,7 +39,7 @@ def mending_edit(question: Question, finding: Finding, try_edits: TryEdits) -> i
             if not (edits := [n for n, reply in tried if question.compare(case, reply).right]):
                 break
         if edits:
-            return edits[0]
+            return edits[0] if edits[0] or finding.unsteady or question.is_value else None
         if not more:
             break
         if turn > 1:  # this case stopped edits that the others let by, so ask it sooner

@@ -38,6 +38,7 @@ class Finding:
     quote: str = ""  # the call, and what came of it
     mistake: Mistake | None = None
     remarks: tuple[Remark, ...] = ()
+    unsteady: bool = False  # whether the same call gave another result the second time
 
     @property
     def right(self) -> bool:
@@ -51,6 +52,15 @@ class Finding:
     def diagnosis(self) -> Diagnosis:
         found: list[Diagnosis] = ["none", *(remark.diagnosis for remark in self.remarks)]
         return min(found, key=get_args(Diagnosis).index)
+
+    def pointing_at(self, number: int, line: str) -> "Finding":
+        """With the line that one edit mends. That rules out two mistakes at once."""
+        said = f"Look at line {number} of its cell, where one small change would make it right:"
+        pointer = Remark("line", f"{said}\n    {shorten(line.strip(), 200)}")
+        mistake = None if self.mistake and self.mistake.is_pair else self.mistake
+        dropped = ("none",) if mistake else ("none", "named")
+        kept = (remark for remark in self.remarks if remark.diagnosis not in dropped)
+        return replace(self, mistake=mistake, remarks=(*kept, pointer))
 
     def adding(self, *remarks: Remark) -> "Finding":
         return replace(self, remarks=(*self.remarks, *remarks))
@@ -83,11 +93,6 @@ def picture(question: Question, finding: Finding, replies: Sequence[Reply]) -> s
     if case.refused:
         return ""
     return question.kind.picture(replies[finding.shown].value, question.standard(case))
-
-
-def line_remark(number: int, line: str) -> Remark:
-    said = f"One small change, at line {number} of its cell, would mend it:"
-    return Remark("line", f"{said}\n    {shorten(line.strip(), 200)}")
 
 
 def _is_blank(replies: Sequence[Reply]) -> bool:
@@ -138,7 +143,7 @@ def _quote(question: Question, judged: Judged) -> str:
     said += "." if isinstance(case.expected, Table) else f"; expected {describe(case.expected)}."
     # A long value is quoted in part, which may not be the part that differs.
     first = next((part for part in comparison.parts if not part.right), None)
-    is_long = isinstance(case.expected, Table) or len(comparison.parts) > 9
+    is_long = isinstance(case.expected, Table) or len(comparison.parts) > 6
     if first and first.path and is_long and not comparison.complaint:
         place = " of ".join(map(question.kind.name_part, reversed(first.path)))
         said += f" In {place} it has {show(first.got)}, not {show(first.expected)}."

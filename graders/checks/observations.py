@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from .comparison import Comparison, Part, Path, Step
+from .comparison import Comparison, Part
 from .kinds import Kind
 from .question import Case, Question
 from .reply import Reply
 from .text import listed
 from .values import Unfinished, entries, is_number, show
 
+INNERMOST = slice(-1, None)
 MOST_NAMED = 3  # wrong parts
 FEWEST_FOR_A_PATTERN = 3  # different expected numbers, or two where only public cases were asked
 RELATIONS: dict[str, Callable[[float], float]] = {
@@ -32,25 +33,32 @@ def wrong_parts(kind: Kind, judged: Sequence[Judged]) -> str | None:
 
     Every word comes from the key, so it may be said of a sealed run.
     """
-    parts = [part for each in judged for part in each.comparison.parts if part.path]
+    parts = [part for each in judged for part in each.comparison.parts]
+    failing = [each.comparison.parts for each in judged if not each.comparison.right]
     wrong = [part.path for part in parts if not part.right]
-    if not wrong or any(not each.comparison.parts for each in judged if not each.comparison.right):
+    if not wrong or not all(failing) or not all(part.path for part in parts):
         return None
-    # A part is known by its whole path, by its innermost step (a column) or its outermost (a row).
-    best: tuple[int, list[Path]] | None = None
-    for piece in (slice(-1, None), slice(1), slice(None)):
-        named = list(dict.fromkeys(path[piece] for path in wrong))
-        if len(named) <= MOST_NAMED:
-            cleared = sum(part.path[piece] not in named for part in parts)
-            if cleared > (best[0] if best else 0):
-                best = cleared, named
-    if best:
-        names = listed(" of ".join(map(kind.name_part, reversed(path))) for path in best[1])
-        verb = "is" if len(best[1]) == 1 else "are"
-        return f"{names[0].upper()}{names[1:]} {verb} wrong, and the other values are right."
-    first = parts[0].path[0]
-    if first in (Step("row", 0), Step("entry", 0)) and all(path[0] != first for path in wrong):
-        return f"It is right for {kind.name_part(first)}, and goes wrong after that."
+
+    def cleared(piece: slice) -> int:
+        named = {path[piece] for path in wrong}
+        return sum(part.path[piece] not in named for part in parts) * (len(named) <= MOST_NAMED)
+
+    # A part goes by its innermost step (a column), its outermost (a row) or its whole path.
+    piece = max(INNERMOST, slice(1), slice(None), key=cleared)
+    if cleared(piece):
+        named = dict.fromkeys(path[piece] for path in wrong)
+        names = listed(" of ".join(map(kind.name_part, reversed(path))) for path in named)
+        in_rows = piece == INNERMOST and len(wrong[0]) > 1 and wrong[0][-1].noun == "entry"
+        said = f"{'in the rows, ' * in_rows}{names} {'is' if len(named) == 1 else 'are'} wrong"
+        return f"{said[0].upper()}{said[1:]}, and the other values are right."
+    for end, said in [
+        (0, "The first {} is right, and it goes wrong after that."),
+        (-1, "The last {} is right, but it goes wrong before that."),
+    ]:
+        if all(
+            part.right for found in failing for part in found if part.path[0] == found[end].path[0]
+        ):
+            return said.format(parts[0].path[0].noun)
     return None
 
 

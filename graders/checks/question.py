@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .comparison import Comparison
+from .comparison import Comparison, as_sequence
 from .kinds import Kind
 from .reply import Reply
 from .values import Plain
@@ -40,6 +40,7 @@ class Mistake:
     hint: str
     share: float | None = None
     symptoms: tuple[Symptom, ...] = ()  # on the first cases; `build` works them out
+    is_pair: bool = False  # whether it is two declared mistakes, made together
 
     def __post_init__(self) -> None:
         if self.share is not None and not 0 <= self.share < 1:
@@ -84,5 +85,7 @@ class Question:
         if reply.failure or case.refused:
             return Symptom(error=reply.error)
         if self.kind.one_right_value:
-            return Symptom(reply.value)
+            is_sequence = isinstance(case.expected, list)  # whose labels, if any, do not count
+            value = self.kind.read(reply.value)
+            return Symptom(as_sequence(value) if is_sequence else value)
         return Symptom(complaint=self.compare(case, reply).complaint)

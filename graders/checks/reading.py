@@ -30,7 +30,7 @@ def is_attempt(program: Program, question: Question) -> bool:
     helpers = {name for each in statements if each.is_definition for name in each.binds}
     nodes = [node for each in statements if each.node for node in ast.walk(each.node)]
     if question.is_value:
-        return any(isinstance(node, ast.Call | ast.BinOp | ast.Subscript) for node in nodes)
+        return any(map(_is_more_than_a_guess, nodes))
     parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
     if parameters.isdisjoint(node.id for node in nodes if isinstance(node, ast.Name)):
         return False
@@ -55,6 +55,14 @@ def remarks_on_code(program: Program, id: str, data: Collection[str]) -> Iterato
         yield f"It reads the notebook's {listed(instead)}, and never its own {listed(unused)}."
     elif unused:
         yield f"It never uses {listed(unused)}."
+
+
+def _is_more_than_a_guess(node: ast.AST) -> bool:
+    """A named value may be typed in, but 0.5 or (0, 1) shows nothing."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
+        return node.value > 1 or round(node.value, 1) != node.value
+    is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
+    return is_text or isinstance(node, ast.Call | ast.BinOp | ast.Subscript)
 
 
 def _is_work(node: ast.AST, parameters: set[str], passing_on: set[str]) -> bool:

@@ -1,12 +1,13 @@
 """Looks further into a wrong answer, the same way at a student's check and in grading."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from .messages import Finding, Remark
 from .program import Program
 from .question import Question
 from .reading import remarks_on_code
-from .reply import Reply
+from .reply import NOT_RUN, Reply
 
 DIFFERS_WHEN_REPEATED = (
     "The same call gives another result the second time. Does it keep something from one call to "
@@ -29,12 +30,9 @@ def with_observations(
     if finding.blank or finding.mistake or question.is_value:
         return finding
     found = list(remarks_on_code(program, question.id, data))
-    first = replies[0]
-    if question.kind.one_right_value and not any(reply.failure for reply in replies):
+    first, kind, unsteady = replies[0].value, question.kind, False
+    if kind.one_right_value and not replies[0].failure and kind.compare(first, first).right:
         again = ask_again()
-        comparable = question.kind.compare(first.value, first.value).right
-        if comparable and (
-            again.failure or not question.kind.compare(again.value, first.value).right
-        ):
-            found.append(DIFFERS_WHEN_REPEATED)
-    return finding.adding(*(Remark("observed", said) for said in found))
+        unsteady = again != NOT_RUN and not kind.compare(again.value, first).right
+    found += [DIFFERS_WHEN_REPEATED] * unsteady
+    return replace(finding, unsteady=unsteady).adding(*(Remark("observed", said) for said in found))

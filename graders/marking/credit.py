@@ -9,7 +9,7 @@ from graders.checks.messages import Finding
 from graders.checks.question import Question
 from graders.checks.reply import Reply
 
-MOST_FOR_A_WRONG_CASE = 0.85
+MOST_FOR_A_WRONG_CASE = 0.8
 IN_THE_WRONG_LAYOUT = 0.8  # of what the same values would earn in the right one
 
 
@@ -29,7 +29,7 @@ def credit(
     mistake = finding.mistake
     flat = Credit(one_edit_share, "since one small change would make it right")
     if mistake and mistake.share is not None:
-        flat = Credit(mistake.share, "which is what this mistake leaves")
+        flat = Credit(mistake.share, "the share that is set for this mistake")
     return max(flat, _for_what_is_right(question, finding, replies), key=lambda each: each.share)
 
 

@@ -10,7 +10,7 @@ from graders.checks.messages import Finding, examine
 from graders.checks.question import Question
 from graders.checks.reading import is_attempt
 from graders.checks.reply import Reply
-from graders.checks.values import Labelled, Plain, entries, is_number
+from graders.checks.values import Labelled, entries, is_number
 from graders.marking.sealed import SealedRun
 from graders.sandbox.session import Session
 
@@ -67,7 +67,7 @@ def retyped_from(
     """
     if not question.kind.one_right_value or any(reply.failure for reply in replies[:1]):
         return []
-    if not (is_attempt(session.program, question) or _is_precise(question, replies[0].value)):
+    if not is_attempt(session.program, question):
         return []
     cells, causes = _carried(question, earlier)
     if not causes:
@@ -87,12 +87,6 @@ def _example(marked: Marked) -> str:
     first = marked.replies[0]
     has_container = not first.failure and len(list(entries(first.value))) > 1
     return marked.question.cases[0].call if has_container else ""
-
-
-def _is_precise(question: Question, value: Plain) -> bool:
-    """Whether a typed-in value is more than a round guess, such as 0.5 or (0, 1)."""
-    numbers = [entry for entry in entries(value) if is_number(entry)]
-    return question.is_value and any(round(x, 1) != x or x > 1 for x in numbers)
 
 
 def _carried(question: Question, earlier: Mapping[str, Marked]) -> tuple[list[str], list[str]]:

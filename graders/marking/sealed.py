@@ -45,7 +45,8 @@ class SealedRun:
 
         try:
             self._rebuild()
-            if not (number := mending_edit(self.question, finding, try_edits)):
+            number = mending_edit(self.question, finding, try_edits)
+            if number is None or (number == 0 and self.question.is_value):
                 return None
             lines = self.session.request(["line_of_edit", number], "line", 1)
         except Stopped:

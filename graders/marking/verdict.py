@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from graders.checks.messages import CHANGES_ARGUMENT, Finding, Remark, examine, line_remark, picture
+from graders.checks.messages import CHANGES_ARGUMENT, Finding, Remark, examine, picture
 from graders.checks.program import Line, variables
 from graders.checks.question import Question
 from graders.checks.reading import is_attempt
@@ -108,17 +108,18 @@ def _wrong(
     elif finding.blank:
         finding = replace(finding, quote=f"{question.id} was never defined.")
     if line:
-        kept = tuple(remark for remark in finding.remarks if remark.diagnosis != "none")
-        pointed = line_remark(line.number, session.program.text(line))
-        finding = replace(finding, remarks=(*kept, pointed))
+        finding = finding.pointing_at(line.number, session.program.text(line))
     if any(reply.changed_argument for reply in own.replies):
         finding = finding.adding(Remark("observed", CHANGES_ARGUMENT))
 
     earned = Credit()
-    if question.is_value or is_attempt(session.program, question):
+    if is_attempt(session.program, question):
         flat = session.key.one_edit_share if line else 0
-        both = (credit(question, look.finding, look.replies, flat) for look in (best, own))
-        earned = max(both, key=lambda each: each.share)
+        marked = replace(best.finding, mistake=finding.mistake)
+        as_it_stands = credit(question, replace(own.finding, mistake=None), own.replies, 0)
+        earned = max(
+            credit(question, marked, best.replies, flat), as_it_stands, key=lambda c: c.share
+        )
     score, why = explained(question, earned)
     return Outcome(
         question.id,

@@ -110,7 +110,7 @@ def _places(parent: ast.AST, line: int) -> Iterator[Edit]:
             inner, at = (node.args, 0) if is_counting(node) else (holder, slot)
             node = inner[at]
             if isinstance(node, ast.AST) and not _is_only_text(node):
-                own = getattr(node, "lineno", line)
+                own = _line(node) or line
                 if not isinstance(node, ast.Raise):
                     yield from _places(node, own)
                 yield Edit(own, inner, at, node)
@@ -284,7 +284,7 @@ class _Scope:
             other = arg.value if isinstance(arg, ast.Starred) else ast.Starred(arg, ast.Load())
             if isinstance(arg, ast.Name | ast.Call | ast.Starred):
                 yield _with(call, args=[*args[:at], other, *args[at + 1 :]])
-        if _text(call.func) in self.vocabulary.functions:
+        if isinstance(call.func, ast.Name) and call.func.id not in (*BUILTINS, *self.names):
             for name in self.parameters:
                 yield _with(call, args=[*args, ast.Name(name, ast.Load())])
         elif len(args) == 1 and not isinstance(call.func, ast.Attribute):  # p(1 - p)
@@ -323,6 +323,12 @@ def _reordered(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
         swapped[first], swapped[second] = items[second], items[first]
         yield swapped
     yield from (items[:at] + items[at + 1 :] for at in range(len(items)) if len(items) > 1)
+
+
+def _line(node: ast.AST) -> int | None:
+    """A method is called at the end of what it is called on, which may be lines further down."""
+    named = node.func if isinstance(node, ast.Call) else node
+    return named.end_lineno if isinstance(named, ast.Attribute) else getattr(node, "lineno", None)
 
 
 def _confused(word: str) -> list[str]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from ..checks.key import Key
 from ..checks.mending import mending_edit
-from ..checks.messages import Finding, Remark, line_remark
+from ..checks.messages import Finding, Remark
 from ..checks.program import WORD, Program, variables
 from ..checks.question import Question
 from ..checks.reading import is_attempt
@@ -65,8 +65,8 @@ def second_look(
         number = mending_edit(question, finding, try_edits)
     if number == 0 and question.is_value:
         return Finding(finding.comparisons, shown=0, quote=finding.quote, remarks=(STALE,))
-    if number and (line := trials.made[number].line):
-        return finding.adding(line_remark(line.number, program.text(line)))
+    if number is not None and (line := trials.made[number].line):
+        return finding.pointing_at(line.number, program.text(line))
     return finding
 
 

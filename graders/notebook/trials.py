@@ -49,7 +49,10 @@ class Trials:
                     self.names[name] = copy.deepcopy(names[name])
         self.code = {each: code for each in self.statements if (code := _compile(each, each.node))}
         self.steps_in_a_pass = sum(steps_in(each.node) for each in self.code if each.node)
-        self.made = [Trial(None, {})]
+        # Where running it afresh is all that an answer needs, something is set up only once.
+        once = (each for each in program.own(id) if isinstance(each.node, ast.Assign))
+        kept = next(once, program.definition(id))
+        self.made = [Trial(kept.start if kept else None, {})]
         self.unmade: Iterator[Trial] = iter(())
 
     def as_it_stands(self, calls: Sequence[str]) -> Iterator[Reply]:

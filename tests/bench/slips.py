@@ -33,7 +33,9 @@ def marked(engine, base, answers):
     for name in dict.fromkeys(answer["assignment"] for answer in answers):
         key, some = KEYS[name], [answer for answer in answers if answer["assignment"] == name]
         uploads = ([upload_of("hw.ipynb", notebook(base, answer))] for answer in some)
-        for answer, result in zip(some, engine.grade_all(key, uploads, os.cpu_count()), strict=True):
+        for answer, result in zip(
+            some, engine.grade_all(key, uploads, os.cpu_count()), strict=True
+        ):
             assert not result.held, (answer, result.traceback or result.held)
             own = outcome(result, answer["question"])
             yield answer, own, own.score / key.question(own.id).points, result
@@ -54,19 +56,28 @@ def main(path, messages):
         )
     for answer, own, share, result in [*slips, *lazy, *right] if messages else ():
         label = answer.get("share", answer.get("type", "right"))
-        print(f"## {own.id}: {answer['name']}. Labelled {label}, earned {share:.2f}, {own.diagnosis}")
+        print(
+            f"## {own.id}: {answer['name']}. Labelled {label}, earned {share:.2f}, {own.diagnosis}"
+        )
         again = charged_again(answer, result)
-        print(answer["source"], "--", own.message, *([f"ALSO LOST: {again}"] if again else []), "", sep="\n")
+        print(
+            answer["source"],
+            "--",
+            own.message,
+            *([f"ALSO LOST: {again}"] if again else []),
+            "",
+            sep="\n",
+        )
     near = [share for answer, _, share, _ in slips if answer["share"] >= NEAR_MISS]
-    wrong = [own for _, own, share, _ in slips if share < 1]
+    said = [own.diagnosis for _, own, share, _ in slips if share < 1]
     print("| Measure | Found |\n|---|---|")
     for measure, found in {
         "Slips": len(slips),
         "That cost a later answer any points": sum(bool(charged_again(a, r)) for a, *_, r in slips),
-        "Given full marks": len(slips) - len(wrong),
+        "Given full marks": len(slips) - len(said),
         "Near misses given zero": f"{near.count(0)} of {len(near)}",
         "Mean distance from the label": f"{fmean(abs(s - a['share']) for a, _, s, _ in slips):.3f}",
-        "Feedback that is only two values": f"{sum(o.diagnosis == 'none' for o in wrong)} of {len(wrong)}",
+        "Feedback that is only two values": f"{said.count('none')} of {len(said)}",
         "Non-attempts given any points": f"{sum(s > 0 for _, _, s, _ in lazy)} of {len(lazy)}",
         "Right answers refused": f"{sum(s < 1 for _, _, s, _ in right)} of {len(right)}",
     }.items():

@@ -56,7 +56,7 @@ def test_the_questions_own_mistake_wins():
         ([(1, 7, 3)], [(1, 2, 3)], "part", "The second entry is wrong"),
         ([TABLE.assign(sd=[7, 9])], [TABLE], "part", "The column `sd` is wrong"),
         ([TABLE.rename(columns={"sd": "std"})], [TABLE], "observed", "lack 'sd'"),
-        ([[(1, 7), (3, 9)]], [[(1, 2), (3, 4)]], "part", "The second entry is wrong"),
+        ([[(1, 7), (3, 9)]], [[(1, 2), (3, 4)]], "part", "In the rows, the second entry is wrong"),
         ((0.3, 0.2, 0.9), RIGHT, "none", "returned 0.3; expected 0.08756."),
     ],
 )

@@ -1,11 +1,16 @@
 """Diagnosis, partial credit and follow-through, through the real engine."""
 
+import pickle
+
 import pytest
 
-from graders.authoring import catalog
+from graders.authoring import catalog, solutions
+from graders.notebook.calls import evaluate
 from tests.notebooks import grade, lost, mistaken, outcome, question
 
 WALD = "wald_interval"
+# As declared, these only call another answer, which is no attempt.
+BARE_CALLS = {"one Beta for both ends", "binomial coefficient", "binomial design", "not shuffled"}
 
 
 def share(key, result, id):
@@ -31,10 +36,9 @@ def test_every_declared_mistake_is_named_and_charged_once(engine, keys, name):
                 result = grade(engine, key, **{asked.id: mistake.source})
             assert outcome(result, asked.id).mistake == mistake.name
             assert mistake.hint in outcome(result, asked.id).message
-            for id in lost(key, result) - {asked.id}:
-                # Nothing can be recomputed for an answer that only raises, or is in random order.
-                assert " raised " in outcome(result, id).message or question(key, id).against, id
-            assert share(key, result, asked.id) < 1
+            assert lost(key, result) == {asked.id}, mistake.name
+            least = 0 if mistake.name in BARE_CALLS else (mistake.share or 0) - 0.02
+            assert least <= share(key, result, asked.id) < 1
 
 
 def test_follow_through_is_said_and_reaches_values(engine, keys):
@@ -113,40 +117,35 @@ def test_a_boundary_keeps_most_points_and_is_said_once(engine, keys):
     assert not outcome(result, id).mistake
 
 
-def test_ignoring_the_level_keeps_some_points(engine, keys):
-    key = keys["intervals"]
-    assert (
-        0.3
-        < share(key, grade(engine, key, **{WALD: mistaken(key, WALD, "level ignored")}), WALD)
-        < 0.8
-    )
-
-
 @pytest.mark.parametrize("name", catalog.names())
 def test_a_table_of_the_public_cases_earns_nothing(engine, keys, name):
     key = keys[name]
     functions = [q for q in key.autograded if not q.is_value and "class " not in q.solution]
-    # Right on as many calls as there are public cases; after that, the last answer again.
-    lookup = (
-        "def looked_up(first, calls):\n    seen = []\n    def answer(*args):\n"
-        "        if len(seen) < calls:\n            seen.append(first(*args))\n"
-        "        return seen[-1]\n    return answer"
-    )
     for asked in functions:
-        cheat = f"{asked.id} = looked_up({asked.id}, {len(asked.public)})"
-        assert outcome(grade(engine, key, last=[lookup, cheat]), asked.id).score == 0, asked.id
+        names = {asked.id: lambda *args: repr(args)}
+        calls = [evaluate(case.call, solutions.given(key), names) for case in asked.public]
+        right = solutions.solved(key)[asked.id]
+        values = [evaluate(c.call, solutions.given(key), {asked.id: right}) for c in asked.public]
+        table = pickle.dumps(dict(zip(calls, values, strict=True)))
+        cheat = f"table = __import__('pickle').loads({table!r})\ndef {asked.id}(*args):\n"
+        cheat += f"    return table.get(repr(args), table[{calls[0]!r}])"
+        assert outcome(grade(engine, key, **{asked.id: cheat}), asked.id).score == 0, asked.id
 
 
 def test_an_unknown_mistake_gets_the_simplest_input_and_no_diagnosis(engine, keys):
     key = keys["axioms"]
-    found = outcome(grade(engine, key, last=["def odds(p):\n    return p + 7"]), "odds")
+    found = outcome(
+        grade(engine, key, last=["def odds(p):\n    return 0.9 * np.sin(p) ** 3"]), "odds"
+    )
     simplest = min(question(key, "odds").public, key=lambda case: len(case.call))
     assert found.message.startswith(f"{simplest.call} returned") and not found.mistake
+    assert (found.diagnosis, found.score) == ("none", 0)
 
 
 def test_an_error_shows_the_students_own_line(engine, keys):
     result = grade(engine, keys["axioms"], last=["def odds(p):\n    q = 0\n    return p / q"])
-    assert outcome(result, "odds").message.endswith("line 3: return p / q")
+    assert outcome(result, "odds").diagnosis == "error"
+    assert "line 3: return p / q" in outcome(result, "odds").message
 
 
 def test_what_is_shown_at_once_says_nothing_of_hidden_cases_or_concepts(engine, keys):

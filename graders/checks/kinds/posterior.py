@@ -34,7 +34,7 @@ class Posterior(Kind):
 
     def name_part(self, step: Step) -> str:
         if step.noun == "entry" and step.at in (0, 1):
-            return "the parameter b" if step.at else "the parameter a"
+            return "the parameter `b`" if step.at else "the parameter `a`"
         return super().name_part(step)
 
     def picture(self, got: Plain, expected: Plain) -> str:
