@@ -47,7 +47,7 @@ def _for_what_is_right(question: Question, finding: Finding, replies: Sequence[R
     def counts(part: Part) -> bool:
         if question.is_value:  # 0 and 1 are where intervals get clipped, and where guesses land
             return part.right and part.expected not in (0, 1)
-        return part.right and part.path[-1:] in shown
+        return part.right and (part.path in shown or part.path[-1:] in shown)
 
     def share(comparison: Comparison) -> float:
         if comparison.right and None in shown:
@@ -86,9 +86,11 @@ def _shown_to_work(question: Question, finding: Finding, replies: Sequence[Reply
 def _right_values(reply: Reply, comparison: Comparison) -> Iterator[tuple[object, object]]:
     if comparison.right:
         yield None, reply.value
-    by_place = defaultdict(list)
+    columns = defaultdict(list)
     for part in comparison.parts:
-        if part.right:
-            by_place[part.path[-1:]].append(part.got)
-    for place, found in by_place.items():
-        yield place, found[-1]
+        columns[part.path[-1:]].append(part)
+        if part.right and len(part.path) > 1:
+            yield part.path, part.got
+    for column, parts in columns.items():
+        if all(part.right for part in parts):
+            yield column, [part.got for part in parts]

@@ -9,8 +9,14 @@ from graders.notebook.calls import evaluate
 from tests.notebooks import grade, lost, mistaken, outcome, question
 
 WALD = "wald_interval"
-# As declared, these only call another answer, which is no attempt.
-BARE_CALLS = {"one Beta for both ends", "binomial coefficient", "binomial design", "not shuffled"}
+# As declared, these are a constant or only call another answer, which is no attempt.
+NO_ATTEMPTS = {
+    "one Beta for both ends",
+    "binomial coefficient",
+    "binomial design",
+    "not shuffled",
+    "coefficients left out",
+}
 
 
 def share(key, result, id):
@@ -37,7 +43,7 @@ def test_every_declared_mistake_is_named_and_charged_once(engine, keys, name):
             assert outcome(result, asked.id).mistake == mistake.name
             assert mistake.hint in outcome(result, asked.id).message
             assert lost(key, result) == {asked.id}, mistake.name
-            least = 0 if mistake.name in BARE_CALLS else (mistake.share or 0) - 0.02
+            least = 0 if mistake.name in NO_ATTEMPTS else (mistake.share or 0) - 0.02
             assert least <= share(key, result, asked.id) < 1
 
 
