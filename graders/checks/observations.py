@@ -1,6 +1,7 @@
 """What can be seen in a wrong answer's replies, where no known mistake explains them."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,12 @@ from .values import Unfinished, entries, is_number, show
 INNERMOST = slice(-1, None)
 MOST_NAMED = 3  # wrong parts
 FEWEST_FOR_A_PATTERN = 3  # different expected numbers, or two where only public cases were asked
+FEATURES = {  # of a case's text
+    r"np\.array\(": "a NumPy array",
+    r"\blambda\b": "a function for an argument",
+    r"[(\[ ]-\d": "a negative number",
+    r"\d\.\d": "a number that is not whole",
+}
 RELATIONS: dict[str, Callable[[float], float]] = {
     "the square": lambda x: x * x,
     "the square root": lambda x: math.sqrt(abs(x)),
@@ -104,12 +111,17 @@ def _where(judged: Sequence[Judged]) -> Iterator[str]:
         edges = dict.fromkeys(case.edge for case in wrong)
         yield f"It is right except where {', and where '.join(edges)}."
         return
-    wrong = [case for case in wrong if not case.edge]
-    arrays = [{"np.array(" in case.call for case in cases} for cases in (wrong, right)]
-    if len(judged) > 3 and arrays == [{True}, {False}]:
-        yield "It goes wrong when it is given a NumPy array."
-    if len(judged) > 3 and arrays == [{False}, {True}]:
-        yield "It is right when it is given a NumPy array, and not otherwise."
+    right = [each.case for each in judged if each.comparison.right]
+    for pattern, what in FEATURES.items():
+        have, others = (
+            {bool(re.search(pattern, c.call)) for c in cases} for cases in (wrong, right)
+        )
+        if len(right) > 1 and (have, others) == ({True}, {False}):
+            yield f"It went wrong on each case with {what}, and on no other."
+            return
+        if len(wrong) > 1 and (have, others) == ({False}, {True}):
+            yield f"It is right on each case with {what}, and on no other."
+            return
 
 
 def _patterns(parts: Sequence[Part], cases: int) -> Iterator[str]:

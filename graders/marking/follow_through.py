@@ -70,7 +70,8 @@ def retyped_from(
     if not is_attempt(session.program, question):
         return []
     cells, causes = _carried(question, earlier)
-    if not causes:
+    faulty = {id for id in question.builds_on if id in earlier and not earlier[id].finding.right}
+    if not causes or faulty <= session.program.uses(question.id):  # nothing was retyped
         return []
     built = _reference_on(session, question, (*cells, question.solution))
     cases = [

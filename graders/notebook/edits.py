@@ -2,14 +2,13 @@
 
 import ast
 import difflib
-import importlib
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
-from typing import Any, NamedTuple
+from functools import lru_cache
+from itertools import combinations, product
+from typing import Any, NamedTuple, cast
 
-from ..checks.program import local_names, parse
+from ..checks.program import local_names
 from .steps import is_counting
 
 OPERATORS: dict[type, Sequence[type]] = {
@@ -41,9 +40,7 @@ CONFUSED = [
         *("log exp log10", "int float", "math np"),
     )
 ]
-LIBRARIES = {"math": "math", "np": "numpy", "stats": "scipy.stats", "special": "scipy.special"}
-MODULES = {**LIBRARIES, "pd": "pandas", "numpy": "numpy", "scipy": "scipy", "random": "random"}
-TOKEN = re.compile(r"\d+\.?\d*|\w+|\S")
+MODULES = {"np": "numpy", "pd": "pandas", "stats": "scipy.stats", "special": "scipy.special"}
 
 
 class Edit(NamedTuple):
@@ -73,30 +70,6 @@ def edits(statement: ast.stmt, vocabulary: Vocabulary) -> Iterator[Iterator[Edit
     scope = _Scope(vocabulary, names, [name for name in parameters if name != "self"])
     for change in (scope.mistaken, scope.rearranged, scope.renamed, scope.adjusted, scope.extended):
         yield _round(places, change)
-
-
-def repairs(source: str) -> Iterator[tuple[int, ast.Module]]:
-    """For a cell with a syntax error: each line that one more or one less token makes it parse."""
-    try:
-        ast.parse(source)
-    except SyntaxError as error:
-        lines, seen = source.split("\n"), set()
-        filled = [n for n, line in enumerate(lines[: error.lineno]) if line.strip()]
-        indents = sorted({line[: len(line) - len(line.lstrip())] for line in lines} | {" " * 4})
-        for number in reversed(filled[-2:]):
-            for line in _respelt(lines[number][:300], indents):
-                tree = parse("\n".join([*lines[:number], line, *lines[number + 1 :]]))
-                if tree and (shape := ast.dump(tree)) not in seen:
-                    seen.add(shape)
-                    yield number + 1, tree
-
-
-def _respelt(line: str, indents: Sequence[str]) -> Iterator[str]:
-    yield from (indent + line.lstrip() for indent in indents)
-    for token in reversed(list(TOKEN.finditer(line.partition("#")[0]))):
-        before, after = line[: token.start()], line[token.end() :]
-        yield from (before + token[0] + added + after for added in ")]}:,*=(\"'")
-        yield from (before + other + after for other in ("", ")", "]"))
 
 
 def _places(parent: ast.AST, line: int) -> Iterator[Edit]:
@@ -169,13 +142,15 @@ class _Scope:
             case _Block():
                 yield list(node)
             case ast.Name(id=name, ctx=ast.Load()) if name not in self.names:
-                yield from map(ast.Name, _confused(name), _loads())
+                yield from map(_name, _confused(name))
                 if name not in self.vocabulary.defined:
-                    yield from self._meant(name)
+                    close = difflib.get_close_matches(name, [*self.names, *self.vocabulary.defined])
+                    yield from map(_name, close)
             case ast.Attribute(attr=word):
                 yield from (_with(node, attr=other) for other in self._other_words(word))
             case ast.Constant(value=str(word)):
                 yield from map(ast.Constant, self._other_words(word))
+                yield from map(_name, self.parameters if " " in word else [])
             case ast.Constant(value=bool(truth)):
                 yield ast.Constant(not truth)
             case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=[*_, last] as printed)):
@@ -184,12 +159,15 @@ class _Scope:
                 yield _refusal()
             case ast.Expr(value=value):
                 yield ast.Return(value)
-                for name in (
-                    each for each in self.names if re.search(rf"\b{each}\b", _text(value))
-                ):
+                for name in (each for each in self.names if _mentions(value, each)):
                     yield ast.Assign([ast.Name(name, ast.Store())], value)
             case ast.Raise() | ast.Return(value=ast.Call(func=ast.Name(id="ValueError"))):
                 yield _refusal()
+            case ast.While(test=test):
+                for name in (each for each in self.names if _mentions(test, each)):
+                    for operator in (ast.Add(), ast.Sub()):
+                        turn = ast.AugAssign(ast.Name(name, ast.Store()), operator, ast.Constant(1))
+                        yield _with(node, body=[*node.body, turn])
             case ast.Assert(test=test):
                 yield ast.If(test, [ast.Pass()], [_refusal()])
             case ast.Assign(targets=[ast.Name() as target], value=value):
@@ -210,6 +188,8 @@ class _Scope:
                 if isinstance(op, ast.Mult) and _text(right) in ("2", "3", "0.5"):
                     yield ast.BinOp(left, ast.Pow(), right)
                 yield from (left, right)
+            case ast.Name(id=name, ctx=ast.Load()) if name in self.parameters[:1]:
+                yield _expression("__import__('numpy').atleast_1d(X)", node)
             case ast.UnaryOp(operand=operand):
                 yield operand
             case ast.BoolOp(op, [left, right]):
@@ -242,20 +222,25 @@ class _Scope:
         match node:
             case ast.Name(id=name, ctx=ast.Load()) if name in self.vocabulary.functions:
                 others = self.vocabulary.functions if self.vocabulary.numbers else []
-                yield from map(ast.Name, difflib.get_close_matches(name, others)[1:], _loads())
-            case ast.Name(id=name, ctx=ast.Load()) if name not in MODULES and name not in BUILTINS:
+                yield from map(_name, difflib.get_close_matches(name, others)[1:])
+            case ast.Name(id=name, ctx=ast.Load()) if (
+                name not in (*MODULES, "math") and name not in BUILTINS
+            ):
                 others = [other for other in self.names if other != name]
-                yield from map(ast.Name, others, _loads())
+                yield from map(_name, others)
             case ast.Constant(value=int(x) | float(x)) if self.vocabulary.numbers or x in (0, 1, 2):
                 near = [x + 1, x - 1, x * 2, x / 2] if x % 1 == 0 else [1 - x, x / 2, x * 2]
                 near += [(1 + x) / 2, 2 * x - 1, 1e-9] if 0 < x < 1 else [x / 100] * (x > 50)
                 yield from map(
                     ast.Constant, dict.fromkeys(near if self.vocabulary.numbers else near[:2])
                 )
-                yield from map(ast.Name, self.parameters, _loads())
+                yield from map(_name, self.parameters)
 
     def adjusted(self, node: Any) -> Iterator[Any]:
-        """A forgotten one, half, root or square."""
+        """A forgotten one, half, root or square; or a whole result that was not scaled."""
+        if self.vocabulary.numbers and isinstance(node, ast.Assign | ast.Return) and node.value:
+            for name, operator in product(self.names, (ast.Div, ast.Mult)):
+                yield _with(node, value=ast.BinOp(node.value, operator(), _name(name)))
         if self.vocabulary.numbers and self._is_quantity(node):
             yield from (_expression(form, node) for form in ADJUSTED)
 
@@ -264,7 +249,7 @@ class _Scope:
         if self.vocabulary.numbers and self._is_quantity(node):
             for name in self.parameters:
                 for operator in (ast.Sub, ast.Add, ast.Mult, ast.Div):
-                    yield ast.BinOp(node, operator(), ast.Name(name, ast.Load()))
+                    yield ast.BinOp(node, operator(), _name(name))
 
     def _is_quantity(self, node: Any) -> bool:
         if isinstance(node, ast.Name):
@@ -286,19 +271,9 @@ class _Scope:
                 yield _with(call, args=[*args[:at], other, *args[at + 1 :]])
         if isinstance(call.func, ast.Name) and call.func.id not in (*BUILTINS, *self.names):
             for name in self.parameters:
-                yield _with(call, args=[*args, ast.Name(name, ast.Load())])
+                yield _with(call, args=[*args, _name(name)])
         elif len(args) == 1 and not isinstance(call.func, ast.Attribute):  # p(1 - p)
             yield ast.BinOp(call.func, ast.Mult(), args[0])
-
-    def _meant(self, name: str) -> Iterator[ast.expr]:
-        """What a name that is not defined may be: misspelt, or not imported."""
-        known = [*self.names, *self.vocabulary.defined]
-        yield from map(ast.Name, difflib.get_close_matches(name, known), _loads())
-        if name in MODULES:
-            yield _imported(MODULES[name])
-        for module in LIBRARIES.values():
-            if hasattr(importlib.import_module(module), name):
-                yield _attribute(_imported(module), name)
 
     def _other_words(self, word: str) -> list[str]:
         def related(other: str) -> bool:
@@ -347,29 +322,38 @@ def _with(node: Any, **fields: Any) -> Any:
 
 def _expression(form: str, x: ast.expr | None = None) -> ast.expr:
     """The expression in `form`, with `x` for its X."""
-    tree = ast.parse(form, mode="eval")
-    for place in _places(tree, 1) if x else ():
-        if isinstance(place.new, ast.Name) and place.new.id == "X":
-            place.holder[place.slot] = x
-            break
-    return tree.body
+
+    def filled(node: Any) -> Any:
+        if isinstance(node, list):
+            return [filled(item) for item in node]
+        if not isinstance(node, ast.expr):
+            return node
+        if x and getattr(node, "id", "") == "X":
+            return x
+        return _with(node, **{name: filled(child) for name, child in ast.iter_fields(node)})
+
+    return cast(ast.expr, filled(_parsed(form)))
+
+
+@lru_cache
+def _parsed(form: str) -> ast.expr:
+    return ast.parse(form, mode="eval").body
 
 
 def _attribute(value: ast.expr, name: str) -> ast.expr:
     return ast.Attribute(value, name, ast.Load())
 
 
-def _imported(module: str) -> ast.expr:
-    return _expression(f"__import__('importlib').import_module({module!r})")
-
-
 def _refusal() -> ast.stmt:
-    return ast.Raise(ast.Name("ValueError", ast.Load()))
+    return ast.Raise(_name("ValueError"))
 
 
-def _loads() -> Iterator[ast.Load]:
-    while True:
-        yield ast.Load()
+def _name(name: str) -> ast.expr:
+    return ast.Name(name, ast.Load())
+
+
+def _mentions(node: ast.AST, name: str) -> bool:
+    return any(isinstance(each, ast.Name) and each.id == name for each in ast.walk(node))
 
 
 def _text(node: ast.AST) -> str:

@@ -10,7 +10,7 @@ import difflib
 import math
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from types import CodeType, ModuleType
@@ -19,7 +19,8 @@ from typing import NamedTuple
 from ..checks.program import Line, Program, Statement
 from ..checks.reply import Failure, Reply
 from .calls import OUTPUT_LIMIT, Names, ask, failure, silenced
-from .edits import Edit, Vocabulary, edits, repairs
+from .edits import Edit, Vocabulary, edits
+from .repairs import imports_of, rewritten
 from .steps import Steps, make_counted, steps_in
 
 STEPS_IN_A_SEARCH = 150_000
@@ -42,11 +43,14 @@ class Trials:
         self.id, self.program, self.given, self.replaced = id, program, given, replaced
         self.statements = program.behind(id, without=replaced)
         self.steps = Steps()
-        self.names = names | self.steps.names
+        self.start = names | self.steps.names  # what each trial begins with
         for name in {name for each in self.statements for name in each.reads} & names.keys():
             if not isinstance(names[name], ModuleType):
                 with suppress(Exception):
-                    self.names[name] = copy.deepcopy(names[name])
+                    self.start[name] = copy.deepcopy(names[name])
+        self.start.pop(id, None)
+        self.start |= replaced
+        self.names = dict(self.start)
         self.code = {each: code for each in self.statements if (code := _compile(each, each.node))}
         self.steps_in_a_pass = sum(steps_in(each.node) for each in self.code if each.node)
         # Where running it afresh is all that an answer needs, something is set up only once.
@@ -89,8 +93,8 @@ class Trials:
     def _run(self, trial: Trial) -> Failure | None:
         """Why the answer is left undefined, if it is."""
         problem = Failure("NameError", f"{self.id} is not defined")
-        self.names.pop(self.id, None)
-        self.names |= self.replaced
+        self.names.clear()
+        self.names.update(self.start)
         code = self.code | trial.instead
         with warnings.catch_warnings(), silenced(OUTPUT_LIMIT):
             warnings.simplefilter("ignore")
@@ -110,10 +114,12 @@ class Trials:
             return ask(call, self.given, {self.id: self.names[self.id]}, self.names)
 
     def _edited(self, vocabulary: Vocabulary) -> Iterator[Trial]:
-        yield from self._renamed()
         own = [each for each in reversed(self.program.own(self.id)) if each in self.statements]
-        for statement in (each for each in own if each.node is None):
-            for number, tree in repairs(self.program.cells[statement.start.cell]):
+        yield from self._renamed()
+        yield from self._imported(own, vocabulary.defined)
+        for statement in own:
+            first = statement.start.number
+            for number, tree in rewritten("\n" * (first - 1) + self.program.source(statement)):
                 tree.body = [node for node in tree.body if not isinstance(node, ast.Expr)]
                 if code := _compile(statement, tree):
                     yield Trial(Line(statement.start.cell, number), {statement: code})
@@ -124,19 +130,34 @@ class Trials:
                     if code := _compile_edited(statement, edit):
                         yield Trial(Line(statement.start.cell, edit.line), {statement: code})
 
+    def _imported(self, own: Sequence[Statement], defined: Collection[str]) -> Iterator[Trial]:
+        """With the import of a name that it uses and never defines."""
+        bound = {name for each in own for name in each.binds}
+        for statement in own:
+            for node in ast.walk(statement.node) if statement.node else ():
+                if isinstance(node, ast.Name) and node.id in statement.reads.difference(
+                    defined, bound
+                ):
+                    bound.add(node.id)
+                    line = Line(statement.start.cell, node.lineno)
+                    for source in imports_of(node.id):
+                        yield Trial(line, _extra(source, -1))
+
     def _renamed(self) -> Iterator[Trial]:
         """An answer that is never defined may be there under a name that is nearly right."""
         spare = [name for name in self.names if name not in (*self.program.answers, *self.given)]
         for name in () if self.statements else difflib.get_close_matches(self.id, spare):
-            if (last := self.program.definition(name)) and last.is_definition:
+            if last := self.program.definition(name):
                 behind = self.program.behind(name, without=self.replaced)
                 instead = {each: code for each in behind if (code := _compile(each, each.node))}
-                alias = Statement(
-                    Line(max(self.program.cells) + 1, 1), None, frozenset(), frozenset()
-                )
                 yield Trial(
-                    last.start, instead | {alias: compile(f"{self.id} = {name}", "", "exec")}
+                    last.start, instead | _extra(f"{self.id} = {name}", last.start.cell + 1)
                 )
+
+
+def _extra(source: str, cell: int) -> dict[Statement, CodeType]:
+    """A statement of ours, to be run just before that cell."""
+    return {Statement(Line(cell, 0), None, frozenset(), frozenset()): compile(source, "", "exec")}
 
 
 def _compile_edited(statement: Statement, edit: Edit) -> CodeType | None:
