@@ -10,9 +10,9 @@ from .messages import Finding
 from .question import Case, Question
 from .reply import Reply
 
-MOST_EDITS = 900
+MOST_EDITS = 600
 MOST_EDITS_IF_NAMED = 150  # a known mistake has its hint already, and often needs more than one
-BATCH = 20
+BATCH = 15
 
 # Runs those edits, by number, on that call. Edit 0 changes nothing. The last argument says that
 # they are being run for the first time; then fewer replies mean that there are no more to try.
@@ -28,7 +28,7 @@ def mending_edit(question: Question, finding: Finding, try_edits: TryEdits) -> i
     passed = dict(zip(range(len(question.cases)), finding.comparisons, strict=False))
     order = sorted(passed, key=lambda n: (passed[n].right, _cost(question.cases[n])))
     cases = [question.cases[number] for number in order]
-    named = finding.mistake and finding.mistake.symptoms
+    named = finding.mistake is not None
     for start in range(0, MOST_EDITS_IF_NAMED if named else MOST_EDITS, BATCH):
         edits: Sequence[int] = range(start, start + BATCH)
         more = True

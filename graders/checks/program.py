@@ -7,7 +7,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 LONGEST_CELL = 50_000  # characters; a longer one is not looked into
 MOST_STATEMENTS = 200  # that one answer is traced through
@@ -153,11 +153,27 @@ def variables(source: str) -> list[str]:
 
 def local_names(node: ast.AST) -> list[str]:
     """The parameters and variables of a function, a class or a comprehension."""
-    found = [each.arg for each in ast.walk(node) if isinstance(each, ast.arg)]
-    for each in ast.walk(node):
-        if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store):
-            found.append(each.id)
-    return list(dict.fromkeys(found))
+    return list(_names_within(node)[0])
+
+
+def _names_within(scope: ast.AST) -> tuple[dict[str, None], set[str]]:
+    """Its own names in order, and all that it reads. `ast.walk` is too slow for this."""
+    own: dict[str, None] = {}
+    read = set()
+    nodes: list[Any] = [scope]
+    for node in nodes:
+        if type(node) is list:
+            nodes += node
+        elif type(node) is ast.Name:
+            if type(node.ctx) is ast.Load:
+                read.add(node.id)
+            else:
+                own[node.id] = None
+        elif type(node) is ast.arg:
+            own[node.arg] = None
+        elif isinstance(node, ast.AST):
+            nodes += vars(node).values()
+    return own, read
 
 
 def _names(statement: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
@@ -167,8 +183,8 @@ def _names(statement: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
     while waiting:
         match node := waiting.pop():
             case _ if isinstance(node, SCOPES + COMPREHENSIONS):
-                inside = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-                reads |= inside.difference(local_names(node))
+                own, inside = _names_within(node)
+                reads |= inside.difference(own)
                 binds.update([node.name] if hasattr(node, "name") else [])
                 continue
             case ast.Name(id=name, ctx=ast.Load()):

@@ -3,6 +3,7 @@
 import random
 import sys
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -54,14 +55,14 @@ def second_look(
         return finding
     if not is_attempt(program, question):
         return finding
-    trials = Trials(id, program, own, given, {})
-    trials.begin_search(question.is_value, key.setup)
+    with _leaving_no_trace():
+        trials = Trials(id, program, own, given, {})
+        trials.begin_search(question.is_value, key.setup)
 
-    def try_edits(numbers: Sequence[int], call: str, first: bool) -> list[Reply]:
-        in_time = (number for number in numbers if not first or time.perf_counter() < deadline)
-        return trials.try_edits(in_time, call, first)
+        def try_edits(numbers: Sequence[int], call: str, first: bool) -> list[Reply]:
+            in_time = (n for n in numbers if not first or time.perf_counter() < deadline)
+            return trials.try_edits(in_time, call, first)
 
-    with _same_random_state():
         number = mending_edit(question, finding, try_edits)
     if number == 0 and question.is_value:
         return Finding(finding.comparisons, shown=0, quote=finding.quote, remarks=(STALE,))
@@ -71,11 +72,14 @@ def second_look(
 
 
 @contextmanager
-def _same_random_state() -> Iterator[None]:
+def _leaving_no_trace() -> Iterator[None]:
+    """No warning is shown, and the shared random generators end as they began."""
     numpy = sys.modules.get("numpy.random")
     before = random.getstate(), numpy and numpy.get_state()
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
     finally:
         random.setstate(before[0])
         if numpy:

@@ -9,7 +9,6 @@ import copy
 import difflib
 import math
 import re
-import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -23,7 +22,7 @@ from .edits import Edit, Vocabulary, edits
 from .repairs import imports_of, rewritten
 from .steps import Steps, make_counted, steps_in
 
-STEPS_IN_A_SEARCH = 150_000
+STEPS_IN_A_SEARCH = 100_000
 STEPS_IN_A_FIRST_CALL = 15_000  # of an edit, which is on a small case
 STEPS_IN_A_LATER_CALL = 3_000_000
 
@@ -96,8 +95,7 @@ class Trials:
         self.names.clear()
         self.names.update(self.start)
         code = self.code | trial.instead
-        with warnings.catch_warnings(), silenced(OUTPUT_LIMIT):
-            warnings.simplefilter("ignore")
+        with silenced(OUTPUT_LIMIT):
             for statement in sorted(code, key=lambda each: each.start):
                 try:
                     exec(code[statement], self.names)
@@ -109,9 +107,7 @@ class Trials:
         return None if self.id in self.names else problem
 
     def _ask(self, call: str) -> Reply:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ask(call, self.given, {self.id: self.names[self.id]}, self.names)
+        return ask(call, self.given, {self.id: self.names[self.id]}, self.names)
 
     def _edited(self, vocabulary: Vocabulary) -> Iterator[Trial]:
         own = [each for each in reversed(self.program.own(self.id)) if each in self.statements]
@@ -179,8 +175,7 @@ def _compile(statement: Statement, node: ast.AST | None) -> CodeType | None:
 def _code(statement: Statement, node: ast.AST | None) -> CodeType | None:
     """None where the tree is not valid Python, as an edited one may not be."""
     module = ast.Module([node], []) if isinstance(node, ast.stmt) else node
-    with warnings.catch_warnings(), suppress(SyntaxError, ValueError, TypeError, RecursionError):
-        warnings.simplefilter("ignore")
+    with suppress(SyntaxError, ValueError, TypeError, RecursionError):
         if isinstance(module, ast.Module):
             return compile(module, f"<cell {statement.start.cell}>", "exec")
     return None

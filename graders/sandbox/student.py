@@ -37,6 +37,7 @@ from ..notebook.trials import Trials
 from ..settings import Limits
 from .confine import confine
 from .lingering import report_lingering
+from .remembered import remember_results
 from .repeatable import make_repeatable
 
 Message = tuple[Any, ...]
@@ -69,6 +70,8 @@ def serve() -> None:
         with uncollected():
             given = set_up(job["setup"], folder / "data")
         make_repeatable()
+        if "scipy.stats" in sys.modules:
+            remember_results()
         _import_from(folder)
         report_lingering(limits.call_seconds / 10, folder, lambda name: send("inside", name))
     except Exception as error:
