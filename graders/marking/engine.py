@@ -65,6 +65,7 @@ class Engine:
             return files
         box = self.sandbox
         try:
+            box.expect(key.setup)
             work = find_work(files, key, self.limits)
             session = Session(key, work, self.limits, box.means, box.launch, box.scratch)
             with closing(session):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
+from types import ModuleType
 
 import psutil
 
@@ -71,6 +72,14 @@ def _skip_otters_runner() -> None:
 
     A package that is entered without being run still leads to the modules inside it.
     """
-    for package in ("otter", "otter.run", "otter.run.run_autograder"):
-        if spec := find_spec(package):
+    for package in ("otter", "otter.run", "otter.run.run_autograder", "IPython", "IPython.core"):
+        if package not in sys.modules and (spec := find_spec(package)):
             sys.modules[package] = module_from_spec(spec)
+    # Its result classes import these too, for annotations and for reading tests.
+    for name in ("doctest", "frontmatter", "nbformat", "yaml"):
+        sys.modules.setdefault(name, _Unused(name))
+
+
+class _Unused(ModuleType):
+    def __getattr__(self, name: str) -> type:
+        return object

@@ -1,10 +1,9 @@
-"""Imports the libraries once, then forks a student's process for each request.
+"""Imports libraries once, then forks a student's process for each request.
 
 It is a new interpreter that never reads a key or a submission, so its children inherit neither.
+A request is two pipes for a new child to talk on, or else code that loads libraries.
 """
 
-import importlib
-import io
 import os
 import signal
 import socket
@@ -12,21 +11,21 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from ..notebook.cells import shell
 from . import confine, student
 from .folder import remove
 
-LIBRARIES = ("numpy", "pandas", "scipy.stats", "matplotlib.pyplot")
+LONGEST_REQUEST = 65536
 
 
 def serve() -> None:
     scratch, control = Path.cwd(), socket.socket(fileno=os.dup(0))
     confine.prepare(sys.argv[1:])
-    with student.uncollected():
-        _warm_up()
     children: set[int] = set()
     with suppress(ConnectionError):
-        while pipes := socket.recv_fds(control, 1, 2)[1]:
+        while (request := socket.recv_fds(control, LONGEST_REQUEST, 2))[0]:
+            if not (pipes := request[1]):
+                _preload(request[0])
+                continue
             if (child := os.fork()) == 0:
                 control.close()
                 _become_student(pipes)
@@ -43,11 +42,10 @@ def serve() -> None:
     os._exit(0)
 
 
-def _warm_up() -> None:
-    for name in LIBRARIES:
-        importlib.import_module(name)
-    sys.modules["pandas"].read_csv(io.StringIO("a,b\nx,1"))  # its first use imports more
-    shell()
+def _preload(code: bytes) -> None:
+    # If it fails here, it fails again in the child, which says so.
+    with student.uncollected(), suppress(Exception):
+        exec(code, {"__package__": __package__})
 
 
 def _become_student(pipes: list[int]) -> None:

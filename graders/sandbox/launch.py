@@ -57,10 +57,13 @@ class Child:
 
 
 class Fresh:
-    """A new interpreter each time: best for one submission, and all there is outside Linux."""
+    """A new interpreter each time, where there is no fork server."""
 
     def __init__(self, scratch: Path, hidden: Sequence[Path] = ()) -> None:
         self.scratch, self.hidden = scratch, hidden
+
+    def preload(self, code: str) -> None:
+        pass
 
     def start(self) -> Child:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -77,9 +80,17 @@ class Forked:
 
     def __init__(self, scratch: Path, hidden: Sequence[Path], means: Sequence[str]) -> None:
         self.lock = threading.Lock()
-        self.control, theirs = socket.socketpair()
+        self.preloaded: set[str] = set()
+        self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self.server = _python(["fork_server", *means], scratch, hidden, stdin=theirs)
+
+    def preload(self, code: str) -> None:
+        """Have the server run code that loads libraries, so that no later child has to."""
+        with self.lock:
+            if code and code not in self.preloaded:
+                self.preloaded.add(code)
+                self.control.send(code.encode())
 
     def start(self) -> Child:
         (its_input, requests), (replies, its_output) = os.pipe(), os.pipe()

@@ -1,9 +1,11 @@
 """Where one run's submissions live: a temporary folder, and the processes started in it."""
 
+import ast
 import os
 import sys
 import tempfile
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from weakref import WeakSet
 
@@ -12,21 +14,35 @@ from . import confine
 from .folder import remove
 from .launch import Child, Forked, Fresh
 
+# What some student in any class will use. For a single submission, it would mostly be wasted.
+USUAL_LIBRARIES = """
+import io, matplotlib.pyplot, numpy, pandas, scipy.stats
+from ..notebook.cells import shell
+
+pandas.read_csv(io.StringIO("a,b\\nx,1"))  # its first use imports more
+shell()
+"""
+
 
 class Sandbox:
     def __init__(self, means: Sequence[str], hidden: Sequence[Path], single: bool) -> None:
-        """`single` spares one submission the start of the server that others are forked from."""
         self.means = means
         self.scratch = Path(tempfile.mkdtemp(prefix="stat418-")).resolve()
         if confine.OTHER_USER in means:
             self.scratch.chmod(0o711)  # each user may reach their own folder, and list none
         self.launcher = (
             Forked(self.scratch, hidden, means)
-            if sys.platform == "linux" and not single
+            if sys.platform == "linux"
             else Fresh(self.scratch, hidden)
         )
+        if not single:
+            self.launcher.preload(USUAL_LIBRARIES)
         self.children: WeakSet[Child] = WeakSet()
         self.interrupted = False
+
+    def expect(self, setup: str) -> None:
+        """Load once the libraries that every notebook's set-up cell imports."""
+        self.launcher.preload(_imports(setup))
 
     def launch(self) -> Child:
         if self.interrupted:
@@ -47,6 +63,14 @@ class Sandbox:
         self.interrupt()
         self.launcher.close()
         remove(self.scratch)
+
+
+@cache
+def _imports(code: str) -> str:
+    statements = ast.parse(code).body
+    return "\n".join(
+        ast.unparse(s) for s in statements if isinstance(s, ast.Import | ast.ImportFrom)
+    )
 
 
 def required_means(container: bool) -> list[str]:

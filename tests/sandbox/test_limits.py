@@ -10,6 +10,7 @@ from graders.intake.files import upload_of, uploads_in
 from graders.marking import verdict
 from graders.marking.engine import Engine
 from graders.sandbox import watch
+from graders.sandbox.launch import Fresh
 from graders.settings import Limits
 from tests.commands import BIN, ends, eventually
 from tests.notebooks import grade, lost, outcome, question, text
@@ -157,10 +158,25 @@ def test_unseeded_randomness_is_the_same_in_every_run_and_either_launcher(engine
     draw += "np.random.rand(), "
     draw += "np.random.default_rng().random(), hash('a'))"
     with Engine(Limits(), confined=False, single=True) as fresh:
+        fresh.sandbox.launcher.close()
+        fresh.sandbox.scratch.mkdir(exist_ok=True)
+        fresh.sandbox.launcher = Fresh(fresh.sandbox.scratch)
         results = [
             grade(each, keys["likelihood"], first=[draw]) for each in (engine, engine, fresh)
         ]
     assert results[0].notes and results[0] == results[1] == results[2]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the fork server")
+def test_libraries_are_loaded_before_the_fork(engine, keys):
+    def loaded(engine):
+        grade(engine, keys["likelihood"])
+        maps = psutil.Process(engine.sandbox.launcher.server.pid).memory_maps()
+        return {name for name in ("scipy", "matplotlib") if any(name in m.path for m in maps)}
+
+    assert loaded(engine) == {"scipy", "matplotlib"}
+    with Engine(Limits(), confined=False, single=True) as single:
+        assert loaded(single) == {"scipy"}  # which the set-up cell imports
 
 
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGKILL])
