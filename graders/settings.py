@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from difflib import get_close_matches
+from fractions import Fraction
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -28,8 +29,10 @@ OTTER_KEYS = {
     **dict.fromkeys(["logo", "print_score", "print_summary"], bool),
     **dict.fromkeys(["zips", "pdf", "debug"], bool),  # `otter grade` adds these three
 }
+SHARE = Fraction  # stands for a number from 0 to below 1
+OUR_KEYS = {"data_folder": str, "libraries": list, "limits": dict, "one_edit_share": SHARE}
 DESCRIPTIONS = {float: "a number above 0", bool: "true or false", str: "a path in quotes"}
-DESCRIPTIONS |= {list: "a list", dict: "an object"}
+DESCRIPTIONS |= {list: "a list", dict: "an object", SHARE: "a share from 0 to below 1"}
 # A library as pip names it: a name, then any extras and versions. No URL and no option.
 LIBRARY = re.compile(r"\w[\w.-]*(\[[\w,-]+\])?( *,? *([<>]=?|[=!~]=) *[\w.*+]+)*", re.ASCII)
 
@@ -59,6 +62,7 @@ class Settings:
     data_folder: Path | None = None
     libraries: tuple[str, ...] = ()  # those that the course needs besides the usual ones
     course: Path = CHAPTER  # the folder with `reference/` and `assignments/`, so with every answer
+    one_edit_share: float = 0.5  # of a question's points, for code that one edit makes right
 
 
 def load_settings(path: Path | None = None) -> Settings:
@@ -88,7 +92,7 @@ def parse_settings(content: bytes, folder: Path, course: Path) -> Settings:
     ours: dict[str, Any] = {}
     for plugin in config.pop("plugins", []):
         ours = {} if plugin == PLUGIN else _checked(plugin, {PLUGIN: dict}).get(PLUGIN, {})
-    ours = _checked(ours, {"data_folder": str, "libraries": list, "limits": dict})
+    ours = _checked(ours, OUR_KEYS)
     limits = _checked(ours.get("limits", {}), dict.fromkeys(asdict(Limits()), float))
     if config.get("score_threshold", 0) > 1:
         raise ValueError('"score_threshold" is a share of the points, such as 0.7')
@@ -97,12 +101,17 @@ def parse_settings(content: bytes, folder: Path, course: Path) -> Settings:
         if not (isinstance(library, str) and LIBRARY.fullmatch(library)):
             raise ValueError(f'name a library like "scikit-learn>=1.4", not {json.dumps(library)}.')
     data = folder / Path(ours["data_folder"]).expanduser() if ours.get("data_folder") else None
-    return Settings(config, Limits(**limits), data, libraries, course)
+    share = ours.get("one_edit_share", Settings.one_edit_share)
+    return Settings(config, Limits(**limits), data, libraries, course, share)
 
 
 def dump_settings(settings: Settings) -> str:
     """For the autograder zip, whose key already holds the data."""
-    ours = {"libraries": settings.libraries, "limits": asdict(settings.limits)}
+    ours = {
+        "libraries": settings.libraries,
+        "limits": asdict(settings.limits),
+        "one_edit_share": settings.one_edit_share,
+    }
     return json.dumps({**settings.otter, "plugins": [{PLUGIN: ours}]}, indent=2)
 
 
@@ -115,11 +124,14 @@ def _checked(section: Any, types: Mapping[str, type]) -> dict[str, Any]:
             close = get_close_matches(name, types, n=1)
             advice = f'did you mean "{close[0]}"?' if close else f"use {', '.join(types)}."
             raise ValueError(f'there is no setting "{name}"; {advice}')
-        positive = type(value) in (int, float) and 0 < value < math.inf
-        if value is not None and not (
-            positive if types[name] is float else type(value) is types[name]
-        ):
+        if value is not None and not _fits(value, types[name]):
             raise ValueError(
                 f'"{name}" should be {DESCRIPTIONS[types[name]]}, not {json.dumps(value)}.'
             )
     return {name: value for name, value in section.items() if value is not None}
+
+
+def _fits(value: Any, wanted: type) -> bool:
+    if type(value) not in (int, float):
+        return type(value) is wanted
+    return bool(0 <= value < 1 if wanted is SHARE else wanted is float and 0 < value < math.inf)

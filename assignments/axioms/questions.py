@@ -149,17 +149,19 @@ QUESTIONS = [
             ),
         ],
     ),
-    value("p_even", f"{DIE}.prob({{2, 4, 6}})", points=0.5, mistakes=[ONE_FACE]),
+    value("p_even", f"{DIE}.prob({{2, 4, 6}})", points=0.5, public=True, mistakes=[ONE_FACE]),
     value(
         "p_above_four",
         f"{DIE}.prob(lambda face: face > 4)",
         points=0.5,
+        public=True,
         mistakes=[ONE_FACE, Mistake("four included", "3 / 6", "Is a four above four?", share=0.2)],
     ),
     value(
         "p_odd",
         f"{DIE}.complement({{2, 4, 6}})",
         points=0.5,
+        public=True,
         mistakes=[ONE_FACE],
     ),
     function(

@@ -421,6 +421,7 @@ QUESTIONS = [
         "curry_posterior",
         "beta_posterior(34, 36)",
         points=0.5,
+        public=True,
         kind=POSTERIOR,
         mistakes=posterior_mistakes(34, 36),
     ),
@@ -428,6 +429,7 @@ QUESTIONS = [
         "curry_credible",
         "credible_interval(*curry_posterior)",
         points=0.5,
+        public=True,
         kind=INTERVAL,
         mistakes=[
             other_method("Wilson", "wilson_interval(34, 36)"),
@@ -437,6 +439,7 @@ QUESTIONS = [
         "curry_prob_elite",
         "prob_above(*curry_posterior, 0.9)",
         points=0.5,
+        public=True,
         mistakes=[
             Mistake("cdf for sf", "1 - prob_above(*curry_posterior, 0.9)", LOWER_TAIL, share=0.5)
         ],
@@ -511,6 +514,7 @@ QUESTIONS = [
         "coin_normal_ci",
         "wald_interval(14, 20)",
         points=0.5,
+        public=True,
         kind=INTERVAL,
         mistakes=[
             other_method("Wilson", "wilson_interval(14, 20)"),
@@ -521,6 +525,7 @@ QUESTIONS = [
         "coin_exact_ci",
         "clopper_pearson_interval(14, 20)",
         points=0.5,
+        public=True,
         kind=INTERVAL,
         mistakes=[
             other_method("Wilson", "wilson_interval(14, 20)"),
@@ -531,6 +536,7 @@ QUESTIONS = [
         "coin_posterior",
         "beta_posterior(14, 20)",
         points=0.5,
+        public=True,
         kind=POSTERIOR,
         mistakes=posterior_mistakes(14, 20),
     ),
@@ -538,6 +544,7 @@ QUESTIONS = [
         "coin_mean",
         "beta_summary(*coin_posterior)[0]",
         points=0.5,
+        public=True,
         mistakes=[
             Mistake(
                 "mode for mean",
@@ -551,6 +558,7 @@ QUESTIONS = [
         "coin_credible",
         "credible_interval(*coin_posterior)",
         points=0.5,
+        public=True,
         kind=INTERVAL,
         mistakes=[
             other_method("Wilson", "wilson_interval(14, 20)"),
@@ -560,6 +568,7 @@ QUESTIONS = [
         "coin_prob_above_half",
         "prob_above(*coin_posterior, 0.5)",
         points=0.5,
+        public=True,
         mistakes=[
             Mistake("cdf for sf", "1 - prob_above(*coin_posterior, 0.5)", LOWER_TAIL, share=0.5),
             Mistake(
@@ -574,6 +583,7 @@ QUESTIONS = [
         "coin_p_value",
         "z_test(14, 20, 0.5)[1]",
         points=0.5,
+        public=True,
         kind=P_VALUE,
         mistakes=[
             Mistake(

@@ -287,6 +287,7 @@ QUESTIONS = [
         "design_posterior",
         "(1 + 3, 1 + 10 - 3)",
         points=1,
+        public=True,
         kind=POSTERIOR,
         mistakes=[
             Mistake(

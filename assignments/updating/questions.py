@@ -423,6 +423,7 @@ QUESTIONS = [
         "opening_weight",
         f"data_weight(7, *{CAREER})",
         points=1,
+        public=True,
         mistakes=[
             Mistake("prior's weight", f"1 - data_weight(7, *{CAREER})", PRIOR_WEIGHT, share=0.4),
             Mistake(
@@ -437,6 +438,7 @@ QUESTIONS = [
         "opening_mean",
         f"shrunk_mean(7, 7, *{CAREER})",
         points=1,
+        public=True,
         mistakes=[
             Mistake(
                 "prior mean",

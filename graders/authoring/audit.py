@@ -2,43 +2,55 @@
 
 import zipfile
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-from graders.authoring import solutions
-from graders.authoring.catalog import FOLDER, assignment
+from graders.authoring import catalog, solutions
+from graders.authoring.digest import digest
 from graders.authoring.lesson import filled_in, notebook, solution
-from graders.checks.key import Cell, Key
+from graders.checks.key import Cell, Key, dump_key, load_key
 from graders.checks.messages import examine
 from graders.checks.question import Question
 from graders.checks.values import Plain, entries, is_number, show
 from graders.intake.files import upload_of
 from graders.marking.engine import Engine
 from graders.notebook.calls import ask
-from graders.otter.package import FINGERPRINT, fingerprint
+from graders.otter.package import KEY, autograder_files
+from graders.settings import CHAPTER, Settings
 
 
-def audit(key: Key, engine: Engine, built: Path) -> list[str]:
+def audit(key: Key, engine: Engine, course: Path = CHAPTER) -> list[str]:
+    stored = load_key(dump_key(key))  # as the zip will have it
     return [
-        *marking_problems(key, engine),
+        *marking_problems(stored, engine),
         *(problem for question in key.autograded for problem in _question_problems(key, question)),
         *(
             problem
-            for path in alternatives(key)
-            for problem in _alternative_problems(key, engine, path)
+            for path in alternatives(key, course)
+            for problem in _alternative_problems(stored, engine, path)
         ),
-        *_printed_problems(key, assignment(key.name).printed),
-        *_stale(key, built / key.name),
+        *_printed_problems(key, catalog.assignment(key.name, course).printed),
     ]
 
 
-def summary(key: Key, problems: list[str]) -> str:
+def summary(key: Key, problems: list[str], course: Path) -> str:
     mistakes = sum(len(question.mistakes) for question in key.questions)
     return (
         f"{len(problems) or 'no'} problem{'s' * (len(problems) != 1)} in "
-        f"{len(key.autograded)} questions, {mistakes} mistakes, {len(alternatives(key))} "
-        f"alternative solutions and {len(assignment(key.name).printed)} printed results"
+        f"{len(key.autograded)} questions, {mistakes} mistakes, "
+        f"{len(alternatives(key, course))} alternative solutions and "
+        f"{len(catalog.assignment(key.name, course).printed)} printed results"
     )
+
+
+def smallest_errors(key: Key) -> Iterator[str]:
+    """How sharp each random question is, on its sharpest case."""
+    for question in (question for question in key.questions if question.kind.random):
+        cases = (case for case in question.cases if not case.refused and not case.edge)
+        errors = [(*question.kind.smallest_error(case.against), case.call) for case in cases]
+        for _, words, call in sorted(errors)[:1]:
+            yield f"{call} catches {words}, or more."
 
 
 def marking_problems(key: Key, engine: Engine) -> list[str]:
@@ -55,8 +67,8 @@ def marking_problems(key: Key, engine: Engine) -> list[str]:
     ]
 
 
-def alternatives(key: Key) -> list[Path]:
-    return sorted((FOLDER / key.name / "alternatives").glob("*.py"))
+def alternatives(key: Key, course: Path = CHAPTER) -> list[Path]:
+    return sorted(catalog.folder(key.name, course).glob("alternatives/*.py"))
 
 
 def after_solution(key: Key, code: str) -> str:
@@ -66,7 +78,7 @@ def after_solution(key: Key, code: str) -> str:
 
 
 def _alternative_problems(key: Key, engine: Engine, path: Path) -> Iterator[str]:
-    text = after_solution(key, path.read_text(encoding="utf-8"))
+    text = after_solution(key, path.read_text(encoding="utf-8-sig"))
     return _lost(key, engine, text, f"alternatives/{path.name}")
 
 
@@ -78,6 +90,9 @@ def _lost(key: Key, engine: Engine, text: str, whose: str) -> Iterator[str]:
         if outcome.verdict != "right":
             why = " ".join(outcome.message.split())
             yield f"{outcome.id}: {whose} loses points; mend it, the case or the tolerance. {why}"
+    for question in key.written:
+        if not question.is_value and question.id not in result.figures and not result.held:
+            yield f"{question.id}: {whose} draws no figure."
     yield from (f"{whose} does not run cleanly. {' '.join(note.split())}" for note in result.notes)
 
 
@@ -119,12 +134,34 @@ def _prints_as(number: Plain, figure: Decimal) -> bool:
     return is_number(number) and abs(number - float(figure)) <= last_place * (0.5 + 1e-6)
 
 
-def _stale(key: Key, folder: Path) -> Iterator[str]:
-    for name, member, stamp in [
-        (f"{key.name}.zip", f"{key.name}.ipynb", key.build),
-        ("autograder.zip", FINGERPRINT, fingerprint(key.name)),
-    ]:
-        if (folder / name).exists():
-            with zipfile.ZipFile(folder / name) as archive:
-                if member not in archive.namelist() or stamp.encode() not in archive.read(member):
-                    yield f"{folder / name} is stale; run `stat418 build {key.name}`."
+def stale(key: Key, settings: Settings, folder: Path) -> Iterator[str]:
+    """The zips in that folder that `build` would now write differently."""
+    handout, autograder = folder / f"{key.name}.zip", folder / "autograder.zip"
+    built = _members(autograder)
+    current = {name: text.encode() for name, text in autograder_files(key, settings).items()}
+    is_current = {
+        handout: key.build.encode() in _members(handout).get(f"{key.name}.ipynb", b""),
+        # The engine is compared first, since only the same one can read the key.
+        autograder: built | {KEY: b""} == current | {KEY: b""}
+        and _marks_by(load_key(built[KEY].decode())) == _marks_by(key),
+    }
+    for path in filter(Path.exists, is_current):
+        if not is_current[path]:
+            yield f"{path} is stale; run `stat418 build {key.name}`."
+
+
+def _members(path: Path) -> dict[str, bytes]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+    except (FileNotFoundError, zipfile.BadZipFile):
+        return {}
+
+
+def _marks_by(key: Key) -> str:
+    """A digest without the mistakes' symptoms, which an unseeded generator may vary."""
+    questions = (
+        replace(q, mistakes=tuple(replace(m, symptoms=()) for m in q.mistakes), derived=())
+        for q in key.questions
+    )
+    return digest(replace(key, questions=tuple(questions)))

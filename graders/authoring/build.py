@@ -1,11 +1,11 @@
-"""Writes an assignment's handout, solution and autograder, once the engine has vouched for them."""
+"""Writes an assignment's handout, solution and autograder, once the audit finds nothing wrong."""
 
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from graders.authoring import catalog
-from graders.authoring.audit import marking_problems
+from graders.authoring import accepted, catalog
+from graders.authoring.audit import audit
 from graders.authoring.handout import handout_files
 from graders.authoring.lesson import filled_in, solution
 from graders.checks.key import Key
@@ -15,9 +15,20 @@ from graders.otter.package import autograder_files
 from graders.settings import CHAPTER, PACKAGED, Settings
 
 
-def build(key: Key, settings: Settings, out: Path, engine: Engine) -> None:
-    if problems := marking_problems(key, engine):
-        raise UserError(f"{key.name} was not built. {problems[0]}")
+def build(key: Key, settings: Settings, out: Path, engine: Engine, accept: bool = False) -> None:
+    """`accept` says that every prompt still holds, whichever answers have changed."""
+    home = catalog.folder(key.name, settings.course)
+    problems = audit(key, engine, settings.course)
+    problems += () if accept else accepted.unmatched_prompts(key, home)
+    if problems:
+        raise UserError("\n  ".join([f"{key.name} was not built.", *problems]))
+    write(key, settings, out)
+    if settings.course != PACKAGED:  # an installed copy stays as it was installed
+        _write(*committed_notebook(key, settings.course))
+        accepted.accept(key, home)
+
+
+def write(key: Key, settings: Settings, out: Path) -> None:
     folder, handout = out / key.name, handout_files(key)
     # Only our own files are replaced: someone may have tried the handout in its folder.
     for test in (folder / "student" / "tests").glob("*.py"):
@@ -27,9 +38,6 @@ def build(key: Key, settings: Settings, out: Path, engine: Engine) -> None:
     _write(folder / "solution.ipynb", solution(key))
     _zip(folder / f"{key.name}.zip", handout)
     _zip(folder / "autograder.zip", autograder_files(key, settings))
-    committed, text = committed_notebook(key, settings.course)
-    if settings.course != PACKAGED:
-        _write(committed, text)
 
 
 def committed_notebook(key: Key, course: Path = CHAPTER) -> tuple[Path, str]:
@@ -38,15 +46,19 @@ def committed_notebook(key: Key, course: Path = CHAPTER) -> tuple[Path, str]:
     return path, filled_in(key, {}).replace(key.build, "")
 
 
-def _write(path: Path, text: str) -> None:
+def _write(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text.encode())
+    path.write_bytes(_bytes(content))
 
 
-def _zip(path: Path, files: Mapping[str, str]) -> None:
+def _zip(path: Path, files: Mapping[str, str | bytes]) -> None:
     """With no dates in it, so that the same sources give the same zip and Docker's cache holds."""
     with zipfile.ZipFile(path, "w") as archive:
-        for name, text in sorted(files.items()):
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = (0o100755 if text.startswith("#!") else 0o100644) << 16
-            archive.writestr(entry, text, zipfile.ZIP_DEFLATED)
+        for name in sorted(files):
+            entry, content = zipfile.ZipInfo(name), _bytes(files[name])
+            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+
+
+def _bytes(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content

@@ -1,8 +1,10 @@
 """Finds a course's assignments, and says in one line what is wrong with one that does not load."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from graders.authoring import kept
 from graders.authoring.course import import_from, where
 from graders.authoring.declare import Assignment
 from graders.authoring.derive import derive
@@ -10,8 +12,6 @@ from graders.authoring.lesson import read_lesson
 from graders.checks.key import Key
 from graders.errors import UserError
 from graders.settings import CHAPTER, Settings
-
-FOLDER = CHAPTER / "assignments"
 
 
 def names(course: Path = CHAPTER) -> list[str]:
@@ -33,17 +33,44 @@ def folder(name: str, course: Path) -> Path:
 
 
 def assignment(name: str, course: Path = CHAPTER) -> Assignment:
-    declared: Assignment = import_from(course, f"assignments.{name}.questions").ASSIGNMENT
+    declared = getattr(import_from(course, f"assignments.{name}.questions"), "ASSIGNMENT", None)
+    if not isinstance(declared, Assignment):
+        raise ValueError("questions.py must set `ASSIGNMENT = Assignment([...])`")
     return declared
+
+
+def kept_key(name: str, settings: Settings) -> Key:
+    """As `key_for`, but at once if nothing has changed since that was last called."""
+    chosen([name], settings.course)
+    found = kept.recall(folder(name, settings.course), kept.stamp(name, settings))
+    return found or key_for(name, settings)
 
 
 def key_for(name: str, settings: Settings) -> Key:
     course = settings.course
     chosen([name], course)
+    stamp, home = kept.stamp(name, settings), folder(name, course)
     try:
-        lesson = read_lesson(folder(name, course) / "lesson.md")
-        return derive(name, assignment(name, course), lesson, settings.data_folder)
+        lesson, declared = read_lesson(home / "lesson.md"), assignment(name, course)
+        key = derive(name, declared, lesson, _files(declared, home / "data", settings))
     except Exception as error:
         what = error.msg if isinstance(error, SyntaxError) else str(error)
         kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
         raise UserError(f"{name}: {where(error, course)}{kind}{what}") from error
+    key = replace(key, one_edit_share=settings.one_edit_share)
+    kept.keep(home, stamp, key)
+    return key
+
+
+def _files(declared: Assignment, data: Path, settings: Settings) -> dict[str, bytes]:
+    """Those that the assignment reads from the course's data, and those in its own folder."""
+    files = {name: text.encode() for name, text in declared.data(settings.data_folder).items()}
+    limits = settings.limits
+    paths = [
+        path
+        for path in sorted(data.rglob("*"))
+        if path.is_file() and not any(part[0] == "." for part in path.relative_to(data).parts)
+    ]
+    if sum(path.stat().st_size for path in paths) > limits.disk_mb * 1e6 / 2:
+        raise ValueError(f'{data} holds over half of the limit "disk_mb", {limits.disk_mb:g} MB')
+    return files | {path.relative_to(data).as_posix(): path.read_bytes() for path in paths}

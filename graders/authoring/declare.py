@@ -8,6 +8,7 @@ reference's own function, class or value for their question:
     Mistake("level ignored", "right(k, n)", "Where does `level` enter?", share=0.6)
 """
 
+import ast
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +17,10 @@ from typing import Any
 from graders.checks.kinds import (
     COIN_FLIPS,
     COUNTS,
+    DRAWS,
+    ESTIMATE,
     EXACT,
+    FIGURE,
     FOUR_DECIMALS,
     INTERVAL,
     NUMBERS,
@@ -39,6 +43,8 @@ from graders.checks.question import Case, Mistake, Question
 __all__ = [
     "COIN_FLIPS",
     "COUNTS",
+    "DRAWS",
+    "ESTIMATE",
     "EXACT",
     "FOUR_DECIMALS",
     "INTERVAL",
@@ -57,6 +63,7 @@ __all__ = [
     "OpenKind",
     "Tolerance",
     "concept",
+    "figure",
     "function",
     "value",
     "written",
@@ -72,6 +79,14 @@ class Declaration:
     question: Question
     reference: Callable[..., Any] | None = None
     against: str = ""
+    also: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        id, kind = self.question.id, self.question.kind
+        if bool(self.against) == (kind.one_right_value or kind.random or kind.marked_by_hand):
+            raise ValueError(f"{id} needs `against` if, and only if, its kind is an OpenKind")
+        if self.against and self.also:
+            raise ValueError(f"{id} cannot have `also`: its kind's `judge` says what is right")
 
 
 @dataclass(frozen=True)
@@ -80,6 +95,7 @@ class Assignment:
     # The chapter's figures: an expression, and its numbers as printed, such as ".8696 1.0000".
     printed: Mapping[str, str] = field(default_factory=dict)
     # Reads the course's files from a folder (None: the shipped ones) into clean CSV text, by name.
+    # The files in the assignment's own `data` folder need no reader.
     data: Callable[[Path | None], dict[str, str]] = lambda folder: {}
 
 
@@ -94,32 +110,40 @@ def function(
     refused: Sequence[str] = (),
     mistakes: Sequence[Mistake] = (),
     against: str = "",
+    also: Sequence[str] = (),
+    barred: Sequence[str] = (),
 ) -> Declaration:
     """A function or class to write, named and shaped like `reference`.
 
-    A case is the text of the arguments, "34, 36", or a whole expression that starts with the
-    question's name. `edges` groups boundary cases under a phrase such as "k = 0", and `refused`
-    cases must raise ValueError; either kind is hidden unless it is also listed in `public`.
+    A case is the text of the arguments, "34, 36", or a whole expression that uses the question's
+    name. `edges` groups boundary cases under a phrase such as "k = 0", and `refused` cases must
+    raise ValueError; either kind is hidden unless it is also listed in `public`. With ESTIMATE
+    or DRAWS, the grader supplies `rng` to each case.
 
     A mistake's source is the expression that the wrong function returns, or a whole `def` or
-    `class`. `against` is what a kind with many right answers judges against, as an expression in
-    the function's parameters.
+    `class`. `also` lists other conventions that are right too, written in the same way. `against`
+    is what an OpenKind judges against, as an expression in the function's parameters. `barred`
+    names library calls that would do the work: "scipy.stats.bootstrap", or "std" for every such.
     """
-    name = reference.__name__
+    name = _name_of(reference)
+    _check(name, kind, public=public, hidden=hidden, refused=refused, also=also, barred=barred)
     groups = {**(edges or {}), "the input should be refused": refused}
     edge_of = {text: edge for edge, texts in groups.items() for text in texts}
     cases = tuple(
-        Case(
-            call=text if text.startswith(f"{name}(") else f"{name}({text})",
+        _case(
+            name,
+            text,
+            kind,
             public=text in public,
             edge=edge_of.get(text, ""),
             refused=text in refused,
         )
         for text in dict.fromkeys([*public, *hidden, *edge_of])
     )
-    if bool(against) == kind.one_right_value:
-        raise ValueError(f"{name} needs `against` if, and only if, its kind has many right answers")
-    return Declaration(Question(name, points, kind, cases, tuple(mistakes)), reference, against)
+    if not public:
+        raise ValueError(f"{name} needs a public case, for students to check their answers by")
+    question = Question(name, points, kind, cases, tuple(mistakes), barred=tuple(barred))
+    return Declaration(question, reference, against, also)
 
 
 def value(
@@ -128,29 +152,86 @@ def value(
     *,
     points: float,
     kind: Kind = NUMBERS,
+    public: bool = False,
     mistakes: Sequence[Mistake] = (),
+    against: str = "",
+    also: Sequence[str] = (),
+    barred: Sequence[str] = (),
 ) -> Declaration:
-    """A named result. Its solution and mistakes are expressions."""
-    cases = (Case(name, public=True),)
-    return Declaration(Question(name, points, kind, cases, tuple(mistakes), solution))
+    """A named result. Its solution, mistakes and other conventions are expressions.
+
+    A student's check tells only whether it has the right form, unless it is `public`. Then the
+    check says whether it is right, and a student who looks can find it in the handout.
+    """
+    _check(name, kind, also=also, barred=barred)
+    cases = (Case(name, public=public),)
+    question = Question(name, points, kind, cases, tuple(mistakes), solution, barred=tuple(barred))
+    return Declaration(question, against=against, also=also)
 
 
 def concept(name: str, *options: tuple[str, str | None], points: float) -> Declaration:
-    """A multiple choice. Each option is its text and why it is wrong; None marks the right one."""
+    """A multiple choice. Each option is its text and why it is wrong; None marks a right one.
+
+    The student gives one letter, and any right one earns the points.
+    """
     lettered = dict(zip(LETTERS, options, strict=False))
     right = [repr(letter) for letter, (_, why) in lettered.items() if why is None]
-    if len(right) != 1:
-        raise ValueError(f"{name} needs exactly one option whose explanation is None")
+    if not 0 < len(right) < len(options) <= len(LETTERS):
+        raise ValueError(
+            f"{name} needs up to {len(LETTERS)} options: a right one, whose explanation is None, "
+            "and a wrong one at the least"
+        )
     wrong = [
         Mistake(f"chose {x}: {text}", repr(x), why) for x, (text, why) in lettered.items() if why
     ]
-    texts = {letter: text for letter, (text, _) in lettered.items()}
-    return Declaration(
-        Question(name, points, Choice(options=texts), (Case(name),), (*wrong,), right[0])
-    )
+    kind = Choice(options={letter: text for letter, (text, _) in lettered.items()})
+    question = Question(name, points, kind, (Case(name),), (*wrong,), right[0])
+    return Declaration(question, also=right[1:])
+
+
+def figure(reference: Callable[..., Any], case: str, *, points: float, rubric: str) -> Declaration:
+    """A function that draws with Matplotlib. A person marks what it draws on that one case."""
+    name = _name_of(reference)
+    cases = (_case(name, case, FIGURE, public=True),)
+    return Declaration(Question(name, points, FIGURE, cases, rubric=rubric), reference)
 
 
 def written(name: str, *, points: float, rubric: str, model: str) -> Declaration:
     """A few sentences for a person to mark. `model` goes into the solution notebook."""
     solution = f'r"""\n{model.strip()}\n"""'
     return Declaration(Question(name, points, WRITTEN, (Case(name),), (), solution, rubric))
+
+
+def _name_of(reference: Callable[..., Any]) -> str:
+    name: str = getattr(reference, "__qualname__", "")
+    if not name.isidentifier():
+        raise ValueError(
+            f"{name or reference} is not a function or class defined at the top of a module. "
+            "If it has a decorator of your own, give that decorator `functools.wraps`."
+        )
+    return name
+
+
+def _check(name: str, kind: Kind, **lists: Sequence[str]) -> None:
+    if not isinstance(kind, Kind):
+        raise ValueError(f"the kind of {name} should be one such as INTERVAL, or `YourKind()`")
+    for option, texts in lists.items():
+        if isinstance(texts, str | bool) or not all(isinstance(text, str) for text in texts):
+            raise ValueError(f'`{option}` of {name} should be a list of strings: ["...", "..."]')
+
+
+def _case(name: str, text: str, kind: Kind, **options: Any) -> Case:
+    try:
+        arguments = ast.parse(f"_({text})", mode="eval").body
+    except SyntaxError as error:
+        raise ValueError(f"the case {text[:80]!r} of {name} is not Python: {error.msg}") from None
+    names = {node.id for node in ast.walk(arguments) if isinstance(node, ast.Name)}
+    is_whole = text.startswith(f"{name}(")
+    match arguments:
+        case ast.Call(args=[only], keywords=[]) if not isinstance(only, ast.Starred):
+            is_whole = name in names
+    call = text if is_whole else f"{name}({text})"
+    if kind.random and "rng" not in names:
+        raise ValueError(f'each case of {name} must pass `rng`, as in "2000, rng"; {call} does not')
+    expressions = kind.expressions(call)
+    return Case(call, expressions=() if expressions == (call,) else expressions, **options)

@@ -1,37 +1,44 @@
 """Computes an assignment's key from its declarations, its lesson and the reference."""
 
-import hashlib
-import json
+import base64
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from pathlib import Path
 
-from graders.authoring import mistakes, solutions, sources
+from graders.authoring import expected, mistakes, solutions, sources
 from graders.authoring.declare import Assignment, Declaration
+from graders.authoring.digest import digest
 from graders.authoring.lesson import Lesson, start_cell, student_cells
-from graders.checks.key import Cell, Key, dump_key
-from graders.checks.plain import plain
+from graders.checks import kinds
+from graders.checks.key import Cell, Key, dump_key, stored_classes
+from graders.checks.own_kinds import own_kind
 from graders.checks.question import Case, Mistake, Question
-from graders.checks.values import Opaque, Plain, entries, show
-from graders.notebook.calls import evaluate
 from graders.notebook.supplied import normal
 
 
-def derive(name: str, assignment: Assignment, lesson: Lesson, data_folder: Path | None) -> Key:
+def derive(name: str, assignment: Assignment, lesson: Lesson, files: Mapping[str, bytes]) -> Key:
     declared = _in_lesson_order(assignment, lesson)
+    is_random = any(each.question.kind.random for each in declared.values())
+    if is_random and "rng" not in sources.bound_names(lesson.setup):
+        lesson = lesson.with_rng()
+    own_kinds = _own_kinds(declared)
     known = {*declared, *sources.bound_names(lesson.setup)}
-    questions = tuple(_with_solution(each, known, list(declared)) for each in declared.values())
-    draft = Key(
-        name, lesson.title, questions, lesson.setup, assignment.data(data_folder), (), {}, ""
+    questions = tuple(
+        _as_shipped(_with_solution(each, known, list(declared)), own_kinds)
+        for each in declared.values()
     )
+    data = {file: base64.b64encode(content).decode() for file, content in files.items()}
+    draft = Key(name, lesson.title, questions, lesson.setup, data, (), {}, "", own_kinds=own_kinds)
+    solutions.given(draft)
     # The reference runs before its text does: it checks the cases, and its errors have a line.
-    questions = tuple(_expecting(draft, q, declared[q.id].reference) for q in questions)
+    questions = tuple(expected.try_reference(draft, q, declared[q.id].reference) for q in questions)
     done: dict[str, Question] = {}
     for question in questions:
-        done[question.id] = _completed(draft, question, declared[question.id], done)
+        question = expected.with_standards(draft, question, declared)
+        done[question.id] = _with_mistakes(draft, question, declared[question.id], done)
     questions = tuple(done.values())
     stubs = {id: sources.stub(each) for id, each in declared.items()}
+    lesson = lesson.with_numbers(solutions.solved(draft))
 
     def stamped(build: str) -> Key:
         cells = student_cells(lesson, start_cell(name, build), questions, stubs)
@@ -42,8 +49,11 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, data_folder: Path 
 
 
 def public_part(key: Key) -> str:
-    """The key as the handout holds it: with no code, no hidden case and no concept's answer."""
+    """The key as the handout holds it: with no code, and no answer but to the public cases."""
+    return dump_key(replace(_public(key), data={}))  # the handout has the files themselves
 
+
+def _public(key: Key) -> Key:
     def shown(question: Question, known: tuple[Mistake, ...]) -> tuple[Mistake, ...]:
         size = len(question.public)
         return tuple(
@@ -61,11 +71,13 @@ def public_part(key: Key) -> str:
         )
         for question in key.questions
     )
-    return dump_key(replace(key, questions=questions))
+    return replace(key, questions=questions)
 
 
 def _in_lesson_order(assignment: Assignment, lesson: Lesson) -> dict[str, Declaration]:
     declared = {each.question.id: each for each in assignment.questions}
+    if len(declared) < len(assignment.questions):
+        raise ValueError("two questions in questions.py have the same name")
     asked = [cell.answers for cell in lesson.cells if cell.answers]
     for id in [*declared, *asked]:
         if id not in declared:
@@ -82,56 +94,39 @@ def _with_solution(declared: Declaration, known: Collection[str], order: list[st
     return replace(declared.question, solution=solution, builds_on=builds_on)
 
 
-def _expecting(key: Key, question: Question, right: object) -> Question:
-    """With the values that `right` gives. A named value has no reference function."""
-    if right is None:
-        return question
-    values = [_value(key, question, right, case) for case in question.cases]
-    if not question.kind.one_right_value:
-        return question
-    for case, value in zip(question.cases, values, strict=True):
-        _check_comparable(question, case, value)
-    cases = (replace(c, expected=value) for c, value in zip(question.cases, values, strict=True))
-    return replace(question, cases=tuple(cases))
+def _own_kinds(declared: Mapping[str, Declaration]) -> dict[str, str]:
+    """The text of each kind that the instructor wrote. It goes into the handout."""
+    ours = {cls.__name__: cls for cls in stored_classes()}
+    found = {}
+    for kind in (type(each.question.kind) for each in declared.values()):
+        if (name := kind.__name__) not in ours:
+            found[name] = sources.standing_alone(kind, known=kinds.__all__)
+            if answers := declared.keys() & sources.bound_names(found[name]):
+                raise ValueError(
+                    f"the kind {name} uses {min(answers)}, which would give that answer away in "
+                    "the handout. Work out what it needs in the question's `against`."
+                )
+        elif kind is not ours[name]:
+            raise ValueError(f"the grader has a {name} already; give your kind another name")
+    return found
 
 
-def _completed(
+def _as_shipped(question: Question, own_kinds: Mapping[str, str]) -> Question:
+    name = type(question.kind).__name__
+    if name not in own_kinds:
+        return question
+    return replace(question, kind=own_kind(name, own_kinds[name])(**vars(question.kind)))
+
+
+def _with_mistakes(
     key: Key, question: Question, declared: Declaration, earlier: dict[str, Question]
 ) -> Question:
-    """With all that takes the solutions' text to work out."""
-    id = question.id
-    if declared.against:
-        cell = sources.snippet_cell(declared, declared.against, question.solution)
-        against = solutions.define(key, id, cell)
-        cases = (replace(c, against=_value(key, question, against, c)) for c in question.cases)
-        question = replace(question, cases=tuple(cases))
-    elif question.is_value:
-        question = _expecting(key, question, solutions.solved(key)[id])
     question = replace(question, mistakes=(*mistakes.declared_mistakes(key, question, declared),))
     derived = [*mistakes.paired_mistakes(key, question, declared)]
     if question.is_value:
         built_on = [earlier[each.id] for each in key.foundations(set(question.builds_on))]
         derived += mistakes.inherited_mistakes(key, question, built_on)
     return replace(question, derived=tuple(derived))
-
-
-def _value(key: Key, question: Question, answer: object, case: Case) -> Plain:
-    if case.refused:
-        return None
-    try:
-        return plain(evaluate(case.call, solutions.given(key), {question.id: answer}))
-    except Exception as error:
-        raise ValueError(f"{case.call[:80]} raised {type(error).__name__}: {error}") from error
-
-
-def _check_comparable(question: Question, case: Case, value: Plain) -> None:
-    if not case.refused and not question.kind.compare(value, value).right:
-        culprit = next((entry for entry in entries(value) if isinstance(entry, Opaque)), value)
-        raise ValueError(
-            f"{question.id} cannot be graded: {case.call[:80]} gives {show(culprit)}, whose "
-            "content cannot be compared. Return numbers, text, or a sequence, mapping, set, table "
-            "or frozen distribution of them; or have each case pick out a part: `fit(x).slope`."
-        )
 
 
 def _provides(cell: Cell) -> list[str]:
@@ -143,11 +138,6 @@ def _provides(cell: Cell) -> list[str]:
 
 
 def _fingerprint(key: Key) -> str:
-    """Of what the student receives. Rounded, since the last bits vary with the libraries."""
+    """Of what the student receives."""
     plainer = tuple(replace(question, derived=()) for question in key.questions)
-    public = json.loads(
-        public_part(replace(key, questions=plainer)),
-        parse_float=lambda x: f"{round(float(x), 9) + 0:.7g}",
-        parse_int=lambda x: f"{int(x):.7g}",
-    )
-    return hashlib.sha256(json.dumps(public).encode()).hexdigest()[:10]
+    return digest(_public(replace(key, questions=plainer)))

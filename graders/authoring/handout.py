@@ -47,7 +47,7 @@ def public_cases(env):
 """
 
 
-def handout_files(key: Key) -> dict[str, str]:
+def handout_files(key: Key) -> dict[str, str | bytes]:
     files = {
         f"{key.name}.ipynb": filled_in(key, {}),
         "README.txt": Template(README).substitute(name=key.name, title=key.title),
@@ -63,4 +63,4 @@ def handout_files(key: Key) -> dict[str, str]:
             package=HANDOUT_PACKAGE, id=question.id, points=question.points
         )
         files[f"tests/{question.id}.py"] = test
-    return files | {f"data/{name}": text for name, text in key.data.items()}
+    return {**files, **{f"data/{name}": content for name, content in key.files.items()}}

@@ -3,15 +3,21 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from graders.checks.key import Cell, Key
+from graders.checks.plain import plain
 from graders.checks.question import Question
+from graders.checks.values import show
 
 HERE = Path(__file__).parent
 HEADING = re.compile(r"#+ Question: *`?(\w+)`?")
+# A computed number, as Quarto writes one, with an optional format: `{python} x.mean():.2f`
+COMPUTED = re.compile(r"`\{python\}\s+([^`]+?)(?::([^`:\s\[\](){}'\"]+))?\s*`")
+GENERATOR = "import numpy as np\n\nrng = np.random.default_rng(418)  # to draw with"
 CLOSING = (
     Cell(
         "markdown",
@@ -31,6 +37,29 @@ class Lesson:
     title: str
     setup: str
     cells: tuple[Cell, ...]  # with `answers` set on each prompt
+
+    def with_rng(self) -> "Lesson":
+        """With a generator for the student, under the name that random questions use."""
+        cells = (self.cells[0], Cell("code", GENERATOR), *self.cells[1:])
+        return replace(self, setup=f"{GENERATOR}\n{self.setup}", cells=cells)
+
+    def with_numbers(self, names: dict[str, Any]) -> "Lesson":
+        """With each computed number in its text worked out from those names."""
+
+        def computed(match: re.Match[str]) -> str:
+            try:
+                value = eval(" ".join(match[1].split("\n")), dict(names))
+                as_is = match[2] or isinstance(value, str)
+                return format(value, match[2] or "") if as_is else show(plain(value))
+            except Exception as error:
+                said = f"{type(error).__name__}: {error}"
+                raise ValueError(f"in lesson.md, {match[0]} raised {said}") from None
+
+        cells = tuple(
+            c._replace(source=COMPUTED.sub(computed, c.source)) if c.type == "markdown" else c
+            for c in self.cells
+        )
+        return replace(self, title=COMPUTED.sub(computed, self.title), cells=cells)
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -112,7 +141,8 @@ def notebook(cells: Sequence[Cell]) -> str:
 
 def _worked(question: Question) -> str:
     """The solution, then a line that shows it at work."""
-    examples = [case.call for case in question.public if not case.refused]
+    shown = question.public or (question.cases if question.kind.worked_out else ())
+    examples = [case.call for case in shown if not case.refused]
     return ("\n" if question.is_value else "\n\n\n").join([question.solution, *examples[:1]])
 
 

@@ -8,12 +8,17 @@ import symtable
 import sys
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
+from importlib.util import resolve_name
 from textwrap import dedent
+from types import ModuleType
 from typing import Any
 
+from graders.authoring.course import PACKAGES
 from graders.authoring.declare import Declaration
 
 Definition = ast.FunctionDef | ast.ClassDef
+
+RANDOM = {"rng", "random", "default_rng", "rvs"}  # code that names one of these draws at random
 
 
 def stub(declared: Declaration) -> str:
@@ -36,7 +41,19 @@ def solution_cell(declared: Declaration, known: Collection[str]) -> str:
     id, reference = declared.question.id, declared.reference
     if reference is None:
         return f"{id} = {declared.question.solution}"
-    return _assembled(list(_pieces(reference.__module__, id, {*known, id})))
+    return standing_alone(reference, known)
+
+
+def standing_alone(defined: Callable[..., Any], known: Collection[str]) -> str:
+    """The text of a function or class, after that of all it needs but for the `known` names."""
+    name = defined.__name__
+    return _assembled(list(_pieces(defined.__module__, name, {*known, name})))
+
+
+def draws_at_random(source: str) -> bool:
+    tree = _tree(source)
+    attributes = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+    return not RANDOM.isdisjoint(attributes | names_in(source))
 
 
 def snippet_cell(declared: Declaration, snippet: str, right: str, alias: str = "right") -> str:
@@ -93,19 +110,17 @@ def _assembled(pieces: list[str]) -> str:
 
 
 def _pieces(module: str, name: str, known: set[str]) -> Iterator[str]:
-    """The text that defines `name` in a reference module, after the text of all that it needs."""
-    lines, nodes = _parsed(module)
-    node = nodes[name]
+    """The text that defines `name` in a course's module, after the text of all that it needs."""
+    lines, nodes = _parsed(sys.modules[module])
+    if (node := nodes.get(name)) is None:
+        raise ValueError(f"{name} should be defined at the top of {module}")
     if isinstance(node, ast.ImportFrom | ast.Import):
-        alias = next(a for a in node.names if (a.asname or a.name.partition(".")[0]) == name)
-        if isinstance(node, ast.ImportFrom) and _is_ours(node.module or "", module):
-            yield from _pieces(node.module or "", alias.name, known)
-        else:
-            only = copy.copy(node)
-            only.names = [alias]
-            yield ast.unparse(only)
+        yield from _imported(module, name, node, known)
         return
-    text = "\n".join(lines[node.lineno - 1 : node.end_lineno])  # which leaves out the decorators
+    # `checked` guards the reference's own inputs, which is no part of an answer.
+    kept = [d for d in getattr(node, "decorator_list", []) if "checked" not in _called(d)]
+    decorators = [f"@{ast.unparse(decorator)}" for decorator in kept]
+    text = "\n".join([*decorators, *lines[node.lineno - 1 : node.end_lineno]])
     for used in ast.walk(ast.parse(text)):
         if isinstance(used, ast.Name) and used.id in nodes and used.id not in known:
             known.add(used.id)
@@ -113,20 +128,46 @@ def _pieces(module: str, name: str, known: set[str]) -> Iterator[str]:
     yield text
 
 
-def _is_ours(imported: str, module: str) -> bool:
-    return imported.partition(".")[0] == module.partition(".")[0]
+def _imported(
+    module: str, name: str, node: ast.Import | ast.ImportFrom, known: set[str]
+) -> Iterator[str]:
+    """A library's import stays as it is. What comes from the course is written out."""
+    alias = next(a for a in node.names if (a.asname or a.name.partition(".")[0]) == name)
+    origin = alias.name
+    if isinstance(node, ast.ImportFrom):
+        written = "." * node.level + (node.module or "")
+        origin = resolve_name(written, sys.modules[module].__package__)
+    if origin.partition(".")[0] not in PACKAGES:
+        only = copy.copy(node)
+        only.names = [alias]
+        yield ast.unparse(only)
+    elif isinstance(getattr(sys.modules[module], name), ModuleType):
+        raise ValueError(
+            f"{module} uses the module {name}, which a solution cannot import. Import the "
+            "names that it needs from there: `from reference.helpers import f`."
+        )
+    else:
+        if not alias.asname or alias.name not in known:
+            known.add(alias.name)
+            yield from _pieces(origin, alias.name, known)
+        yield from [f"{name} = {alias.name}"] if alias.asname else []
+
+
+def _called(decorator: ast.expr) -> list[str]:
+    return ast.unparse(getattr(decorator, "func", decorator)).split(".")
 
 
 @cache
-def _parsed(module: str) -> tuple[list[str], dict[str, ast.stmt]]:
-    text = inspect.getsource(sys.modules[module])
+def _parsed(module: ModuleType) -> tuple[list[str], dict[str, ast.stmt]]:
+    text = inspect.getsource(module)
     nodes = {name: node for node in ast.parse(text).body for name in bound_names(ast.unparse(node))}
-    return text.splitlines(), nodes
+    return text.split("\n"), nodes
 
 
 def _definition(reference: Callable[..., Any]) -> Definition:
-    node = _parsed(reference.__module__)[1][reference.__name__]
-    assert isinstance(node, Definition)
+    node = _parsed(sys.modules[reference.__module__])[1].get(reference.__name__)
+    if not isinstance(node, Definition):
+        raise ValueError(f"{reference.__name__} should be defined once, by `def` or `class`")
     return node
 
 

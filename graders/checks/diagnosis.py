@@ -30,7 +30,7 @@ def _alike(question: Question, theirs: Symptom, known: Symptom) -> bool:
     if theirs.error or known.error:
         return theirs.error == known.error or (_is_undefined(theirs) and _is_undefined(known))
     if not question.kind.one_right_value:
-        return theirs.complaint == known.complaint
+        return question.kind.alike(theirs.value, known.value)
     comparison = question.kind.compare(theirs.value, known.value)
     return comparison.right and (not question.is_value or all(map(_tells, comparison.parts)))
 

@@ -3,12 +3,15 @@
 The handout carries the same thing with its secrets taken out.
 """
 
+import base64
+import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from . import stored, values
 from .kinds import Kind, Tolerance
+from .own_kinds import own_kind
 from .question import Case, Mistake, Question, Symptom
 
 
@@ -24,11 +27,16 @@ class Key:
     title: str
     questions: tuple[Question, ...]  # in the lesson's order
     setup: str  # the lesson's set-up cell, whose names the cases may use
-    data: dict[str, str]  # the text of each course file, by name
+    data: dict[str, str]  # each file of the `data` folder in base64, by its path there
     cells: tuple[Cell, ...]  # the student's notebook
     supplied: dict[str, list[str]]  # each code cell of the handout, and the names it provides
     build: str  # the handout's fingerprint
     one_edit_share: float = 0.5  # of the points, for code that one edit makes right
+    own_kinds: dict[str, str] = field(default_factory=dict)  # the text of each class, by name
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return {name: base64.b64decode(content) for name, content in self.data.items()}
 
     @property
     def autograded(self) -> list[Question]:
@@ -54,12 +62,19 @@ def dump_key(key: Key) -> str:
 
 
 def load_key(text: str) -> Key:
-    classes = (Key, Question, Case, Mistake, Symptom, Tolerance, *values.CLASSES, *_kinds(Kind))
-    key: Key = stored.loader(classes)(text)
+    """It runs the instructor's own kinds, so a key must come from someone trusted."""
+    own = [own_kind(name, source) for name, source in json.loads(text)["own_kinds"].items()]
+    key: Key = stored.loader([*stored_classes(), *own])(text)
     return replace(key, cells=tuple(map(Cell._make, key.cells)))
+
+
+def stored_classes() -> list[type]:
+    """All that a key is made of, but for the instructor's own kinds."""
+    return [Key, Question, Case, Mistake, Symptom, Tolerance, *values.CLASSES, *_kinds(Kind)]
 
 
 def _kinds(base: type[Kind]) -> Iterator[type[Kind]]:
     yield base
     for kind in base.__subclasses__():
-        yield from _kinds(kind)
+        if kind.__module__.startswith(Kind.__module__.rpartition(".")[0]):
+            yield from _kinds(kind)

@@ -1,10 +1,12 @@
 """A question as data: its cases, what they should give, and what known mistakes give."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from .comparison import Comparison, as_sequence
+from .comparison import Comparison
 from .kinds import Kind
-from .reply import Reply
+from .reply import BLANK, Reply
 from .values import Plain
 
 
@@ -16,15 +18,38 @@ class Case:
     refused: bool = False  # whether it must raise ValueError
     expected: Plain = None  # the right value, where there is only one
     against: Plain = None  # what a value is judged against, where many are right
+    also: tuple[Plain, ...] = ()  # what stands for those under each other accepted convention
+    expressions: tuple[str, ...] = ()  # what is evaluated, where that is not the call itself
+
+    @property
+    def calls(self) -> tuple[str, ...]:
+        return self.expressions or (self.call,)
+
+
+def calls_of(cases: Iterable[Case]) -> list[str]:
+    return [call for case in cases for call in case.calls]
+
+
+def by_case(cases: Iterable[Case], replies: Iterable[Reply]) -> list[Reply]:
+    """From the replies to `calls_of(cases)`, one for each case."""
+    waiting = iter(replies)
+    return [_as_one([*islice(waiting, len(case.calls))]) for case in cases]
+
+
+def _as_one(runs: Sequence[Reply]) -> Reply:
+    """The list of the runs' values, unless one of them has no value to give."""
+    for run in runs:
+        if len(runs) == 1 or run.value is None or run.value == BLANK.value:
+            return run
+    return replace(runs[0], value=[run.value for run in runs])
 
 
 @dataclass(frozen=True)
 class Symptom:
     """How a wrong answer shows on one case. At most one of these is set."""
 
-    value: Plain = None
+    value: Plain = None  # or what the kind keeps in its place
     error: str = ""  # the class of the exception
-    complaint: str = ""  # where many answers are right, so that the value says little
 
 
 @dataclass(frozen=True)
@@ -58,6 +83,7 @@ class Question:
     rubric: str = ""  # of an answer that a person marks
     builds_on: tuple[str, ...] = ()  # the earlier answers that the solution names
     derived: tuple[Mistake, ...] = ()  # two mistakes at once, or one made on the way to a value
+    barred: tuple[str, ...] = ()  # the library calls that an answer may not use
 
     @property
     def public(self) -> tuple[Case, ...]:
@@ -79,13 +105,11 @@ class Question:
     def compare(self, case: Case, reply: Reply) -> Comparison:
         if case.refused or reply.failure:
             return Comparison(case.refused and reply.error == "ValueError")
-        return self.kind.compare(reply.value, self.standard(case))
+        found = self.kind.compare(reply.value, self.standard(case))
+        others = (self.kind.compare(reply.value, each) for each in case.also if not found.right)
+        return next((other for other in others if other.right), found)
 
     def symptom(self, case: Case, reply: Reply) -> Symptom:
         if reply.failure or case.refused:
             return Symptom(error=reply.error)
-        if self.kind.one_right_value:
-            is_sequence = isinstance(case.expected, list)  # whose labels, if any, do not count
-            value = self.kind.read(reply.value)
-            return Symptom(as_sequence(value) if is_sequence else value)
-        return Symptom(complaint=self.compare(case, reply).complaint)
+        return Symptom(self.kind.symptom(reply.value, self.standard(case)))

@@ -28,15 +28,16 @@ def new(settings: Settings, name: str) -> None:
 @click.command()
 @click.argument("assignments", nargs=-1)
 @click.option("-o", "--out", type=PATH, default="dist", show_default=True, help="Where to write.")
+@click.option("--accept", is_flag=True, help="The prompts still hold, though answers changed.")
 @click.pass_obj
-def build(settings: Settings, assignments: tuple[str, ...], out: Path) -> None:
-    """Write each assignment's handout, solution and autograder."""
+def build(settings: Settings, assignments: tuple[str, ...], out: Path, accept: bool) -> None:
+    """Audit each assignment, and write its handout, solution and autograder."""
     require_libraries(settings)
     with own_code_engine(settings) as engine:
         from graders.authoring import build, catalog
 
         for name in catalog.chosen(assignments, settings.course):
-            build.build(catalog.key_for(name, settings), settings, out, engine)
+            build.build(catalog.key_for(name, settings), settings, out, engine, accept)
             click.echo(f"{out / name}: hand out {name}.zip; keep autograder.zip and solution.ipynb")
 
 
@@ -48,14 +49,19 @@ def audit(settings: Settings, assignments: tuple[str, ...], built: Path) -> None
     """Test the marking, after an edit to the reference or a question."""
     require_libraries(settings)
     with own_code_engine(settings) as engine:
-        from graders.authoring import audit, catalog
+        from graders.authoring import accepted, audit, catalog
 
         failed = False
         for name in catalog.chosen(assignments, settings.course):
             key = catalog.key_for(name, settings)
-            problems = audit.audit(key, engine, built)
+            problems = [
+                *audit.audit(key, engine, settings.course),
+                *accepted.unmatched_prompts(key, catalog.folder(name, settings.course)),
+                *audit.stale(key, settings, built / name),
+            ]
             failed |= bool(problems)
-            click.echo("\n  ".join([f"{name}: {audit.summary(key, problems)}", *problems]))
+            summary = audit.summary(key, problems, settings.course)
+            click.echo("\n  ".join([f"{name}: {summary}", *problems, *audit.smallest_errors(key)]))
     sys.exit(int(failed))
 
 

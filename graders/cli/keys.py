@@ -28,7 +28,7 @@ def key_for(assignment: str, settings: Settings) -> "Key":
     if not _is_zip(assignment):
         from graders.authoring import catalog
 
-        return catalog.key_for(assignment, settings)
+        return catalog.kept_key(assignment, settings)
 
     from graders.checks.key import load_key
     from graders.otter.package import KEY
@@ -40,11 +40,11 @@ def key_for(assignment: str, settings: Settings) -> "Key":
 
 
 def course_keys(settings: Settings) -> Iterator["Key"]:
-    """One at a time, since each takes a second to work out."""
+    """One at a time, since each may take a second to work out."""
     from graders.authoring import catalog
 
     for name in catalog.names(settings.course):
-        yield catalog.key_for(name, settings)
+        yield catalog.kept_key(name, settings)
 
 
 def require_libraries(settings: Settings) -> None:

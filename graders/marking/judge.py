@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from graders.checks.barred import barred_call
 from graders.checks.key import Key
 from graders.checks.messages import Finding, Remark, examine
 from graders.checks.program import Line, Program
@@ -39,12 +40,19 @@ def judge(key: Key, session: Session) -> Result:
     session.close()
 
     outcomes = [
-        _with_the_work(ruling, answer, public[answer.question.id], session.program)
+        _unless_barred(
+            _with_the_work(ruling, answer, public[answer.question.id], session.program), session
+        )
         for answer, ruling in zip(answers, rulings, strict=True)
     ]
     written = failures.written_answers(key, session.work, replies)
+    figures = {q.id: png for q in key.written if (png := q.kind.png(replies[q.id][0].value))}
+    for question in (q for q in key.written if not q.is_value):  # a figure comes with its code
+        answered = not examine(question, replies[question.id]).blank
+        written[question.id] = _code(session.program, question.id, None)[0] if answered else ""
     notes, flags = failures.review(key, session.work, cells, failed, replies, outcomes)
-    return Result("", tuple(outcomes), written, notes, tuple(map(shorten, [*flags, *doubts])))
+    reasons = tuple(map(shorten, [*flags, *doubts]))
+    return Result("", tuple(outcomes), written, notes, reasons, figures)
 
 
 def _rulings(
@@ -76,6 +84,16 @@ def _with_the_work(
     given = [(show(reply.value), reply.error) for reply in answer.replies]
     group = _digest(ascii(given)) if outcome.verdict == "wrong" else ""
     return replace(outcome, group=group, public_message=_public_message(answer, public))
+
+
+def _unless_barred(outcome: Outcome, session: Session) -> Outcome:
+    """A barred call costs its own question's points, and none of those that build on it."""
+    question = session.key.question(outcome.id)
+    if not (said := barred_call(session.program, question, session.key.setup)):
+        return outcome
+    name = "a barred call"
+    barred = Outcome(outcome.id, 0, "wrong", said, name, said, diagnosis="named", group=name)
+    return replace(barred, code=outcome.code, digest=outcome.digest)
 
 
 def _public_message(answer: Marked, replies: Sequence[Reply]) -> str:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from graders.checks.mending import mending_edit
 from graders.checks.messages import Finding
 from graders.checks.program import Line
-from graders.checks.question import Question
+from graders.checks.question import Question, by_case, calls_of
 from graders.checks.reply import NOT_RUN, Reply
 from graders.sandbox.session import Session
 from graders.sandbox.wire import Stopped
@@ -27,13 +27,13 @@ class SealedRun:
     replace: Mapping[str, str]
 
     def replies(self) -> list[Reply]:
-        calls = [case.call for case in self.question.cases]
+        calls = calls_of(self.question.cases)
         try:
             self._rebuild()
             replies = self.session.request(["ask_rebuilt", calls], "reply", len(calls))
         except Stopped:
             replies = []
-        return replies + [NOT_RUN] * (len(calls) - len(replies))
+        return by_case(self.question.cases, replies + [NOT_RUN] * (len(calls) - len(replies)))
 
     def faulty_line(self, finding: Finding) -> Line | None:
         """The line of the student's own at which one edit makes every case pass."""

@@ -3,6 +3,7 @@
 import copy
 import io
 import linecache
+import os
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -16,6 +17,7 @@ from ..checks.reply import Failure, Reply
 from ..checks.stored import dumps
 from ..checks.text import shorten
 from .data_paths import reading_from
+from .figures import drawn
 
 Names = dict[str, Any]
 
@@ -46,10 +48,20 @@ def silenced(limit: float) -> Iterator[Sink]:
         yield out
 
 
+@contextmanager
+def inside(folder: Path) -> Iterator[None]:
+    before = Path.cwd()
+    os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(before)
+
+
 def set_up(source: str, data: Path) -> Names:
     """The names that cases may use, apart from the student's so that rebinding them is harmless."""
     names: Names = {}
-    with reading_from(data), silenced(float("inf")):
+    with inside(data.parent), reading_from(data), silenced(float("inf")):
         exec(source, names)
     return names
 
@@ -57,9 +69,9 @@ def set_up(source: str, data: Path) -> Names:
 def evaluate(call: str, given: Names, answers: Names) -> Any:
     code = _compiled(call)
     # An answer may change its arguments, so each case has its own copies.
-    used = {name: given[name] for name in code.co_names if name in given}
+    used = {name: given[name] for name in _names_in(code) if name in given}
     fresh = {n: v if isinstance(v, ModuleType) else copy.deepcopy(v) for n, v in used.items()}
-    return eval(code, {**given, **fresh, **answers})
+    return eval(code, {"__drawn__": drawn, **given, **fresh, **answers})
 
 
 def ask(
@@ -105,6 +117,12 @@ def failure(error: BaseException, own: Names) -> Failure:
 @lru_cache(maxsize=1024)
 def _compiled(call: str) -> CodeType:
     return compile(call, "<case>", "eval")
+
+
+@lru_cache(maxsize=1024)
+def _names_in(code: CodeType) -> set[str]:
+    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    return set(code.co_names).union(*inner)
 
 
 def _watched(answer: Any, changes: list[bool]) -> Callable[..., Any] | Any:

@@ -5,12 +5,13 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from ..checks.barred import barred_call
 from ..checks.key import Key, load_key
 from ..checks.messages import CHANGES_ARGUMENT, examine, picture
-from ..checks.question import Question
+from ..checks.question import Question, by_case, calls_of
 from ..checks.reply import BLANK, Reply
 from .calls import Names, ask, set_up
-from .second_look import second_look
+from .second_look import program_of, second_look
 
 FOLDER = Path(__file__).resolve().parents[2]  # the handout's
 NOTES = "__notes__"  # where in a test's namespace `verify` leaves its note, for `grader.check`
@@ -41,6 +42,8 @@ def check(id: str, own: Names) -> Note:
     question = handout().question(id)
     replies = _replies(question, own)
     note = note_on(question, replies)
+    if said := barred_call(program_of(handout(), own), question, handout().setup):
+        return Note("not right yet", said)
     if note.status != "not right yet" or not question.public:
         return note
     finding = second_look(handout(), question, examine(question, replies), replies, own, given())
@@ -69,6 +72,8 @@ def note_on(question: Question, replies: list[Reply]) -> Note:
         return Note("not answered yet")
     if not finding.right:
         return Note("not right yet", finding.message, picture(question, finding, replies))
+    if question.kind.marked_by_hand:
+        return Note("passed", "It draws a figure, which a person will mark.")
     if question.is_value:
         return Note("passed", "The value was checked, and it is right.")
     said = "Its values are right on the public cases. Grading tries more inputs."
@@ -89,4 +94,6 @@ def _replies(question: Question, own: Names) -> list[Reply]:
         return [BLANK] * len(question.cases)
     answer = {question.id: own[question.id]}
     watch = not question.is_value
-    return [ask(case.call, given(), answer, own, watch_arguments=watch) for case in question.cases]
+    calls = calls_of(question.cases)
+    replies = (ask(call, given(), answer, own, watch_arguments=watch) for call in calls)
+    return by_case(question.cases, replies)

@@ -29,6 +29,13 @@ OUTSIDE = {
 STALE = Remark("observed", "Its code now gives the right value. Run the cell that sets it again.")
 
 
+def program_of(key: Key, own: Names) -> Program:
+    """`own` is the kernel's namespace, whose `In` has the cells that were run."""
+    history = enumerate(own.get("In", []))
+    cells = {number: source for number, source in history if normal(source) not in key.supplied}
+    return Program(cells, [each.id for each in key.questions], {})
+
+
 def second_look(
     key: Key,
     question: Question,
@@ -37,11 +44,8 @@ def second_look(
     own: Names,
     given: Names,
 ) -> Finding:
-    """`own` is the kernel's namespace, whose `In` has the cells that were run."""
     deadline = time.perf_counter() + SECONDS
-    id, history = question.id, enumerate(own.get("In", []))
-    cells = {number: source for number, source in history if normal(source) not in key.supplied}
-    program = Program(cells, [each.id for each in key.questions], {})
+    id, program = question.id, program_of(key, own)
     behind = program.behind(id)
 
     def ask_again() -> Reply:

@@ -26,7 +26,7 @@ def autograder_files(key: Key, settings: Settings) -> dict[str, str]:
         "tests/README": f"Otter needs this folder. The cases are in {KEY}.\n",
         FILE: dump_settings(settings),
         KEY: dump_key(key),
-        FINGERPRINT: fingerprint(key.name),
+        FINGERPRINT: fingerprint(),
     }
 
 
@@ -43,15 +43,9 @@ def engine_files() -> dict[str, str]:
     return {path.relative_to(ROOT).as_posix(): _text(path) for path in _files(*ENGINE)}
 
 
-def fingerprint(name: str) -> str:
-    """Of the sources that an assignment's autograder is built from."""
-    sources = _files(
-        *ENGINE,
-        "reference/*.py",
-        f"assignments/{name}/questions.py",
-        f"assignments/{name}/lesson.md",
-    )
-    return hashlib.sha256("\0".join(map(_text, sources)).encode()).hexdigest()[:10]
+def fingerprint() -> str:
+    """Of the engine. A key can be trusted to mean the same only to the engine that it came with."""
+    return hashlib.sha256("\0".join(engine_files().values()).encode()).hexdigest()[:10]
 
 
 def _files(*patterns: str) -> list[Path]:

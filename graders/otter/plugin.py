@@ -22,7 +22,7 @@ class Stat418(AbstractOtterPlugin):  # type: ignore[misc]
         submitted = Path(self.submission_path)
         folder, source = submitted.parent, Path(config.autograder_dir, "source")
         key = load_key((source / KEY).read_text(encoding="utf-8"))
-        if (source / FINGERPRINT).read_text(encoding="utf-8") != fingerprint(key.name):
+        if (source / FINGERPRINT).read_text(encoding="utf-8") != fingerprint():
             raise SystemExit(
                 f"This zip was built from other sources: run `stat418 build {key.name}`."
             )

@@ -15,8 +15,9 @@ from ..settings import Limits
 
 def fill(folder: Path, key: Key, files: Iterable[File]) -> None:
     (folder / "data").mkdir()
-    for name, text in key.data.items():
-        (folder / "data" / name).write_bytes(text.encode())
+    for name, content in key.files.items():
+        (folder / "data" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "data" / name).write_bytes(content)
     for file in files:
         # Our data wins, and a name that this file system refuses costs only that file.
         with suppress(OSError, ValueError):

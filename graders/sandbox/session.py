@@ -8,12 +8,13 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
 from ..checks.key import Key
 from ..checks.program import Program
-from ..checks.question import Case
+from ..checks.question import Case, by_case, calls_of
 from ..checks.reply import NOT_RUN, Failure, Reply
 from ..errors import Held
 from ..intake.work import Work
@@ -75,10 +76,11 @@ class Session:
     ) -> dict[str, list[Reply]]:
         """The replies to each question's cases, in its given view or else its first."""
         replies: dict[str, list[Reply]] = {id: [] for id in cases}
+        calls = {id: calls_of(cases[id]) for id in cases}
 
         def asking(id: str) -> list[Any]:
             watch = cases[id][0].public and cases[id][0].call != id
-            return [id, views.get(id, 0), [case.call for case in cases[id]], watch]
+            return [id, views.get(id, 0), calls[id], watch]
 
         while pending := [
             id for id in cases if cases[id] and not replies[id] and id not in self.stopped
@@ -87,14 +89,14 @@ class Session:
             process.send(["ask", list(map(asking, pending))])
             try:
                 for id in pending:
-                    for case in cases[id]:
-                        replies[id].append(self._receive(process, case.call, "reply"))
+                    for call in calls[id]:
+                        replies[id].append(self._receive(process, call, "reply"))
                 self._receive(process, None, "end")
             except Stopped as cause:
                 stop = Reply(failure=self._stop(cause))
-                replies[id] = [*replies[id][: len(cases[id]) - 1], stop]
+                replies[id] = [*replies[id][: len(calls[id]) - 1], stop]
                 self.stopped.add(id)
-        return {id: got + [NOT_RUN] * (len(cases[id]) - len(got)) for id, got in replies.items()}
+        return {id: by_case(cases[id], chain(got, repeat(NOT_RUN))) for id, got in replies.items()}
 
     def request(self, request: list[Any], word: str, most: int, step: object = None) -> list[Any]:
         """What up to `most` messages of that word carry. It raises Stopped if the process was.

@@ -6,7 +6,7 @@ import shutil
 import nbformat
 import pytest
 
-from graders.authoring import catalog
+from graders.authoring import accepted, catalog
 from graders.authoring.audit import audit
 from graders.authoring.build import committed_notebook
 from graders.authoring.derive import public_part
@@ -25,14 +25,20 @@ def test_the_committed_notebook_is_current(name, keys):
     assert path.read_text(encoding="utf-8") == text, "run `stat418 build` and commit the notebook"
 
 
+def test_no_answer_has_changed_behind_its_prompt(name, keys):
+    folder = catalog.folder(name, ROOT)
+    assert (folder / accepted.FILE).exists()
+    assert list(accepted.unmatched_prompts(keys[name], folder)) == []
+
+
 def test_the_notebooks_are_valid(name, keys):
     for text in (filled_in(keys[name], {}), solution(keys[name])):
         nbformat.validate(json.loads(text))
 
 
-def test_the_audit_finds_nothing(name, keys, engine, tmp_path):
+def test_the_audit_finds_nothing(name, keys, engine):
     assert keys[name].autograded and catalog.assignment(name).printed
-    assert audit(keys[name], engine, tmp_path) == []
+    assert audit(keys[name], engine) == []
 
 
 def test_every_computed_question_has_a_known_mistake(name, keys):
@@ -42,7 +48,7 @@ def test_every_computed_question_has_a_known_mistake(name, keys):
 def test_the_handout_gives_nothing_away(name, keys):
     key, files = keys[name], handout_files(keys[name])
     public = load_key(public_part(key)).questions
-    everything = "\n".join([*files.values(), *(cell.source for cell in key.cells)])
+    everything = "\n".join([*map(str, files.values()), *(cell.source for cell in key.cells)])
     assert not re.search(r"^\s*(from|import) (graders|reference|assignments)", everything, re.M)
     for question, shipped in zip(key.questions, public, strict=True):
         calls = [case.call for case in question.public] or [question.id]
@@ -62,7 +68,7 @@ def test_the_full_data_gives_the_same_answers(name, keys, engine, tmp_path):
     shutil.copytree(ROOT / "reference" / "data", tmp_path, dirs_exist_ok=True)
     shutil.copyfile(FULL_LOG, tmp_path / FULL_LOG.name)
     full = catalog.key_for(name, Settings(data_folder=tmp_path))
-    assert all(len(text) > 20_000 for file, text in full.data.items() if file == FULL_LOG.name)
-    assert audit(full, engine, tmp_path) == []
+    assert all(len(text) > 20_000 for file, text in full.files.items() if file == FULL_LOG.name)
+    assert audit(full, engine) == []
     values = [[q.cases for q in key.autograded if q.is_value] for key in (full, keys[name])]
     assert values[0] == values[1]

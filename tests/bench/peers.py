@@ -59,7 +59,7 @@ def support_files(key):
         "checker.py": CHECKER,
         "cases.json": json.dumps({"setup": key.setup, "questions": questions}),
         **{f"bench_checks/{p.name}": p.read_text() for p in ROOT.glob("graders/checks/*.py")},
-        **{f"data/{name}": text for name, text in key.data.items()},
+        **{f"data/{name}": text for name, text in key.files.items()},
     }
 
 

@@ -4,17 +4,22 @@ from ..comparison import Comparison
 from ..tolerance import EXACT, FOUR_DECIMALS, RELATIVE, TAIL, Tolerance
 from .choice import Choice
 from .coin_flips import CoinFlips
+from .figure import Figure
 from .interval import Interval
 from .kind import Kind, OpenKind
 from .posterior import Posterior
 from .shuffled import Shuffled
+from .simulated import Draws, Estimate
 from .sure_loss import SureLoss
 from .written import Written
 
 __all__ = [
     "COIN_FLIPS",
     "COUNTS",
+    "DRAWS",
+    "ESTIMATE",
     "EXACT",
+    "FIGURE",
     "FOUR_DECIMALS",
     "INTERVAL",
     "NUMBERS",
@@ -42,4 +47,7 @@ POSTERIOR = Posterior(tolerance=EXACT)
 SURE_LOSS = SureLoss()
 COIN_FLIPS = CoinFlips()
 SHUFFLED = Shuffled()
+ESTIMATE = Estimate()
+DRAWS = Draws()
+FIGURE = Figure()
 WRITTEN = Written()

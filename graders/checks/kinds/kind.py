@@ -1,15 +1,19 @@
 """What every kind of answer can do. The plain `Kind` compares numbers, sequences and tables."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from ..comparison import Comparison, Step, as_sequence, compare
 from ..drawing import html_table
 from ..text import nth
 from ..tolerance import FOUR_DECIMALS, Tolerance
-from ..values import Labelled, Plain, Table, is_number, show
+from ..values import Labelled, Plain, Table, Unfinished, entries, is_number, show
+
+# All that a handout knows of a named value that is not public.
+Form = Literal["number", "numbers", "text", "any"]
+WANTED = {"number": "one number", "numbers": "several numbers", "text": "text, in quotes"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,12 +23,18 @@ class Kind:
     tolerance: Tolerance = FOUR_DECIMALS
     # Exceptions to `tolerance`, by a column's or entry's name, or by position ("0", "1", ...).
     parts: dict[str, Tolerance] = field(default_factory=dict)
+    form: Form = "any"  # `build` works it out
 
     stub: ClassVar[str] = "..."  # what a named answer is set to in the handout
     marked_by_hand: ClassVar[bool] = False
     one_right_value: ClassVar[bool] = True
     worked_out: ClassVar[bool] = True  # by code that can slip, follow through or be mended
     try_edits: ClassVar[bool] = True  # turn it off where one call is too slow to make hundreds
+    random: ClassVar[bool] = False  # whether it is judged against many runs of the reference
+
+    def expressions(self, call: str) -> tuple[str, ...]:
+        """What is evaluated for a case. If there are several, `got` is the list of their values."""
+        return (call,)
 
     def read(self, got: Plain) -> Plain:
         """The value in this kind's usual form, from any other that means the same."""
@@ -35,7 +45,35 @@ class Kind:
 
     def form_complaint(self, got: Plain) -> str | None:
         """What can be said against a value without knowing the right one."""
+        if Unfinished() in entries(got):
+            return "It is unfinished: there is still a `...` in it."
+        # A value of no plain form may yet be right, such as True for 1, so only None is refused.
+        if self.form != "any" and (
+            got is None or form_of(self.read(got)) not in (self.form, "any")
+        ):
+            return f"It should be {WANTED[self.form]}, and it is {self.describe(got)}."
         return None
+
+    def symptom(self, got: Plain, expected: Plain) -> Plain:
+        """What the key keeps of a known mistake's value, to recognise that mistake by."""
+        value = self.read(got)  # where a sequence is expected, any labels do not count
+        return as_sequence(value) if isinstance(expected, list) else value
+
+    def alike(self, theirs: Plain, known: Plain) -> bool:
+        """Where many values are right: whether two symptoms come of the same mistake."""
+        return bool(theirs == known)
+
+    def calibrate(self, run: Callable[[int], Plain], repeated: bool) -> Plain:
+        """For a random kind: what to judge against, from the reference's numbered runs."""
+        raise NotImplementedError
+
+    def smallest_error(self, against: Plain) -> tuple[float, str]:
+        """For a random kind: the size of the smallest error that a case catches, and its words."""
+        raise NotImplementedError
+
+    def png(self, got: Plain) -> str:
+        """The figure in an answer that a person marks, in base64. Empty if there is none."""
+        return ""
 
     def describe(self, value: Plain) -> str:
         return show(value)
@@ -78,8 +116,18 @@ class OpenKind(Kind):
         complaint = self.judge(self.read(got), expected)
         return Comparison(complaint is None, complaint or "")
 
+    def symptom(self, got: Plain, expected: Plain) -> Plain:
+        return self.compare(got, expected).complaint
+
     def picture(self, got: Plain, expected: Plain) -> str:
         return ""
+
+
+def form_of(value: Plain) -> Form:
+    found = list(entries(value))
+    if found and all(map(is_number, found)):
+        return "number" if len(found) == 1 else "numbers"
+    return "text" if isinstance(value, str) else "any"
 
 
 def in_order(value: Plain, names: Sequence[str]) -> Plain:

@@ -1,0 +1,30 @@
+"""Kinds that an instructor wrote. Each travels in the key as the text of its class."""
+
+import sys
+from functools import cache
+from types import ModuleType
+
+from . import kinds
+from .comparison import Comparison
+from .kinds import Kind
+from .values import Plain
+
+# What a few lines written for the right sort of value raise when they meet another sort.
+WRONG_SORT = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
+
+@cache
+def own_kind(name: str, source: str) -> type[Kind]:
+    """The class that `source` defines. It may use all that `declare` offers of the kinds."""
+    module = sys.modules[f"own_kind_{name}"] = ModuleType(f"own_kind_{name}")  # for `dataclass`
+    vars(module).update({each: getattr(kinds, each) for each in kinds.__all__})
+    exec(compile(source, f"<{name}>", "exec"), vars(module))
+    written: type[Kind] = getattr(module, name)
+
+    def compare(self: Kind, got: Plain, expected: Plain) -> Comparison:
+        try:
+            return written.compare(self, got, expected)
+        except WRONG_SORT:
+            return Comparison(False, "That is not the sort of value that the question asks for.")
+
+    return type(name, (written,), {"compare": compare, "__module__": module.__name__})
