@@ -14,18 +14,20 @@ from graders.settings import ROOT
 BIN = Path(sys.executable).parent
 
 
-def stat418(*arguments, fails=False, tree=None):
+def stat418(*arguments, fails=False, tree=None, cwd=None):
     """What the command printed. `tree` is an edited copy of the project to run it from."""
     environment = os.environ | ({"PYTHONPATH": str(tree)} if tree else {})
     command = [BIN / "stat418", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=tree, env=environment)
+    done = subprocess.run(command, capture_output=True, text=True, cwd=cwd or tree, env=environment)
     assert bool(done.returncode) == fails, done.stdout + done.stderr
     return done.stdout + done.stderr
 
 
 def copy_of_project(folder):
     for package in ("assignments", "graders", "reference"):
-        shutil.copytree(ROOT / package, folder / package, ignore=shutil.ignore_patterns("*.pyc"))
+        shutil.copytree(
+            ROOT / package, folder / package, ignore=shutil.ignore_patterns("__pycache__")
+        )
     return folder
 
 

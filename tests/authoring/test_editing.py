@@ -1,114 +1,134 @@
-"""An instructor's edits, made to a copy of the project."""
+"""An instructor's edits, and what `audit` and `build` say of them."""
 
-import csv
-import re
+import shutil
 import zipfile
 
 import pytest
 
+from graders.authoring import catalog
+from graders.authoring.audit import audit, stale
+from graders.authoring.build import build, write
 from graders.checks.key import load_key
-from graders.settings import ROOT
-from tests.commands import copy_of_project, edit, stat418
-from tests.notebooks import question
+from graders.errors import UserError
+from graders.otter.package import KEY
+from graders.settings import ROOT, Settings
+from tests.authoring.courses import edited, key_of
+from tests.commands import copy_of_project, edit
+
+REFERENCE, QUESTIONS = "reference/waiting.py", "assignments/waiting/questions.py"
+LESSON = "assignments/waiting/lesson.md"
+SURVIVES = (REFERENCE, "** n", "** (n + 1)")
 
 
 @pytest.fixture
-def tree(tmp_path):
-    return copy_of_project(tmp_path)
+def waiting(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/released/waiting.zip", tmp_path / "course")
+    return tmp_path / "course"
 
 
 @pytest.fixture
-def fifth(tree):
-    """The example on the instructor's page, copied out of it."""
-    page = (ROOT / "docs" / "instructor.md").read_text(encoding="utf-8")
-    for path, text in re.findall(r"^`([\w/]+\.\w+)`\n\n```\w+\n(.*?)```", page, re.M | re.S):
-        (tree / path).parent.mkdir(exist_ok=True)
-        (tree / path).write_text(text)
-    return tree
+def built(engine, tmp_path):
+    def built(folder, name="waiting", **options):
+        build(key_of(folder, name), Settings(course=folder), tmp_path / "dist", engine, **options)
+        return tmp_path / "dist" / name
 
-
-def test_a_new_assignment_needs_no_change_to_the_graders(fifth):
-    assert "no problems in 2 questions" in stat418("audit", "waiting", tree=fifth)
-    stat418("build", "waiting", tree=fifth)
-    right, wrong = fifth / "dist/waiting/solution.ipynb", fifth / "wrong.ipynb"
-    wrong.write_text(right.read_text().replace("(1 - p) ** n", "p ** n"))
-    stat418("grade", "waiting", right, wrong, "--unconfined", tree=fifth)
-    with (fifth / "grades" / "final_grades.csv").open(encoding="utf-8-sig") as file:
-        scores = [(float(r["still_waiting"]), float(r["no_six"])) for r in csv.DictReader(file)]
-    assert scores == [(2, 1), (2, 1), (1, 1)]
-    assert any("keeps you waiting" in page.read_text() for page in fifth.glob("grades/*/*.html"))
-
-
-def test_one_edit_changes_the_public_checks_the_hidden_ones_and_the_solution(tree):
-    def built():
-        stat418("build", "axioms", tree=tree)
-        folder = tree / "dist" / "axioms"
-        with zipfile.ZipFile(folder / "autograder.zip") as archive:
-            key = load_key(archive.read("files/stat418/key.json").decode())
-        hidden = [
-            case.expected for case in question(key, "standard_error").cases if not case.public
-        ]
-        files = [folder / "student/stat418_checks/public.json", folder / "solution.ipynb"]
-        return [hidden, *(path.read_text(encoding="utf-8") for path in files)]
-
-    before = built()
-    edit(tree / "reference/axioms.py", "p * (1 - p) / n", "p * (1 - p) / (n + 3)")
-    said = stat418("audit", "axioms", fails=True, tree=tree)
-    assert re.search(r"standard_error.* but the chapter prints", said)
-    assert "axioms.zip is stale" in said and "autograder.zip is stale" in said
-    assert all(old != new for old, new in zip(before, built(), strict=True))
+    return built
 
 
 @pytest.mark.parametrize(
     ("file", "old", "new", "said"),
     [
-        ("reference/waiting.py", "** n", "** m", "waiting.py, line 7: still_waiting(0.2, 3)"),
-        ("reference/waiting.py", "** n", "** ", "reference/waiting.py, line 7: SyntaxError"),
-        (
-            "assignments/waiting/questions.py",
-            '"0.1, 10"',
-            '"10, 0.1"',
-            "still_waiting(10, 0.1) raised ValueError",
-        ),
-        ("assignments/waiting/questions.py", '"p**n"', '"right(p, n) + 1e-6"', "within tolerance"),
-        ("assignments/waiting/questions.py", '"p**n"', '"q**n"', "does not run"),
-        ("assignments/waiting/questions.py", '"0.2, 3", ', "", "passes the public cases"),
-        (
-            "assignments/waiting/questions.py",
-            "mistakes=[",
-            'mistakes=[Mistake("twin", "p**n", "?"), ',
-            'taken for "twin"',
-        ),
-        ("assignments/waiting/lesson.md", ": no_six", ": no_sixes", "`### Question: no_six`"),
+        (REFERENCE, "** n", "** m", r"waiting.py, line 7: still_waiting\(0.2, 3\)"),
+        (REFERENCE, "** n", "** ", "reference/waiting.py, line 7: SyntaxError"),
+        (QUESTIONS, '"0.1, 10"', '"10, 0.1"', r"still_waiting\(10, 0.1\) raised ValueError"),
+        (QUESTIONS, '"p**n"', '"right(p, n) + 1e-6"', "within tolerance"),
+        (QUESTIONS, '"p**n"', '"q**n"', "does not run"),
+        (QUESTIONS, '"0.2, 3", ', "", "passes the public cases"),
+        (QUESTIONS, "mistakes=[", 'mistakes=[Mistake("twin", "p**n", "?"), ', 'taken for "twin"'),
+        (QUESTIONS, "still_waiting(1 / 6, 4)", "__import__('os').getpid()", "solution loses"),
+        (LESSON, ": no_six", ": no_sixes", "`### Question: no_six`"),
     ],
 )
-def test_the_audit_says_what_to_change(fifth, file, old, new, said):
-    edit(fifth / file, old, new)
-    output = stat418("audit", "waiting", fails=True, tree=fifth)
-    assert said in output and "Traceback" not in output
+def test_build_refuses_and_says_what_to_change(waiting, built, tmp_path, file, old, new, said):
+    edit(waiting / file, old, new)
+    with pytest.raises(UserError, match=said):
+        built(waiting)
+    assert not (tmp_path / "dist").exists()
 
 
-def test_a_broken_reference_is_named_before_the_answers_that_call_it(tree):
-    edit(tree / "reference/intervals.py", "stats.beta.sf(", "stats.beta.tail(")
-    assert re.search(
-        r"reference/intervals.py, line \d+: prob_above",
-        stat418("audit", "intervals", fails=True, tree=tree),
-    )
+def test_the_audit_runs_the_alternative_solutions(waiting, engine):
+    (waiting / "assignments/waiting/alternatives").mkdir()
+    (waiting / "assignments/waiting/alternatives/typed.py").write_text("no_six = 0.48")
+    (problem,) = audit(key_of(waiting, "waiting"), engine, waiting)
+    assert "no_six: alternatives/typed.py loses" in problem
 
 
-def test_the_audit_runs_the_alternative_solutions(fifth):
-    (fifth / "assignments/waiting/alternatives").mkdir()
-    (fifth / "assignments/waiting/alternatives/typed.py").write_text("no_six = 0.48")
-    assert "no_six: alternatives/typed.py loses" in stat418(
-        "audit", "waiting", fails=True, tree=fifth
-    )
+def test_one_edit_changes_the_public_checks_the_hidden_ones_and_the_solution(waiting, built):
+    def parts(folder):
+        key = load_key(zipfile.Path(folder / "autograder.zip", KEY).read_text())
+        files = [*folder.glob("student/*/public.json"), folder / "solution.ipynb"]
+        return [key.questions[0].cases[2], *(path.read_text(encoding="utf-8") for path in files)]
+
+    before = parts(built(waiting))
+    after = parts(built(edited(waiting, SURVIVES), accept=True))
+    assert [old != new for old, new in zip(before, after, strict=True)] == [True] * 3
 
 
-def test_build_refuses_a_solution_that_loses_points(fifth):
-    edit(
-        fifth / "assignments/waiting/questions.py",
-        '"still_waiting(1 / 6, 4)"',
-        "\"__import__('os').getpid()\"",
-    )
-    assert "was not built" in stat418("build", "waiting", fails=True, tree=fifth)
-    assert not (fifth / "dist").exists()
+@pytest.mark.parametrize(
+    ("change", "zips"),
+    [
+        ((QUESTIONS, "from graders", "# A comment.\nfrom graders"), []),
+        ((QUESTIONS, '"0.1, 10"', '"0.1, 11"'), ["autograder.zip"]),
+        ((LESSON, "a die", "one die"), ["waiting.zip", "autograder.zip"]),
+    ],
+)
+def test_the_audit_names_the_zips_that_are_stale(waiting, tmp_path, change, zips):
+    write(key_of(waiting, "waiting"), Settings(), tmp_path)
+    said = stale(key_of(edited(waiting, change), "waiting"), Settings(), tmp_path / "waiting")
+    assert [line.split()[0] for line in said] == [str(tmp_path / "waiting" / z) for z in zips]
+
+
+def test_a_changed_answer_stops_the_build_until_its_prompt_is_edited_or_accepted(waiting, built):
+    built(waiting)
+    built(edited(waiting, (QUESTIONS, '"0.1, 10"', '"0.1, 11", "0.7, 2"')))
+    changed = edited(waiting, SURVIVES)
+    with pytest.raises(UserError, match=r"(?s)still_waiting: its expected.*all fail.*no_six: "):
+        built(changed)
+    built(edited(changed, (LESSON, "`n` ind", "`n + 1` ind"), (LESSON, "four", "five")))
+    built(changed, accept=True)
+    built(changed)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "said"),
+    [
+        ("intervals", "level: float = 0.95", "level: float = 0.9", "but the chapter prints"),
+        (
+            "intervals",
+            "max(0.0, ",
+            "max(-9.0, ",
+            r"(?s)wald_interval: its expected.*Clip both ends",
+        ),
+        ("intervals", "stats.beta.sf(", "stats.beta.tail(", r"intervals.py, line \d+: prob_above"),
+        ("axioms", "p_both", "p_and", r"(?s)inclusion_exclusion: its signature.*`p_both`"),
+    ],
+)
+@pytest.mark.slow
+def test_edits_to_the_chapter_are_stopped(built, tmp_path, name, old, new, said):
+    folder = copy_of_project(tmp_path / "copy")
+    edit(folder / "reference" / f"{name}.py", old, new)
+    if old == "p_both":
+        edit(folder / "assignments" / name / "questions.py", old, new)
+    with pytest.raises(UserError, match=said):
+        built(folder, name)
+
+
+def test_the_key_is_kept_only_while_its_sources_are_unchanged(waiting, monkeypatch):
+    settings, derived = Settings(course=waiting), []
+    build = key_of(waiting, "waiting").build
+    monkeypatch.setattr(catalog, "key_for", lambda name, settings: derived.append(name))
+    assert catalog.kept_key("waiting", settings).build == build and not derived
+    catalog.kept_key("waiting", Settings(course=waiting, one_edit_share=0))
+    edit(waiting / REFERENCE, "1 - p", "1 + p")
+    catalog.kept_key("waiting", settings)
+    assert len(derived) == 2

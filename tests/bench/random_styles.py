@@ -21,6 +21,7 @@ class Task:
     reference: object
     honest: dict
     wrong: dict
+    too_close: tuple = ()  # the wrong ones whose error is near the smallest that one case catches
 
 
 def stdlib(rng):
@@ -133,6 +134,7 @@ TASKS = {
             "the variance": lambda rng: resampled(rng).var(),
             "one resample": lambda rng: rng.choice(WAITS, 30).std() / math.sqrt(30),
         },
+        ("the median's", "one resample"),
     ),
     "percentile interval for a median": Task(
         "ESTIMATE",

@@ -113,7 +113,8 @@ class Simulated(Kind):
 
     def _statistics(self, got: Plain, against: Calibration) -> list[Sequence[Statistic]]:
         """Each statistic, in every run."""
-        runs = got if against["repeated"] and isinstance(got, list) else [got]
+        are_runs = against["repeated"] and isinstance(got, list) and len(got) == RUNS
+        runs = got if are_runs else [got]
         fitted = (_fitted(self._columns(run), against["sizes"]) for run in runs)
         measured = [[*_measure(columns, against["cuts"])] for columns in fitted]
         distinct = {_rounded([each.value for each in run]) for run in measured}

@@ -1,0 +1,175 @@
+"""What an instructor can declare, and how each slip in declaring is met."""
+
+import base64
+import io
+
+import numpy as np
+import pytest
+
+from graders.authoring.audit import after_solution, audit
+from graders.authoring.derive import public_part
+from graders.authoring.handout import handout_files
+from graders.checks.key import dump_key, load_key
+from graders.checks.kinds import FIGURE
+from graders.checks.reply import Reply
+from graders.errors import UserError
+from graders.intake.files import upload_of
+from graders.notebook.public import note_on
+from tests.authoring.courses import course, key_of, marked
+
+SD = "def sd(x):\n    return np.sqrt(np.sum((x - np.mean(x)) ** 2) / (len(x) - 1))\n"
+CASES = 'points=1, public=["[1, 2, 6]"], hidden=["[3, 9]", "[1, 1, 8, 2]"]'
+OWN_KIND = """
+    from dataclasses import dataclass
+
+    @dataclass(frozen=True)
+    class Above(OpenKind):
+        by: float = 0
+
+        def judge(self, got, against):
+            return None if got >= against + self.by else "It is too small."
+"""
+
+
+def sd_course(parent, options="", *more, reference=SD, **rest):
+    return course(parent, reference, ("sd", f"function(sd, {CASES}, {options})"), *more, **rest)
+
+
+@pytest.fixture(scope="module")
+def key(tmp_path_factory):
+    options = 'also=["np.std(x)"], barred=["std", "scipy.stats.tstd", "statistics"]'
+    letters = 'concept("why", ("a", None), ("b", "No."), ("c", None), points=1)'
+    spread = ("spread", 'value("spread", "sd([2, 7, 1828])", points=1)')
+    shown = ("shown", 'value("shown", "31415 + 1", points=1, public=True)')
+    return key_of(
+        sd_course(tmp_path_factory.mktemp("sd"), options, spread, shown, ("why", letters))
+    )
+
+
+def test_a_second_convention_is_right_and_so_is_what_builds_on_it(key, engine):
+    code = "def sd(x):\n    return np.var(x) ** 0.5\nspread = sd([2, 7, 1828])\nwhy = 'C'"
+    assert {outcome.verdict for outcome in marked(engine, key, code).values()} == {"right"}
+    found = marked(engine, key, "def sd(x):\n    return np.var(x)\nwhy = 'B'")
+    assert found["sd"].verdict == found["why"].verdict == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("code", "barred"),
+    [
+        ("def sd(x):\n    return np.array(x).std(ddof=1)", True),
+        (
+            "from numpy import std as s\ndef h(x):\n    return s(x)\ndef sd(x):\n    return h(x)",
+            True,
+        ),
+        ("def sd(x):\n    from scipy import stats as st\n    return st.tstd(x)", True),
+        ("from scipy.stats import *\ndef sd(x):\n    return tstd(x)", True),
+        ("from statistics import stdev as sd", True),
+        ("def std(x):\n    return np.var(x) ** 0.5\ndef sd(x):\n    return std(x)", False),
+        ("def sd(x):\n    std = np.var(x) ** 0.5  # np.std\n    return std\nnp.std([1])", False),
+    ],
+)
+def test_a_barred_call_costs_its_own_question_alone(key, engine, code, barred):
+    found = marked(engine, key, f"{code}\nspread = sd([2, 7, 1828])")
+    assert (found["sd"].score, found["spread"].score) == (not barred, 1)
+    assert ("asks you to do without" in found["sd"].public_message) == barred
+
+
+def test_a_named_value_is_private_unless_declared_public(key):
+    public = public_part(key)
+    assert "31416" in public and "1052.80" not in public and "859.608" not in public
+    assert "1052.80" in dump_key(key) and "859.608" in dump_key(key)
+    spread = load_key(public).question("spread")
+    statuses = [note_on(spread, [Reply(x)]).status for x in (5.0, [5.0], [1, 2], "5", None)]
+    assert statuses == ["passed"] * 2 + ["not right yet"] * 3
+
+
+def test_a_kind_of_ones_own_travels_in_the_key(tmp_path, engine):
+    folder = sd_course(tmp_path, 'kind=Above(by=0.5), against="np.std(x) - 1"', before=OWN_KIND)
+    key = load_key(dump_key(key_of(folder)))
+    assert audit(key, engine, folder) == []
+    for returns, said in [("max(x)", ""), ("-max(x)", "too small"), ("str(x)", "not the sort")]:
+        outcome = marked(engine, key, f"def sd(x):\n    return {returns}")["sd"]
+        assert said in outcome.message and (outcome.verdict == "wrong") == bool(said)
+
+
+def test_any_data_file_reaches_the_handout_and_grading(tmp_path, engine):
+    np.save(content := io.BytesIO(), [4.0, 9.5])
+    files = {
+        "assignments/hw/data/raw/x.npy": content.getvalue(),
+        "assignments/hw/data/.DS_Store": "",
+    }
+    loaded = ("loaded", """value("loaded", "np.load('data/raw/x.npy')", points=1)""")
+    setup = '```python tags=["setup"]\nx = np.load("data/raw/x.npy")\n```'
+    folder = course(tmp_path, "", loaded, lesson=setup, files=files)
+    key = key_of(folder)
+    assert audit(key, engine, folder) == []
+    assert key.files == {"raw/x.npy": content.getvalue()}
+    assert handout_files(key)["data/raw/x.npy"] == content.getvalue()
+
+
+def test_a_lesson_quotes_computed_numbers(tmp_path):
+    lesson = "It is `{python} sd([1, 2, 6]):.2f`, of `{python} np.arange(4)[1:3]`, or `x:.2f`."
+    cells = key_of(sd_course(tmp_path, lesson=lesson)).cells
+    assert "It is 2.65, of (1, 2), or `x:.2f`." in [cell.source for cell in cells]
+
+
+def test_a_case_may_be_any_expression_and_a_decorator_is_kept(tmp_path, engine):
+    reference = """
+        import functools
+        from reference.hw2 import TWO as two
+
+        def doubled(function):
+            return functools.wraps(function)(lambda x: two * function(x))
+
+        @doubled
+        def sd(x):
+            return np.array(x)
+    """
+    declared = 'function(sd, points=1, public=["np.mean(sd([1, 2]))"], hidden=["[1]", "sd(1)[()]"])'
+    folder = course(tmp_path, reference, ("sd", declared), files={"reference/hw2.py": "TWO = 2"})
+    key = key_of(folder)
+    assert [case.expected for case in key.questions[0].cases] == [3, [2], 2]
+    assert audit(key, engine, folder) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "rest", "said"),
+    [
+        (
+            "",
+            {"reference": f"def own(f):\n    return lambda x: f(x)\n@own\n{SD}"},
+            "functools.wraps",
+        ),
+        ('barred="std"', {}, "should be a list of strings"),
+        ("kind=OpenKind", {}, r"or `YourKind\(\)`"),
+        ('refused=["[1"]', {}, "is not Python"),
+        ("kind=Table()", {"before": "class Table(Kind): pass"}, "another name"),
+        ("", {"lesson": "`{python} sd(y)`"}, r"sd\(y\)` raised NameError"),
+        ("", {"lesson": '```python tags=["setup"]\n1 / 0\n```'}, "set-up cell .* ZeroDivision"),
+        (
+            'kind=Own(), against="x"',
+            {"before": "from reference.hw import sd\nclass Own(OpenKind):\n    judge = sd"},
+            "give that answer away",
+        ),
+    ],
+)
+def test_a_slip_in_declaring_is_refused_with_its_cause(tmp_path, options, rest, said):
+    with pytest.raises(UserError, match=said):
+        key_of(sd_course(tmp_path, options, **rest))
+
+
+def test_a_figure_reaches_the_result_with_its_code(tmp_path, engine):
+    reference = "import matplotlib.pyplot as plt\ndef draw(x):\n    plt.plot(x)\n"
+    key = key_of(course(tmp_path, reference, ("draw", 'figure(draw, "[1]", points=1, rubric="?")')))
+
+    def result(body):
+        code = f"plt.plot([9])\ndef draw(x):\n    {body}"
+        return engine.grade(key, [upload_of("hw.ipynb", after_solution(key, code))])
+
+    drawn, blank = result("plt.hist(x); plt.show(); plt.close()"), result("return ...")
+    assert base64.b64decode(drawn.figures["draw"]).startswith(b"\x89PNG")
+    assert "plt.hist(x)" in drawn.written["draw"] and not drawn.flags
+    assert (blank.figures, blank.written, blank.flags) == ({}, {"draw": ""}, ())
+    assert not any(
+        map(FIGURE.png, ['"><script>', base64.b64encode(b"<svg>" * 9).decode(), 3, None])
+    )

@@ -1,0 +1,160 @@
+"""ESTIMATE and DRAWS, from the statistics up to a graded notebook."""
+
+import numpy as np
+import pytest
+from scipy.stats import betabinom
+
+from graders.authoring.audit import audit, smallest_errors
+from graders.checks import kinds, spread
+from graders.checks.plain import plain
+from graders.errors import UserError
+from tests.authoring.courses import course, key_of, marked
+from tests.bench.random_styles import TASKS
+
+SAMPLERS = """
+    def sample(n, rng):
+        x = rng.random(4 * n)
+        return x[rng.random(4 * n) < x][:n]
+
+    def chain(n, step, rng):
+        x, kept = 0.0, []
+        for move, u in zip(rng.normal(0, step, n).tolist(), np.log(rng.random(n)).tolist()):
+            if u < (x**2 - (x + move) ** 2) / 2:
+                x += move
+            kept.append(x)
+        return kept
+"""
+SAMPLE = (
+    'function(sample, points=2, kind=DRAWS, public=["500, rng"], hidden=["600, rng", "700, rng"])'
+)
+CHAIN = """function(chain, points=2, kind=DRAWS, public=["500, 2, rng"],
+    hidden=["500, 1, rng", "500, 3, rng"],
+    mistakes=[Mistake("thinned", "right(2 * n, step, rng)[::2]", "Keep every state.")])"""
+MEAN = 'value("mean", "sample(1000, rng).mean()", points=1, kind=ESTIMATE)'
+
+
+def runs(function, seed):
+    return [plain(function(rng)) for rng in np.random.default_rng(seed).spawn(spread.RUNS)]
+
+
+def calibrated(kind, reference):
+    return kind.calibrate(lambda run: plain(reference(np.random.default_rng(run))), True)
+
+
+def test_the_stated_bound_holds():
+    n, m, tail = spread.RUNS, spread.REFERENCE_RUNS, spread.TAIL
+    one_side = betabinom.pmf(n, n, tail, m + 1 - tail)
+    outside = betabinom.sf(spread.MOST * n - 1, n, 2, m - 1)
+    assert 2 * one_side + outside < spread.FALSE_ALARM
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_honest_styles_pass_and_wrong_ones_fail(name):
+    task = TASKS[name]
+    kind = getattr(kinds, task.kind)
+    against = calibrated(kind, task.reference)
+    answers = task.honest | task.wrong
+    passed = {s for s, answer in answers.items() if kind.compare(runs(answer, 1), against).right}
+    assert passed - set(task.too_close) == set(task.honest)
+
+
+def test_the_smallest_error_is_caught_and_a_quarter_of_it_is_not():
+    against = calibrated(kinds.ESTIMATE, lambda rng: rng.normal(10))
+    share, _ = kinds.ESTIMATE.smallest_error(against)
+
+    def caught(error):
+        shifted = (runs(lambda rng: rng.normal(10 + error), seed) for seed in range(50))
+        return sum(not kinds.ESTIMATE.compare(each, against).right for each in shifted)
+
+    assert caught(10 * share) >= 40 and caught(10 * share / 4) == 0
+
+
+@pytest.mark.parametrize("kind", [kinds.ESTIMATE, kinds.DRAWS])
+@pytest.mark.parametrize(
+    "junk", [None, "a", [], [[]], [[], []], [1.0], [np.nan] * 9, {1}, [[1], 2], [1e308] * 9, {}]
+)
+def test_any_other_value_is_wrong_with_a_reason(kind, junk):
+    against = calibrated(kind, lambda rng: rng.random(9))
+    for got in (plain(junk), [plain(junk)] * spread.RUNS):
+        found = kind.compare(got, against)
+        assert not found.right and found.complaint
+
+
+def test_parts_are_matched_by_label_or_else_in_order():
+    against = calibrated(kinds.ESTIMATE, lambda r: {"low": r.normal(0), "high": r.normal(50)})
+    for answer, right in [
+        (lambda r: {"high": r.normal(50), "low": r.normal(0)}, True),
+        (lambda r: (r.normal(0), r.normal(50)), True),
+        (lambda r: {"high": r.normal(0), "low": r.normal(50)}, False),
+    ]:
+        assert kinds.ESTIMATE.compare(runs(answer, 1), against).right == right
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    questions = ("sample", SAMPLE), ("chain", CHAIN), ("mean", MEAN)
+    return course(tmp_path_factory.mktemp("random"), SAMPLERS, *questions)
+
+
+@pytest.fixture(scope="module")
+def key(folder):
+    return key_of(folder)
+
+
+def test_the_audit_is_clean_and_says_what_each_question_catches(folder, key, engine):
+    assert audit(key, engine, folder) == []
+    assert [" catches " in line for line in smallest_errors(key)] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return np.sqrt(np.random.rand(n))",
+        "import random; return [max(random.random(), random.random()) for _ in range(n)]",
+        "import pandas; return pandas.Series(np.random.default_rng().beta(2, 1, n))",
+    ],
+)
+def test_honest_samplers_earn_every_point(key, engine, body):
+    found = marked(
+        engine, key, f"def sample(n, rng):\n    {body}\nmean = np.mean(sample(1000, rng))"
+    )
+    assert {outcome.verdict for outcome in found.values()} == {"right"}
+
+
+@pytest.mark.parametrize(
+    ("returns", "said"),
+    [
+        ("[0.0] * n", "same result whatever `rng` is"),
+        ("list(dict.fromkeys(right(9 * n, step, rng)))[:n]", "repeat the one before is too low"),
+        ("right(n, step, np.random.default_rng(1))", "set no seed of your own"),
+        ("right(n + 1, step, rng)", "There should be 500 draws, not 501"),
+        ("right(2 * n, step, rng)[1::2]", "Keep every state."),
+    ],
+)
+def test_a_wrong_chain_earns_nothing_and_is_told_why(key, engine, returns, said):
+    found = marked(engine, key, f"right = chain\ndef chain(n, step, rng):\n    return {returns}")
+    assert found["chain"].score == 0 and said in found["chain"].message
+
+
+def test_a_random_value_follows_through_and_a_wrong_one_fails(key, engine):
+    wrong = "def sample(n, rng):\n    return rng.random(n)\nmean = sample(1000, rng).mean()"
+    found = marked(engine, key, wrong)
+    assert (found["sample"].score, found["mean"].verdict) == (0, "follow-through")
+    assert marked(engine, key, "mean = np.mean([0.5])")["mean"].score == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("kind=DRAWS", "kind=NUMBERS", "draws at random"),
+        ('"500, rng"', '"500, None"', "must pass `rng`"),
+        ("x = rng", "rng = np.random.default_rng(1); x = rng", "same result whatever"),
+        ("return x[", "return np.nan * x[", "does not suit this kind"),
+    ],
+)
+def test_a_question_that_would_fail_honest_students_is_refused(tmp_path, old, new, said):
+    declared = SAMPLE.replace(old, new)
+    if "NUMBERS" in new:
+        declared = declared.replace("rng", "np.random.default_rng(0)")
+    with pytest.raises(UserError, match=said):
+        key_of(course(tmp_path, SAMPLERS.replace(old, new), ("sample", declared)))

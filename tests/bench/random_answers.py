@@ -1,0 +1,60 @@
+"""How often ESTIMATE and DRAWS refuse an honest answer, or pass a wrong one.
+
+    python -m tests.bench.random_answers
+
+A trial is one case as grading runs it: twelve runs of the answer, against a calibration of the
+reference. No seed is used twice, and each calibration serves only a few trials of each answer.
+"""
+
+from collections import Counter
+from itertools import count
+
+import numpy as np
+
+from graders.checks import kinds
+from graders.checks.plain import plain
+from graders.checks.spread import RUNS
+from tests.bench.random_styles import TASKS
+
+CALIBRATIONS, TRIALS = 20, 4
+seeds = count(10**6)
+
+
+def run(function):
+    return plain(function(np.random.default_rng(next(seeds))))
+
+
+def passes(task):
+    kind, passed = getattr(kinds, task.kind), Counter()
+    for _ in range(CALIBRATIONS):
+        against = kind.calibrate(lambda number: run(task.reference), repeated=True)
+        for style, answer in (task.honest | task.wrong).items():
+            for _ in range(TRIALS if style in task.honest else 1):
+                passed[style] += kind.compare([run(answer) for _ in range(RUNS)], against).right
+    return passed
+
+
+def main():
+    totals = Counter()
+    for name, task in TASKS.items():
+        passed = passes(task)
+        refused = {style: CALIBRATIONS * TRIALS - passed[style] for style in task.honest}
+        missed = {style: passed[style] for style in task.wrong}
+        print(
+            f"{name}: honest refused {dict(+Counter(refused))}, wrong passed {dict(+Counter(missed))}"
+        )
+        totals.update(
+            honest=len(task.honest),
+            wrong=len(task.wrong),
+            refused=sum(refused.values()),
+            missed=sum(missed.values()),
+        )
+    honest, wrong = totals["honest"], totals["wrong"]
+    print(
+        f"{honest} honest styles: {totals['refused']} of {honest * CALIBRATIONS * TRIALS} trials refused"
+    )
+    print(f"{wrong} wrong answers: {totals['missed']} of {wrong * CALIBRATIONS} trials passed")
+
+
+if __name__ == "__main__":
+    main()
