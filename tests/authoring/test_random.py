@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from scipy.stats import betabinom
+from scipy.stats import betabinom, binom
 
 from graders.authoring.audit import audit, smallest_errors
 from graders.checks import kinds, spread
+from graders.checks.kinds.simulated import COMMONEST
 from graders.checks.plain import plain
 from graders.errors import UserError
 from tests.authoring.courses import course, key_of, marked
@@ -46,6 +47,8 @@ def test_the_stated_bound_holds():
     one_side = betabinom.pmf(n, n, tail, m + 1 - tail)
     outside = betabinom.sf(spread.MOST * n - 1, n, 2, m - 1)
     assert 2 * one_side + outside < spread.FALSE_ALARM
+    q = np.linspace(0, 1, 1001)  # the chance of a result that every run might give
+    assert max(q ** (n - 1) * binom.cdf(round(COMMONEST * m), m, q)) < spread.FALSE_ALARM
 
 
 @pytest.mark.parametrize("name", TASKS)

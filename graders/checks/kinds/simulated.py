@@ -24,7 +24,7 @@ Columns = dict[str, list[float]]
 
 PILOT_RUNS = 5  # these place the cuts, so that the other runs stand to them as a student's do
 # Where no result of the reference's is commoner than this share, equal runs are not chance.
-COMMONEST = 0.15
+COMMONEST = 0.12
 MOST_STATISTICS = 200  # of one case: each adds to the chance of a false alarm
 UNVARYING = (
     "It gives the same result whatever `rng` is. Simulate, drawing from `rng`: "
