@@ -38,22 +38,14 @@ def main():
     totals = Counter()
     for name, task in TASKS.items():
         passed = passes(task)
-        refused = {style: CALIBRATIONS * TRIALS - passed[style] for style in task.honest}
-        missed = {style: passed[style] for style in task.wrong}
-        print(
-            f"{name}: honest refused {dict(+Counter(refused))}, wrong passed {dict(+Counter(missed))}"
-        )
-        totals.update(
-            honest=len(task.honest),
-            wrong=len(task.wrong),
-            refused=sum(refused.values()),
-            missed=sum(missed.values()),
-        )
-    honest, wrong = totals["honest"], totals["wrong"]
-    print(
-        f"{honest} honest styles: {totals['refused']} of {honest * CALIBRATIONS * TRIALS} trials refused"
-    )
-    print(f"{wrong} wrong answers: {totals['missed']} of {wrong * CALIBRATIONS} trials passed")
+        refused = Counter({style: CALIBRATIONS * TRIALS - passed[style] for style in task.honest})
+        missed = Counter({style: passed[style] for style in task.wrong})
+        print(f"{name}: refused {dict(+refused)}, wrongly passed {dict(+missed)}")
+        totals.update(honest=len(refused), refused=refused.total())
+        totals.update(wrong=len(missed), missed=missed.total())
+    honest, refused, wrong, missed = totals.values()
+    print(f"{honest} honest styles: {refused} of {honest * CALIBRATIONS * TRIALS} trials refused")
+    print(f"{wrong} wrong answers: {missed} of {wrong * CALIBRATIONS} trials passed")
 
 
 if __name__ == "__main__":
