@@ -268,6 +268,17 @@ SLIPS = {
             "coin_mean": "coin_mean = 0.6538",
         },
     ),
+    "in a helper that two answers share": Slip(
+        "axioms",
+        "bayes_factor",
+        function("rest(p)", line := "return 1 + p")
+        + "\n"
+        + function("bayes_factor(hit, clear)", "return hit / rest(clear)"),
+        HALF,
+        "line",
+        line=line,
+        others={"odds": function("odds(p)", "return p / rest(p)")},
+    ),
     "a constant": Slip(
         "intervals",
         "wilson_interval",

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from graders.checks.key import Key
 from graders.checks.messages import Finding, examine
+from graders.checks.program import Line
 from graders.checks.question import Question
 from graders.checks.reading import is_attempt
 from graders.checks.reply import Reply
@@ -27,6 +28,7 @@ class Marked:
     replies: Sequence[Reply]
     finding: Finding
     causes: tuple[str, ...] = ()  # the answers that it follows through from, if it does
+    line: Line | None = None  # that one edit would mend
 
     @property
     def is_faulty(self) -> bool:

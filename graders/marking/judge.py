@@ -66,7 +66,7 @@ def _rulings(
             id = answer.question.id
             rulings.append(rule(session, answer, views.get(id, 0), earlier))
             if answer.question.kind.worked_out:
-                earlier[id] = replace(answer, causes=rulings[-1].causes)
+                earlier[id] = replace(answer, causes=rulings[-1].causes, line=rulings[-1].line)
     except Held as cause:  # what it had earned by itself still stands
         rulings += [rule_as_it_stands(session, answer) for answer in answers[len(rulings) :]]
         return rulings, [f"It may deserve follow-through, which was cut short: {cause}"]

@@ -65,6 +65,8 @@ def rule(session: Session, answer: Marked, view: int, earlier: Mapping[str, Mark
 
     worth_a_search = question.kind.try_edits and is_attempt(session.program, question)
     line = best.run.faulty_line(best.finding) if worth_a_search else None
+    if line and (causes := [id for id, each in earlier.items() if each.line == line]):
+        return _follows_through(question, causes)  # the slip is in a helper that both use
     if best.finding.blank and not line:
         return rule_as_it_stands(session, answer)
     return Ruling(_wrong(session, question, own, best, line), line=line)

@@ -59,7 +59,7 @@ class Vocabulary:
     defined: Collection[str]  # every name in the notebook, and Python's own
     functions: Sequence[str]  # the student's other answers
     words: Sequence[str]  # such as the names of the lesson's columns
-    numbers: bool  # whether to change numbers; with only one case to pass, that would be guessing
+    numbers: bool  # whether an edit may change or add a number
 
 
 def edits(statement: ast.stmt, vocabulary: Vocabulary) -> Iterator[Iterator[Edit]]:
@@ -228,13 +228,13 @@ class _Scope:
             ):
                 others = [other for other in self.names if other != name]
                 yield from map(_name, others)
-            case ast.Constant(value=int(x) | float(x)) if self.vocabulary.numbers or x in (0, 1, 2):
+            case ast.Constant(value=int(x) | float(x)) if self.vocabulary.numbers:
                 near = [x + 1, x - 1, x * 2, x / 2] if x % 1 == 0 else [1 - x, x / 2, x * 2]
                 near += [(1 + x) / 2, 2 * x - 1, 1e-9] if 0 < x < 1 else [x / 100] * (x > 50)
-                yield from map(
-                    ast.Constant, dict.fromkeys(near if self.vocabulary.numbers else near[:2])
-                )
+                yield from map(ast.Constant, dict.fromkeys(near))
                 yield from map(_name, self.parameters)
+            case ast.Subscript(slice=ast.Constant(value=int(x))):
+                yield from (_with(node, slice=ast.Constant(x + step)) for step in (1, -1))
 
     def adjusted(self, node: Any) -> Iterator[Any]:
         """A forgotten one, half, root or square; or a whole result that was not scaled."""

@@ -60,14 +60,9 @@ def second_look(
     if not is_attempt(program, question):
         return finding
     with _leaving_no_trace():
-        trials = Trials(id, program, own, given, {})
+        trials = Trials(id, program, own, given, {}, deadline)
         trials.begin_search(question.is_value, key.setup)
-
-        def try_edits(numbers: Sequence[int], call: str, first: bool) -> list[Reply]:
-            in_time = (n for n in numbers if not first or time.perf_counter() < deadline)
-            return trials.try_edits(in_time, call, first)
-
-        number = mending_edit(question, finding, try_edits)
+        number = mending_edit(question, finding, trials.try_edits)
     if number == 0 and question.is_value:
         return Finding(finding.comparisons, shown=0, quote=finding.quote, remarks=(STALE,))
     if number is not None and (line := trials.made[number].line):

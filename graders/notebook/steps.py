@@ -2,6 +2,7 @@
 
 import ast
 import math
+import time
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -14,18 +15,24 @@ class OutOfSteps(BaseException):
 
 
 class Steps:
-    def __init__(self) -> None:
+    def __init__(self, deadline: float) -> None:
+        """`deadline` is by `time.perf_counter`. Only a check has one, since it is no grade."""
+        self.deadline = deadline
         self.taken: float = 0
         self.most = math.inf
 
     def count_one(self, value: Any, steps: int) -> Any:
         self.taken += steps
-        if self.taken > self.most:
+        if self.taken > self.most or self.is_late:
             raise OutOfSteps
         return value
 
     def count_each(self, items: Iterable[Any], steps: int) -> Iterator[Any]:
         return (self.count_one(item, steps) for item in items)
+
+    @property
+    def is_late(self) -> bool:
+        return time.perf_counter() > self.deadline
 
     @property
     def names(self) -> dict[str, Any]:
@@ -50,16 +57,19 @@ def is_counting(node: ast.AST) -> bool:
 
 def steps_in(tree: ast.AST) -> int:
     """What one pass through the code costs. A large number is taken for the size of an array."""
-    steps = 1
+    calls = sum(isinstance(node, ast.Call | ast.Subscript) for node in ast.walk(tree))
+    return 1 + STEPS_IN_A_CALL * calls + sum(large_numbers(tree)) // 50
+
+
+def large_numbers(tree: ast.AST) -> Iterator[int]:
     for node in ast.walk(tree):
         match node:
-            case ast.Call() | ast.Subscript():
-                steps += STEPS_IN_A_CALL
             case ast.Constant(value=int(size) | float(size)) if 1e4 <= size < 1e12:
-                steps += int(size) // 50
-            case ast.BinOp(ast.Constant(value=10), ast.Pow(), ast.Constant(value=int(power))):
-                steps += 10 ** min(power, 12) // 50 if power >= 4 else 0
-    return steps
+                yield int(size)
+            case ast.BinOp(ast.Constant(value=10), ast.Pow(), ast.Constant(value=int(power))) if (
+                power >= 4
+            ):
+                yield 10 ** min(power, 12)
 
 
 def _counting(function: str, counted: ast.expr, loop: ast.AST) -> ast.expr:

@@ -9,7 +9,7 @@ import copy
 import difflib
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from types import CodeType, ModuleType
@@ -20,7 +20,7 @@ from ..checks.reply import Failure, Reply
 from .calls import OUTPUT_LIMIT, Names, ask, failure, silenced
 from .edits import Edit, Vocabulary, edits
 from .repairs import imports_of, rewritten
-from .steps import Steps, make_counted, steps_in
+from .steps import Steps, large_numbers, make_counted, steps_in
 
 STEPS_IN_A_SEARCH = 100_000
 STEPS_IN_A_FIRST_CALL = 15_000  # of an edit, which is on a small case
@@ -36,12 +36,18 @@ class Trials:
     """Trial 0 is the code as it stands. The others have one edit each, the likeliest first."""
 
     def __init__(
-        self, id: str, program: Program, names: Names, given: Names, replaced: Names
+        self,
+        id: str,
+        program: Program,
+        names: Names,
+        given: Names,
+        replaced: Names,
+        deadline: float = math.inf,
     ) -> None:
         """`names` are the notebook's, and `given` those that cases use."""
         self.id, self.program, self.given, self.replaced = id, program, given, replaced
         self.statements = program.behind(id, without=replaced)
-        self.steps = Steps()
+        self.steps = Steps(deadline)
         self.start = names | self.steps.names  # what each trial begins with
         for name in {name for each in self.statements for name in each.reads} & names.keys():
             if not isinstance(names[name], ModuleType):
@@ -66,20 +72,22 @@ class Trials:
     def begin_search(self, is_value: bool, setup: str) -> None:
         """`setup` is the lesson's, in which edits find the names of columns."""
         functions = [id for id in self.program.answers if callable(self.names.get(id))]
-        text = " ".join(
-            [setup, self.program.cells[self.statements[-1].start.cell]] if self.statements else []
-        )
-        words = sorted(set(re.findall(r"""["'](\w{1,20})["']|\b(\w+)=""", text)))
-        defined = sorted({*self.names, *self.replaced, *vars(builtins)})
-        vocabulary = Vocabulary(defined, functions, [a or b for a, b in words], not is_value)
+        text = " ".join([setup, *map(self.program.source, self.statements)])
+        words = sorted({a or b for a, b in re.findall(r"""["'](\w{1,20})["']|\b(\w+)=""", text)})
+        defined = sorted({*self.names, *vars(builtins)})
+        # With one case to pass, changing numbers would be guessing. With a large number in the
+        # code, it could ask for an array that fills the machine.
+        is_large = any(any(large_numbers(each.node)) for each in self.code if each.node)
+        vocabulary = Vocabulary(defined, functions, words, numbers=not (is_value or is_large))
         self.unmade = self._edited(vocabulary)
 
-    def try_edits(self, numbers: Iterable[int], call: str, first: bool) -> list[Reply]:
+    def try_edits(self, numbers: Sequence[int], call: str, first: bool) -> list[Reply]:
         """See `mending.TryEdits`."""
         replies = []
         for number in numbers:
             self.made += islice(self.unmade, max(0, number + 1 - len(self.made)))
-            if number >= len(self.made) or (first and self.steps.taken > STEPS_IN_A_SEARCH):
+            is_spent = first and self.steps.taken > STEPS_IN_A_SEARCH
+            if number >= len(self.made) or is_spent or self.steps.is_late:
                 break
             spent = self.steps.taken + self.steps_in_a_pass
             self.steps.taken = spent

@@ -3,13 +3,15 @@
 import os
 import sys
 import warnings
+from statistics import fmean
 
-from graders.authoring import catalog, solutions
+from graders.authoring import catalog
 from graders.authoring.audit import after_solution, alternatives
 from graders.intake.files import upload_of
 from graders.intake.work import defines
 from graders.marking.engine import Engine
 from graders.settings import Settings
+from tests.bench import oracle
 from tests.bench.mutants import mutants
 from tests.bench.sweep import sweep
 from tests.notebooks import outcome
@@ -32,57 +34,45 @@ def false_rejects(engine, key, computed):
     return len(tried), rejected
 
 
-def false_accepts(engine, key, question):
-    """The number of mutants, the number given full marks, and those of them that are wrong."""
+def mutants_marked(engine, key, question):
+    """The share that each mutant earned, and those given full marks that are in fact wrong."""
     sources = mutants(question.solution)
     # Without this, a mutant that fails to define its answer would leave the right one standing.
-    renamed = [
-        f"{question.id} = {'lambda *_: ...' if not question.is_value else '...'}\n{s}"
-        for s in sources
-    ]
-    results = graded(engine, key, renamed)
-    survivors = [
-        source
-        for source, result in zip(sources, results, strict=True)
-        if not result.held and outcome(result, question.id).score == question.points
-    ]
-    return len(sources), len(survivors), list(told_apart(key, question, survivors))
+    results = graded(engine, key, [f"del {question.id}\n{source}" for source in sources])
+    shares = [outcome(result, question.id).score / question.points for result in results]
+    survivors = [source for source, share in zip(sources, shares, strict=True) if share == 1]
+    return shares, list(told_apart(key, question, survivors))
 
 
 def told_apart(key, question, sources):
     """The sources that a dense sweep of inputs shows to be wrong, each with an input."""
-    id, calls = question.id, sweep(key, question) if sources else []
-
-    def replies(source):
-        return solutions.replies(key, id, solutions.define(key, id, source), calls)
-
-    expected = replies(question.against or question.solution)
+    calls = sweep(key, question) if sources else []
     for source in sources:
-        for call, got, right in zip(calls, replies(source), expected, strict=True):
-            if not question.kind.compare(got.value, right.value).right:
-                yield f"{call} tells this from the reference:\n{source}"
-                break
+        if call := oracle.counterexample(key, question, source, calls):
+            yield f"{call} tells this from the reference:\n{source}"
 
 
 def main():
     warnings.simplefilter("ignore")
     errors = []
     print(
-        "| Assignment | Right answers | Rejected | Mutants | Given full marks | Of those, wrong |"
+        "| Assignment | Right answers | Refused | Mutants | Rejected | Their mean share | "
+        "Given zero | Given full marks | Of those, wrong |"
     )
-    print("|---" * 6 + "|")
+    print("|---" * 9 + "|")
     with Engine(Settings().limits) as engine:
         for name in catalog.names():
             key = catalog.key_for(name, Settings())
             computed = [question for question in key.autograded if not question.options]
-            tried, rejected = false_rejects(engine, key, computed)
-            made, survived, wrong = zip(
-                *(false_accepts(engine, key, q) for q in computed), strict=True
-            )
-            accepted = [each for found in wrong for each in found]
-            row = [name, tried, len(rejected), sum(made), sum(survived), len(accepted)]
+            tried, refused = false_rejects(engine, key, computed)
+            found = [mutants_marked(engine, key, question) for question in computed]
+            shares = [share for some, _ in found for share in some]
+            accepted = [each for _, some in found for each in some]
+            rejected = [share for share in shares if share < 1]
+            row = [name, tried, len(refused), len(shares), len(rejected), f"{fmean(rejected):.2f}"]
+            row += [rejected.count(0), shares.count(1), len(accepted)]
             print("|", " | ".join(map(str, row)), "|", flush=True)
-            errors += rejected + accepted
+            errors += refused + accepted
     sys.exit("\n\n".join(errors) or 0)
 
 

@@ -24,7 +24,7 @@ def test_a_slip_is_explained_and_charged_once(engine, keys, name):
     assert slip.line in own.message
     assert (f"It earns {own.score:g} of" in own.message) == (own.score > 0)
     followers = [each for each in result.outcomes if each.verdict == "follow-through"]
-    assert all(f"your {slip.id}," in each.message for each in followers)
+    assert all(f"your {slip.id}" in each.message for each in followers)
 
 
 def test_a_search_that_finds_nothing_ends_the_same_way_each_time(engine, keys):
