@@ -30,9 +30,9 @@ class Marked:
     causes: tuple[str, ...] = ()  # the answers that it follows through from, if it does
     line: Line | None = None  # that one edit would mend
 
-    @property
-    def is_faulty(self) -> bool:
-        return not self.finding.right and not self.causes
+    # Whether later code that uses it needs the right one in its place. It does not if its own
+    # code is sound, since putting right what it rests on is then enough.
+    is_faulty: bool = False
 
     @property
     def is_in_another_container(self) -> bool:
@@ -107,7 +107,7 @@ def _carried(question: Question, earlier: Mapping[str, Marked]) -> tuple[list[st
                 causes += marked.causes or [id]
             continue
         before, their_causes = _carried(marked.question, earlier)
-        if mistake and mistake.source and marked.is_faulty:
+        if mistake and mistake.source and not marked.causes:
             cells += [*before, mistake.source]
             causes += [*their_causes, id]
         elif their_causes:

@@ -64,9 +64,11 @@ def _rulings(
     try:
         for answer in answers:
             id = answer.question.id
-            rulings.append(rule(session, answer, views.get(id, 0), earlier))
+            rulings.append(ruling := rule(session, answer, views.get(id, 0), earlier))
             if answer.question.kind.worked_out:
-                earlier[id] = replace(answer, causes=rulings[-1].causes, line=rulings[-1].line)
+                earlier[id] = replace(
+                    answer, causes=ruling.causes, line=ruling.line, is_faulty=not ruling.is_sound
+                )
     except Held as cause:  # what it had earned by itself still stands
         rulings += [rule_as_it_stands(session, answer) for answer in answers[len(rulings) :]]
         return rulings, [f"It may deserve follow-through, which was cut short: {cause}"]
@@ -100,7 +102,7 @@ def _public_message(answer: Marked, replies: Sequence[Reply]) -> str:
     question, finding = answer.question, answer.finding
     if finding.shown is None:  # there is no answer to quote
         return finding.quote
-    if question.public:
+    if question.public or not question.is_value:
         return examine(question, replies).message
     return question.kind.form_complaint(replies[0].value) or ""
 

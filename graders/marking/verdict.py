@@ -1,6 +1,6 @@
 """Marks one answer: its verdict, its points and what to tell the student."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ class Ruling(NamedTuple):
     outcome: Outcome
     causes: tuple[str, ...] = ()  # the earlier answers that it follows through from
     line: Line | None = None  # that one edit would mend
+    is_sound: bool = False  # whether its own code is right, given right earlier answers
 
 
 def observe(session: Session, question: Question, view: int, replies: Sequence[Reply]) -> Finding:
@@ -57,16 +58,16 @@ def rule(session: Session, answer: Marked, view: int, earlier: Mapping[str, Mark
         again = run.replies()
         look = Look(run, again, examine(question, again))
         if look.finding.right:
-            return _follows_through(question, list(run.replace))
+            return _follows_through(question, run.replace, earlier)._replace(is_sound=True)
         if best is own or _merit(question, look) > _merit(question, best):
             best = look
     if not finding.blank and (causes := retyped_from(session, question, replies, earlier)):
-        return _follows_through(question, causes)
+        return _follows_through(question, causes, earlier)
 
     worth_a_search = question.kind.try_edits and is_attempt(session.program, question)
     line = best.run.faulty_line(best.finding) if worth_a_search else None
     if line and (causes := [id for id, each in earlier.items() if each.line == line]):
-        return _follows_through(question, causes)  # the slip is in a helper that both use
+        return _follows_through(question, causes, earlier)  # the slip is in a helper that both use
     if best.finding.blank and not line:
         return rule_as_it_stands(session, answer)
     return Ruling(_wrong(session, question, own, best, line), line=line)
@@ -78,7 +79,7 @@ def rule_as_it_stands(session: Session, answer: Marked) -> Ruling:
     if finding.right:
         changes = any(reply.changed_argument for reply in replies)
         said = f"{CHANGES_ARGUMENT} This costs nothing here." if changes else ""
-        return Ruling(Outcome(question.id, question.points, "right", said))
+        return Ruling(Outcome(question.id, question.points, "right", said), is_sound=True)
     if finding.blank:
         return Ruling(Outcome(question.id, 0, "not answered", finding.message))
     own = Look(SealedRun(session, question, 0, {}), replies, finding)
@@ -91,8 +92,15 @@ def _merit(question: Question, look: Look) -> tuple[float, bool, int]:
     return credit(question, look.finding, look.replies, 0).share, bool(look.finding.mistake), ran
 
 
-def _follows_through(question: Question, causes: Sequence[str]) -> Ruling:
+def _follows_through(
+    question: Question, used: Iterable[str], earlier: Mapping[str, Marked]
+) -> Ruling:
+    causes = dict.fromkeys(cause for id in used for cause in earlier[id].causes or [id])
     said = f"This goes wrong only because of your {listed(causes)}, so it loses no points."
+    if all(earlier[cause].finding.right for cause in causes):
+        said = (
+            f"This is right once your {listed(causes)} comes in the form that its prompt asks for."
+        )
     return Ruling(Outcome(question.id, question.points, "follow-through", said), tuple(causes))
 
 

@@ -24,7 +24,7 @@ def labelled():
 
 
 def notebooks(name, size):
-    return (notebook(KEYS[name], Random(f"{name} {seed}")) for seed in range(size))
+    return [notebook(KEYS[name], Random(f"{name} {seed}")) for seed in range(size)]
 
 
 def notebook(key, random):

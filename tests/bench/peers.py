@@ -2,30 +2,29 @@
 
 import json
 import zipfile
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
+from graders.checks.key import dump_key
 from graders.notebook.supplied import needed
+from graders.otter.package import recipe
 from graders.settings import ROOT
 
 CHECKER = """
-import json
 from pathlib import Path
-from bench_checks.calls import ask, set_up
-from bench_checks.compare import complaint
-from bench_checks.question import load_question
+from bench_checks.checks.key import load_key
+from bench_checks.notebook.calls import ask, set_up
 
-data = json.loads(Path("cases.json").read_text())
-QUESTIONS = {question["id"]: load_question(question) for question in data["questions"]}
-GIVEN = set_up(data["setup"], Path("data"))
+KEY = load_key(Path("cases.json").read_text())
+GIVEN = set_up(KEY.setup, Path("data"))
 
 def check(id, env):
-    question = QUESTIONS[id]
+    question = KEY.question(id)
     replies = [ask(case.call, GIVEN, {id: env[id]}, env) for case in question.cases]
-    assert not any(complaint(question.kind, r, c.expected) for r, c in zip(replies, question.cases))
+    assert all(found.right for found in map(question.compare, question.cases, replies))
 """
 OTTER_TEST = """
 from otter.test_files import test_case
@@ -54,21 +53,25 @@ def lean_notebook(key, text):
 
 
 def support_files(key):
-    questions = [asdict(question) | {"mistakes": []} for question in key.autograded]
+    questions = tuple(replace(each, mistakes=(), derived=()) for each in key.autograded)
+    package = ROOT / "graders"
+    code = [*package.glob("checks/**/*.py"), *package.glob("notebook/*.py")]
     return {
         "checker.py": CHECKER,
-        "cases.json": json.dumps({"setup": key.setup, "questions": questions}),
-        **{f"bench_checks/{p.name}": p.read_text() for p in ROOT.glob("graders/checks/*.py")},
-        **{f"data/{name}": text for name, text in key.files.items()},
+        "cases.json": dump_key(replace(key, questions=questions, cells=())),
+        **{f"bench_checks/{path.relative_to(package)}": path.read_text() for path in code},
+        **{f"data/{name}": content for name, content in key.files.items()},
     }
 
 
 def stock_zip(key, path):
     """Otter's own runner, on the same lean image as ours."""
-    image = ROOT / "graders/otter/image"
     with zipfile.ZipFile(path, "w") as archive:
-        for name in ("setup.sh", "requirements.txt", "environment.yml", "run_autograder"):
-            archive.write(image / name, name)
+        for name, text in recipe([]).items():
+            if name != "run_otter.py":
+                entry = zipfile.ZipInfo(name)
+                entry.external_attr = 0o100755 << 16
+                archive.writestr(entry, text)
         archive.writestr(
             "run_otter.py", "import os\nos.environ['PATH'] += ':/opt/python/bin'\n" + STOCK_RUNNER
         )
@@ -105,7 +108,7 @@ def nbgrader_course(key, folder, notebooks):
         )
         for name, text in {"hw.ipynb": book, **support_files(key)}.items():
             Path(folder, place, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, place, name).write_text(text)
+            Path(folder, place, name).write_bytes(text.encode() if type(text) is str else text)
 
     write("source/hw", [key.setup])
     for number, text in enumerate(notebooks):

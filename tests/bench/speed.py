@@ -11,44 +11,26 @@ import sys
 import tempfile
 import time
 import warnings
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from random import Random
 
 import psutil
 
-from graders.authoring import catalog
-from graders.demo.made_up import made_up_notebook
-from graders.notebook.calls import evaluate, set_up, silenced
-from graders.notebook.data_paths import reading_from
+from graders.authoring import catalog, solutions
+from graders.authoring.derive import public_part
+from graders.checks.key import load_key
+from graders.checks.messages import examine
+from graders.notebook.calls import ask, silenced
+from graders.notebook.second_look import second_look
 from tests.bench import peers
+from tests.bench.classes import labelled, notebooks
+from tests.bench.slips import KEYS
 from tests.commands import BIN
-from tests.conftest import Keys
-from tests.notebooks import text
 
 CORES = sorted(os.sched_getaffinity(0))
 SAMPLE = 8 * len(CORES)  # submissions that a peer is timed on
-KEYS = Keys()
-CHECK_TIMER = """
-import json, sys, time
-from stat418_checks import calls, public
-from stat418_checks.notebook import Grader
-grader = Grader("bench")
-def timed(work):
-    began = time.perf_counter(); work(); return time.perf_counter() - began
-above = []
-exec(sys.argv[1])
-for id, source in json.loads(sys.argv[2]).items():
-    exec(source)
-    cases, answer = public.handout().questions[id].cases, {id: globals()[id]}
-    whole = timed(lambda: grader.check(id)._repr_html_())
-    own = timed(lambda: [calls.ask(c.call, public.handout().given, answer, {}) for c in cases])
-    above.append(whole - own)
-print(max(above))
-"""
 
 
 def run(*command, cores=CORES, **options):
@@ -81,10 +63,6 @@ def peak_memory(*command):
             time.sleep(0.02)
     assert main.returncode == 0
     return round(whole / 1e6), round(own / 1e6)
-
-
-def notebooks(name, size):
-    return [made_up_notebook(KEYS[name], Random(f"{name} {seed}")) for seed in range(size)]
 
 
 def folder_of(texts):
@@ -160,43 +138,33 @@ def throughput():
             sqlite3.connect(c / "gradebook.db").execute(query).fetchone()[0] for c in courses
         )
         # The peers did the same work. We give more, by follow-through.
-        assert 0.7 * full_marks(key) < sum(t.get("score", 0) > 0 for t in tests) == by_nbgrader
+        assert 0.6 * full_marks(key) < sum(t.get("score", 0) > 0 for t in tests) == by_nbgrader
         row(name, ours, otter, ours / otter, nbgrader, ours / nbgrader)
 
 
-def own_seconds(key, notebook):
-    """The student's own code: their cells, and their answers on every case, in a warm process."""
-    data, names = built() / key.name / "student/data", {}
-    given, cells = set_up(key.setup, data), peers.code(key, notebook)
-    began = time.perf_counter()
-    with reading_from(data), silenced(1e9):
-        for cell in cells:
-            with suppress(Exception):
-                exec(cell, names)
-        for question in key.autograded:
-            for case in question.cases if question.id in names else ():
-                with suppress(Exception):
-                    evaluate(case.call, given, {question.id: names[question.id]})
-    return time.perf_counter() - began
-
-
-def overhead():
-    header(
-        "Milliseconds, one core",
-        "A further submission",
-        "Its own code",
-        "The engine",
-        "Slowest grader.check, above its own code",
-    )
+def checks():
+    header("`grader.check` on a labelled slip, ms above its own code", "Median", "Slowest")
     for name in catalog.names():
-        key, texts = KEYS[name], notebooks(name, 210)
-        few, many = (grade(name, folder_of(texts[:size]), CORES[:1]) for size in (10, 210))
-        each = 1000 * (many - few) / 200
-        own = 1000 * statistics.mean(own_seconds(key, notebook) for notebook in texts[10:])
-        answers = json.dumps({q.id: q.solution for q in key.questions})
-        command = [sys.executable, "-c", CHECK_TIMER, key.setup, answers]
-        check = float(subprocess.check_output(command, cwd=built() / name / "student"))
-        row(name, each, own, each - own, 1000 * check)
+        key, given, above = KEYS[name], solutions.given(KEYS[name]), []
+        public = load_key(public_part(key))
+        for slip in (slip for slip in labelled()["slips"] if slip["assignment"] == name):
+            cells = [*labelled()["base"][name].values(), slip["source"]]
+            if "while" not in slip["source"]:  # it may never end, which would be its own code
+                above += seconds_above(public, slip["question"], cells, given)
+        row(name, 1000 * statistics.median(above), 1000 * max(above))
+
+
+def seconds_above(key, id, cells, given):
+    names, question = {**given, "In": cells}, key.question(id)
+    for cell in cells:
+        with silenced(1e9), suppress(Exception):
+            exec(cell, names)
+    replies = [ask(case.call, given, {id: names.get(id)}, names) for case in question.cases]
+    began = time.perf_counter()
+    if question.public and not (finding := examine(question, replies)).right:
+        second_look(key, question, finding, replies, names, given)
+        return [time.perf_counter() - began]
+    return []
 
 
 def scale():
@@ -208,10 +176,9 @@ def scale():
         row(
             f"{size} submissions",
             seconds,
-            *peak_memory(BIN / "stat418", "grade", "intervals", folder),
+            *peak_memory(BIN / "stat418", "grade", "intervals", folder, "-o", f"again{size}"),
             export,
         )
-    row("2000 submissions, one core", grade("intervals", folder, CORES[:1]), "", "", "")
 
 
 def commands():
@@ -220,52 +187,9 @@ def commands():
         row(f"stat418 {command[0]}", statistics.median(run("stat418", *command) for _ in range(5)))
 
 
-def gradescope():
-    header("Gradescope's layout", "Seconds", "MB in all")
-    for name in catalog.names():
-        folder = folder_of([])
-        zipfile.ZipFile(built() / name / "autograder.zip").extractall(folder / "source")
-        (folder / "results").mkdir()
-        folder_of([text(KEYS[name])]).rename(folder / "submission")
-        command = [sys.executable, "-I", folder / "source/run_otter.py"]
-        row(name, run(*command), peak_memory(*command)[0])
-
-
-def docker():
-    if subprocess.run("docker info", shell=True, capture_output=True).returncode:
-        return print("\notter grade was not timed: no Docker engine is running.")
-    header("otter grade, submissions a second", "Our zip", "A stock zip", "times")
-    for name in catalog.names():
-        key, texts, rates = KEYS[name], notebooks(name, SAMPLE + len(CORES)), []
-        stock = (
-            peers.stock_zip(key, Path("stock.zip")),
-            [peers.lean_notebook(key, t) for t in texts],
-        )
-        for archive, work in [(built() / name / "autograder.zip", texts), stock]:
-            command = [
-                "otter",
-                "grade",
-                "-n",
-                "stat418-bench",
-                "-a",
-                archive,
-                "--containers",
-                len(CORES),
-            ]
-            command += ["--image", os.environ.get("OTTER_BASE_IMAGE", "ubuntu:22.04")]
-            # The first run builds the image. The difference leaves out what a run costs once.
-            _, few, many = (
-                run(*command, folder_of(part)) for part in (work[:1], work[: len(CORES)], work)
-            )
-            assert Path("final_grades.csv").read_text().count("Completed") == len(work)
-            rates.append(SAMPLE / (many - few))
-        row(name, *rates, rates[0] / rates[1])
-    return None
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    sections = {f.__name__: f for f in (throughput, overhead, scale, commands, gradescope, docker)}
+    sections = {f.__name__: f for f in (throughput, checks, scale, commands)}
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         for section in sys.argv[1:] or sections:

@@ -39,6 +39,7 @@ def mutants_marked(engine, key, question):
     sources = mutants(question.solution)
     # Without this, a mutant that fails to define its answer would leave the right one standing.
     results = graded(engine, key, [f"del {question.id}\n{source}" for source in sources])
+    assert not any(result.held for result in results), [result.traceback for result in results]
     shares = [outcome(result, question.id).score / question.points for result in results]
     survivors = [source for source, share in zip(sources, shares, strict=True) if share == 1]
     return shares, list(told_apart(key, question, survivors))
