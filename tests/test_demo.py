@@ -1,8 +1,9 @@
+import json
+
 import pytest
 
 from graders.demo.week import NOTICE, demo
 from graders.errors import UserError
-from graders.staff.results import load_run
 from tests.staff.classes import put, read_rows
 
 
@@ -10,10 +11,10 @@ def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path,
     put(tmp_path, {NOTICE: "", "grades/results.json": "stale", "mine.txt": "kept"})
     demo(tmp_path, settings)
 
-    run = load_run(tmp_path / "grades" / "results.json")
-    results = {submission.student.name: result for submission, result in run.graded}
-    assert "follow-through" in {o.verdict for o in results["Finn Followthrough"].outcomes}
-    assert results["Remy Resubmits"].total > 0
+    graded = json.loads((tmp_path / "grades" / "results.json").read_bytes())["graded"]
+    outcomes = {sent["student"]["name"]: result["outcomes"] for sent, result in graded}
+    assert "follow-through" in {outcome["verdict"] for outcome in outcomes["Finn Followthrough"]}
+    assert sum(outcome["score"] for outcome in outcomes["Remy Resubmits"]) > 0
     rows = [list(row.values()) for row in read_rows(tmp_path / "gradebook-to-upload.csv")]
     grades = {first_name: grade for _, first_name, _, grade, _ in rows}
     assert grades["Rita"] == "100" and 90 < float(grades["Sam"]) < 100

@@ -19,9 +19,9 @@ from graders.marking.engine import Engine
 from graders.sandbox.confine import can_confine
 from graders.settings import Settings
 from graders.staff.export import export
-from graders.staff.grade import grade_class
-from graders.staff.marks import MARKS, TOTAL
+from graders.staff.marks import MARKS
 from graders.staff.pages import FEEDBACK, REPORT
+from graders.staff.run import grade_class
 from graders.staff.spreadsheet import Sheet, read_sheet
 from graders.staff.terminal import say
 
@@ -39,8 +39,8 @@ def demo(out: Path, settings: Settings) -> None:
     _claim(out, [built, graded, download, gradebook, filled])
 
     with Engine(settings.limits, confined=can_confine()) as engine:
-        say(f"1. Building {', '.join(catalog.names())}.")
-        keys = [catalog.key_for(name, settings) for name in catalog.names()]
+        say(f"1. Building {', '.join(catalog.names(settings.course))}.")
+        keys = [catalog.key_for(name, settings) for name in catalog.names(settings.course)]
         for key in keys:
             build(key, settings, built, engine)
         key = max(keys, key=lambda key: len(key.questions))
@@ -49,7 +49,7 @@ def demo(out: Path, settings: Settings) -> None:
         _write_download(download, students)
         _write_gradebook(gradebook, key, [*students, ABSENTEE])
         say(f"2. Grading a made-up class: stat418 grade {key.name} {download} -o {graded}")
-        grade_class(key, engine, [download], graded, os.cpu_count() or 1)
+        grade_class(key, engine, [download], graded, os.cpu_count() or 1, settings.limits)
     say(f"3. Making up marks for the written answers in {graded / MARKS}, as a TA would in Excel.")
     _mark(graded / MARKS)
     say(f"4. Exporting: stat418 export {graded} --gradebook {gradebook} -o {filled}")
@@ -113,18 +113,18 @@ def _write_gradebook(path: Path, key: Key, names: list[str]) -> None:
     item = f"{key.name} Points Grade <Numeric MaxPoints:100>"
     header = ["Username", "First Name", "Last Name", item, "End-of-Line Indicator"]
     rows = [[f"#madeup{n}", *name.split(), "", "#"] for n, name in enumerate(names, start=1)]
-    path.write_text(Sheet(header, rows).text(), encoding="utf-8", newline="")
+    path.write_bytes(Sheet(header, rows).content())
 
 
 def _mark(path: Path) -> None:
     """Longer answers get more. The held submissions are left for whoever tries the demo."""
     sheet = read_sheet(path, lambda columns: "mark" in columns, "marks")
     rows = [sheet.cells(row) for row in sheet.rows]
-    written = [row for row in rows if row["question"] != TOTAL]
+    written = [row for row in rows if row["status"].startswith("to mark")]
     longest = max((len(row["answer"]) for row in written), default=1)
     for row in written:
         share = len(row["answer"]) / longest
         row["mark"] = sheet.number(round(2 * share * float(row["out of"])) / 2)
         row["comment"] = "A made-up comment: " + ("well put." if share > 0.9 else "say more.")
     marked = replace(sheet, rows=[list(row.values()) for row in rows])
-    path.write_text(marked.text(), encoding="utf-8", newline="")
+    path.write_bytes(marked.content())

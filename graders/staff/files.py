@@ -1,37 +1,56 @@
 """Names and writes files so that none takes another's place, and none is left half written."""
 
-from collections.abc import Iterable
+import hashlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
+from typing import IO
 
 from graders.errors import UserError
 
 
-def told_apart(names: Iterable[str]) -> list[str]:
-    """The names with repeats numbered, even for a file system that ignores case."""
-    taken: dict[str, str] = {}
-    for name in names:
-        choices = chain([name], (f"{name} ({number})" for number in count(2)))
-        free = next(choice for choice in choices if choice.casefold() not in taken)
-        taken[free.casefold()] = free
-    return list(taken.values())
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def write_together(files: Iterable[tuple[Path, str]]) -> None:
-    """No file is replaced until all have been written in full beside their places."""
-    drafts: dict[Path, Path] = {}
+def free_name(name: str, is_taken: Callable[[str], bool]) -> str:
+    """The name, or else the first of "name (2)", "name (3)" and so on that is not taken."""
+    choices = chain([name], (f"{name} ({number})" for number in count(2)))
+    return next(choice for choice in choices if not is_taken(choice))
+
+
+def name_as_text(name: str) -> str:
+    """A file's name read as UTF-8, even where the locale says that names are ASCII."""
+    return os.fsencode(name).decode("utf-8", "replace")
+
+
+def text_as_name(text: str) -> str:
+    return os.fsdecode(text.encode())
+
+
+@contextmanager
+def replacing(path: Path, durable: bool = False) -> Iterator[IO[bytes]]:
+    """A file that takes the path's place once it is whole. A durable one outlasts a power cut."""
+    draft = path.with_name(f".{path.name}.part")
     try:
-        for path, text in files:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path] = path.with_name(f".{path.name}.part")
-            drafts[path].write_text(text, encoding="utf-8", errors="replace", newline="")
-        for path in list(drafts):
-            drafts[path].replace(path)
-            del drafts[path]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as stream:
+            yield stream
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        draft.replace(path)
     except OSError as error:
-        raise UserError(
-            f"Cannot write {path}: {error.strerror}. If it is open in Excel, close it."
-        ) from error
+        is_locked = isinstance(error, PermissionError) and path.suffix in (".csv", ".xls")
+        advice = " If it is open in Excel, close it." if is_locked else ""
+        raise UserError(f"Cannot write {path}: {error.strerror}.{advice}") from error
     finally:
-        for draft in filter(Path.is_file, drafts.values()):
+        with suppress(OSError):
             draft.unlink()
+
+
+def write(path: Path, content: bytes, durable: bool = False) -> None:
+    with replacing(path, durable) as stream:
+        stream.write(content)

@@ -2,17 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from graders.checks.key import Key
 from graders.errors import UserError
+from graders.intake.files import upload_of
 from graders.marking.result import Outcome, Result, Verdict
 
-from .files import told_apart
-from .results import Run, Submission, empty_run
-from .sites import Student, read_receipts
+from .assignment import Assignment, assignment_of
+from .files import free_name
+from .folder import Facts
+from .format1 import Submission
+from .sites import SITES
 from .spreadsheet import Sheet, as_text, column_name, read_number, read_sheet
+from .students import Student
 from .terminal import figure, one_line
 
 FINAL_GRADES = "final_grades.csv"
@@ -20,26 +23,33 @@ SUMMARY = ["total_points_earned", "percent_correct", "grading_status"]
 POINTS_ROW = "points-per-question"
 COMPLETED = "Completed"
 UNSEEN = "(Otter does not keep written answers: read it in the notebook.)"
+LAYOUT = Sheet([], [], newline="\n")
 
 
-def final_grades(run: Run) -> str:
+def final_grades_head(assignment: Assignment) -> str:
+    points = _points(assignment)
+    possible = [POINTS_ROW, *map(figure, points.values()), figure(sum(points.values())), "1", "--"]
+    return LAYOUT.lines([["file", *points, *SUMMARY], possible])
+
+
+def final_grades_row(assignment: Assignment, file: str, result: Result) -> str:
     """The autograder's own scores, without marks. A held row has its cause and no scores."""
-    points = {q.id: q.points for q in sorted(run.autograded, key=lambda question: question.id)}
-    possible = sum(points.values())
-    rows = [[POINTS_ROW, *map(figure, points.values()), figure(possible), "1", "--"]]
-    for submission, result in run.graded:
-        if result.held:
-            cells = [*[""] * (len(points) + 2), as_text(f"Held: {result.held}")]
-        else:
-            scores = {outcome.id: figure(outcome.score) for outcome in result.outcomes}
-            share = f"{round(result.total / possible, 4):g}" if possible else "0"
-            cells = [*(scores[id] for id in points), figure(result.total), share, COMPLETED]
-        rows.append([as_text(submission.file), *cells])
-    # Without a byte-order mark, as Otter's is, for the scripts that read that.
-    return Sheet(["file", *points, *SUMMARY], rows, newline="\n", bom="").text()
+    points = _points(assignment)
+    if result.held:
+        cells = [*[""] * (len(points) + 2), as_text(f"Held: {result.held}")]
+    else:
+        scores = {outcome.id: figure(outcome.score) for outcome in result.outcomes}
+        possible = sum(points.values())
+        share = f"{round(result.total / possible, 4):g}" if possible else "0"
+        cells = [*(scores.get(id, "") for id in points), figure(result.total), share, COMPLETED]
+    return LAYOUT.lines([[as_text(file), *cells]])
 
 
-def read_otter_run(path: Path, keys: Iterable[Key]) -> Run:
+def _points(assignment: Assignment) -> dict[str, float]:
+    return dict(sorted((question.id, question.points) for question in assignment.autograded))
+
+
+def read_otters(path: Path, keys: Iterable[Key]) -> tuple[Facts, list[tuple[Submission, Result]]]:
     """The assignment is the first of `keys` with the file's questions and points."""
     fixed = {"file", *map(column_name, SUMMARY)}
     sheet = read_sheet(path, fixed.issubset, f"file and {', '.join(SUMMARY)}")
@@ -54,29 +64,35 @@ def read_otter_run(path: Path, keys: Iterable[Key]) -> Run:
             f"The questions and points in {path} are not those of any assignment here. "
             "Build the autograder again, and grade with that."
         )
-    run = empty_run(key)
-    receipts = read_receipts((cells["file"], 0) for cells in rows)
-    attempts = defaultdict(list)
-    for cells, file in zip(rows, told_apart(one_line(c["file"]) for c in rows), strict=True):
+    assignment = assignment_of(key)
+    uploads = [upload_of(cells["file"], "") for cells in rows]
+    # The other sites' downloads cannot be read from their names alone.
+    sites = (SITES[name] for name in ("Brightspace", "Canvas", "Moodle"))
+    readings = ((site.name, site.read_download(uploads, False)) for site in sites)
+    site, found = max(readings, key=lambda reading: len(reading[1]))
+    receipts = {receipt.upload.name: receipt for receipt in found}
+    attempts, files = defaultdict(list), set[str]()
+    for cells in rows:
+        files.add(file := free_name(one_line(cells["file"]), files.__contains__))
         submission = Submission(Student(file), file)
         if receipt := receipts.get(cells["file"]):
             submission = Submission(receipt.student, file, time=receipt.time, late=receipt.late)
-        attempts[submission.student].append((submission, _result(run, cells)))
-    return replace(run, graded=tuple(map(_latest, attempts.values())))
+        attempts[submission.student.id].append((submission, _result(assignment, cells)))
+    return Facts(assignment, site=site if found else ""), list(map(_latest, attempts.values()))
 
 
-def _result(run: Run, cells: dict[str, str]) -> Result:
+def _result(assignment: Assignment, cells: dict[str, str]) -> Result:
     status = cells["grading status"]
     if status != COMPLETED:  # Otter writes a failure as zeros
         return Result(held=status.removeprefix("Held: ") or "Otter gave it no status")
     outcomes = []
-    for question in run.autograded:
+    for question in assignment.autograded:
         cell = cells[column_name(question.id)]
-        if (score := read_number(cell)) is None or score > question.points + 0.005:
+        if (score := read_number(cell)) is None or not 0 <= score <= question.points + 0.005:
             return Result(held=f'its {question.id} is "{cell}", out of {figure(question.points)}')
         verdict: Verdict = "right" if score >= question.points else "wrong"
         outcomes.append(Outcome(question.id, score, verdict, digest=figure(score)))
-    return Result("", tuple(outcomes), {q.id: UNSEEN for q in run.questions if q.written})
+    return Result("", tuple(outcomes), {q.id: UNSEEN for q in assignment.questions if q.written})
 
 
 def _latest(attempts: list[tuple[Submission, Result]]) -> tuple[Submission, Result]:

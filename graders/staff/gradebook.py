@@ -1,136 +1,108 @@
-"""A gradebook as Brightspace or Canvas exports it: its items, and which row is whose."""
+"""A gradebook as a site exports it: which column is the assignment's, and which row is whose."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from graders.errors import UserError
 
-from .sites import Student
-from .spreadsheet import Sheet, column_name, read_number, read_sheet
-
-BRIGHTSPACE_ITEM = re.compile(r"(?P<title>.+?)[ _]Points[ _]Grade\s*(<.*>)?", re.I)
-BRIGHTSPACE_POINTS = re.compile(r"Max[ _]?Points:\s*([\d.,]+)", re.I)
-CANVAS_ITEM = re.compile(r"(?P<title>.+) \(\d+\)")
-NAMES = ("student", "first name", "firstname", "last name", "lastname")
-LOGINS = ("username", "orgdefinedid", "sis login id", "sis user id")
-EXCUSED = {"ex", "excused", "exempt"}
-
-
-@dataclass(frozen=True)
-class Column:
-    at: int
-    heading: str
-    title: str
-    points: float | None
-
-
-@dataclass(frozen=True)
-class Person:
-    at: int  # the row
-    name: str
-    logins: tuple[str, ...]
-    canvas_id: str
-
-    def __str__(self) -> str:
-        ids = ", ".join(self.logins or filter(None, [self.canvas_id]))
-        return f"{self.name} ({ids})" if self.name and ids else self.name or ids
+from .folder import Facts
+from .sites import SITES
+from .sites.site import Column, Person
+from .spreadsheet import Sheet, read_number, read_sheet
+from .students import Student, words_of
 
 
 @dataclass(frozen=True)
 class Gradebook:
     path: Path
+    site: str
     sheet: Sheet
-    items: list[Column]
+    columns: list[Column]
     people: list[Person]
+    is_worksheet: bool
+
+    def heading(self, column: Column) -> str:
+        return self.sheet.header[column.at].strip()
+
+    def number(self, cell: str) -> float | None:
+        return read_number(cell, self.sheet.decimal)
 
 
 def read_gradebook(path: Path) -> Gradebook:
-    wanted = "Brightspace's OrgDefinedId or Username, or Canvas's ID and Section"
-    sheet = read_sheet(path, lambda names: _is_canvas(names) or _is_brightspace(names), wanted)
-    canvas = _is_canvas(set(sheet.columns))
-    people, possible = [], [""] * len(sheet.header)
-    for at, row in enumerate(sheet.rows):
-        cells = sheet.cells(row)
-        name = " ".join(cells[column] for column in NAMES if cells.get(column))
-        logins = tuple(filter(None, (cells.get(column, "").lstrip("#") for column in LOGINS)))
-        if logins or (canvas and cells["id"]):
-            people.append(Person(at, name, logins, cells["id"] if canvas else ""))
-        elif column_name(name) == "points possible":
-            possible = row
-    if canvas and not any(possible):
-        raise UserError(f'{path} has no "Points Possible" row. Export it from Canvas again.')
-    items = []
-    for at, heading in enumerate(map(str.strip, sheet.header)):
-        if match := (CANVAS_ITEM if canvas else BRIGHTSPACE_ITEM).fullmatch(heading):
-            stated = BRIGHTSPACE_POINTS.search(heading)
-            cell = stated[1] if stated else possible[at]
-            if "read only" not in cell:  # Canvas's own totals
-                items.append(Column(at, heading, match["title"].strip(), read_number(cell)))
-    return Gradebook(path, sheet, items, people)
+    layouts = {name: site.gradebook for name, site in SITES.items() if site.gradebook}
+    wanted = f"of a gradebook from {', '.join(layouts)}"
+    sheet = read_sheet(
+        path, lambda names: any(x.is_header(names) for x in layouts.values()), wanted
+    )
+    site = next(name for name, layout in layouts.items() if layout.is_header(set(sheet.columns)))
+    columns, people = layouts[site].read(sheet)
+    grades = (sheet.rows[person.at][column.at] for person in people for column in columns)
+    decimal = sheet.decimal_in([*grades, *(column.points for column in columns)])
+    sheet = replace(sheet, decimal=decimal)
+    return Gradebook(path, site, sheet, columns, people, layouts[site].is_worksheet)
 
 
-def _is_canvas(columns: set[str]) -> bool:
-    return {"id", "section"} <= columns
-
-
-def _is_brightspace(columns: set[str]) -> bool:
-    return "username" in columns or "orgdefinedid" in columns
-
-
-def choose_item(book: Gradebook, assignment: str, asked: str | None) -> Column:
-    """The one that was asked for; else the only one, or the only one named for the assignment."""
-    if not book.items:
+def choose_column(book: Gradebook, facts: Facts, asked: str | None) -> Column:
+    """The one that was asked for, or else the one that is evidently this assignment's."""
+    if not book.columns:
         raise UserError(
             f"{book.path} has no item with points. Make one on the site, and export it."
         )
     if asked:
         name = asked.strip().casefold()
-        fits = [i for i in book.items if name in (i.heading.casefold(), i.title.casefold())]
+        fits = [c for c in book.columns if name in (book.heading(c).casefold(), c.title.casefold())]
+    elif book.is_worksheet:  # its participants' numbers are the assignment's own
+        fits = book.columns if book.site == facts.site else []
     else:
-        word = re.compile(rf"(?<![^\W_]){re.escape(assignment)}(?![^\W_])", re.I)
-        fits = [item for item in book.items if len(book.items) == 1 or word.search(item.title)]
+        word = re.compile(rf"(?<![^\W_]){re.escape(facts.assignment.name)}(?![^\W_])", re.I)
+        fits = [column for column in book.columns if book.heading(column) == facts.column]
+        fits = fits or [column for column in book.columns if word.search(column.title)]
     if len(fits) == 1:
         return fits[0]
-    titles = [item.title for item in book.items]
-    names = (i.title if titles.count(i.title) == 1 else i.heading for i in fits or book.items)
+    titles = [column.title for column in book.columns]
+    names = (
+        c.title if titles.count(c.title) == 1 else book.heading(c) for c in fits or book.columns
+    )
     choices = ", ".join(f'"{name}"' for name in names)
     raise UserError(
-        f"Which item of {book.path} is to be filled in? Give --column one of {choices}."
+        f"Which item of {book.path} is {facts.assignment.name}? Give --column one of {choices}."
     )
 
 
-def candidates(book: Gradebook, students: Iterable[Student]) -> dict[Student, list[Person]]:
-    """Everyone in the gradebook whom each student could be."""
-    by_id, by_login, by_words = defaultdict(list), defaultdict(list), defaultdict(list)
+def candidates(
+    book: Gradebook, site: str, students: Iterable[tuple[Student, tuple[str, ...]]]
+) -> dict[Student, list[Person]]:
+    """Everyone in the gradebook whom each student, given with any other logins, could be."""
+    by_number, by_login, by_words = defaultdict(list), defaultdict(list), defaultdict(list)
     for person in book.people:
-        by_id[person.canvas_id].append(person)
+        by_number[person.number].append(person)
         for login in person.logins:
             by_login[login].append(person)
         # Sites write a name either way round, and some put a login before or after it.
         called = [person.name, *person.logins, *(f"{x} {person.name}" for x in person.logins)]
-        for words in set(map(_words, called)) - {()}:
+        for words in set(map(words_of, called)) - {()}:
             by_words[words].append(person)
+    has_numbers = site == book.site and any(person.number for person in book.people)
 
-    def could_be(student: Student) -> list[Person]:
-        if student.number.isdigit():  # Canvas's id, which no name can overrule
-            return by_id[student.number]
+    def could_be(student: Student, logins: tuple[str, ...]) -> list[Person]:
+        if student.number and has_numbers:  # the site's own id, which no name can overrule
+            return [person for id in (student.number, *logins) for person in by_number[id]]
+        known = (person for login in logins for person in by_login[login])
         name = student.short_name
         # The login settles it where the name is spelt otherwise, so long as it is not a stranger's.
-        return by_words[_words(name)] or [
-            person
-            for word in dict.fromkeys(name.split()[:1] + name.split()[-1:])
-            for person in by_login[word]
-            if not person.name or {*_words(person.name)} & {*_words(name)} - {*_words(word)}
-        ]
+        return (
+            list(dict.fromkeys(known))
+            or by_words[words_of(name)]
+            or [
+                person
+                for word in dict.fromkeys(name.split()[:1] + name.split()[-1:])
+                for person in by_login[word]
+                if not person.name
+                or {*words_of(person.name)} & {*words_of(name)} - {*words_of(word)}
+            ]
+        )
 
-    return {student: could_be(student) for student in students}
-
-
-def _words(name: str) -> tuple[str, ...]:
-    """Without the order, case and punctuation, on which downloads and gradebooks differ."""
-    words = re.split(r"[\s,_]+", unicodedata.normalize("NFC", name).casefold())
-    return tuple(sorted(filter(None, (re.sub(r"['\u2019.]", "", word) for word in words))))
+    return {student: could_be(student, logins) for student, logins in students}

@@ -1,22 +1,28 @@
 """The folder's pages: the report, the written answers, and each student's feedback."""
 
-import re
-from collections.abc import Iterator
+import hashlib
+from contextlib import suppress
+from functools import cache
+from itertools import islice
 from pathlib import Path
 
+import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from .analysis import analyse, distribution
-from .files import told_apart
-from .grades import Grade
-from .marks import Marks
-from .results import Run
+from .analysis import Tally
+from .files import replacing, text_as_name, write
+from .folder import Folder
+from .grade import Grade
+from .marks_file import MarksFile
+from .markup import from_markdown, highlighted
+from .reckoning import Reckoner
+from .students import Record
 from .terminal import count, figure
 
 REPORT = "report.html"
 WRITTEN = "written.html"
 FEEDBACK = "feedback"
-LONGEST_NAME = 40  # characters, of up to four bytes each
+RUNS_SHOWN = 10
 
 TEMPLATES = Environment(
     loader=PackageLoader("graders.staff"),
@@ -28,28 +34,52 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {
     "figure": figure,
+    "signed": lambda points: f"{round(points, 2):+g}".replace("-", "\N{MINUS SIGN}"),
     "counted": count,
-    # Students break lines to fit the notebook's editor. Paragraphs and lists stay as they are.
-    "reflowed": lambda text: re.sub(r"(?<!\n)\n(?=[^\W\d])", " ", text.strip()),
+    "highlighted": highlighted,
+    "markdown": from_markdown,
 }
 
 
-def feedback_paths(run: Run) -> list[str]:
-    """Within the folder, in the order of the run."""
-    students = (submission.student for submission, _ in run.graded)
-    names = (f"{s.short_name[:LONGEST_NAME]} {s.number}" for s in students)
-    stems = told_apart("-".join(re.findall(r"\w+", name)) or "student" for name in names)
-    return [f"{FEEDBACK}/{stem}.html" for stem in stems]
+def feedback_path(folder: Folder, record: Record) -> Path:
+    return folder.path / FEEDBACK / text_as_name(f"{record.page}.html")
 
 
-def pages(folder: Path, run: Run, grades: list[Grade], marks: Marks) -> Iterator[tuple[Path, str]]:
-    links = {g.student: path for g, path in zip(grades, feedback_paths(run), strict=True)}
-    feedback = TEMPLATES.get_template("feedback.html")
-    for grade in grades:
-        # The page is the student's to keep, so it is given nothing about the others.
-        text = feedback.render(title=run.title, points=run.points, grade=grade)
-        yield folder / links[grade.student], text
-    shared = {"title": run.title, "run": run, "grades": grades, "links": links}
-    yield folder / WRITTEN, TEMPLATES.get_template(WRITTEN).render(shared)
-    figures = {"spread": distribution(run, grades), "analyses": analyse(run, grades)}
-    yield folder / REPORT, TEMPLATES.get_template(REPORT).render(shared | figures, marks=marks)
+def write_feedback(folder: Folder, grade: Grade) -> None:
+    """A page ends with a digest of what it was made from, and is made again if that changes."""
+    path, assignment = feedback_path(folder, grade.record), folder.facts.assignment
+    made_from = msgspec.json.encode([grade, assignment.title, _look()])
+    stamp = f"\n<!-- {hashlib.sha256(made_from).hexdigest()[:16]} -->\n".encode()
+    with suppress(FileNotFoundError):
+        if path.read_bytes().endswith(stamp):
+            return
+    # The page is the student's to keep, so it is given nothing about the others.
+    text = TEMPLATES.get_template("feedback.html").render(assignment=assignment, grade=grade)
+    write(path, text.encode() + stamp)
+
+
+def remove_feedback(folder: Folder, record: Record) -> None:
+    feedback_path(folder, record).unlink(missing_ok=True)
+
+
+@cache
+def _look() -> str:
+    """A digest of the code that decides how a feedback page looks."""
+    here = Path(__file__).parent
+    sources = [here / "markup.py", *sorted(here.glob("templates/*.*"))]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+def write_class_pages(folder: Folder, tally: Tally, marks: MarksFile, reckoner: Reckoner) -> None:
+    runs = list(islice(folder.runs(), RUNS_SHOWN))
+    _stream(folder, REPORT, tally=tally, runs=runs, by_id={r.student.id: r for r in tally.rows})
+    rows = {place: number for number, place in enumerate(marks.rows, marks.sheet.first_row)}
+    _stream(folder, WRITTEN, grades=reckoner.grades, rows=rows)
+
+
+def _stream(folder: Folder, name: str, **values: object) -> None:
+    facts = folder.facts
+    parts = TEMPLATES.get_template(name).stream(facts=facts, assignment=facts.assignment, **values)
+    parts.enable_buffering(500)
+    with replacing(folder.path / name) as stream:
+        parts.dump(stream, "utf-8", "replace")

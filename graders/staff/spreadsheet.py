@@ -3,15 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
 
 from graders.errors import UserError
 
 from .terminal import figure, one_line
-
-BOM = "\ufeff"  # without it Excel misreads accents
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,10 @@ class Sheet:
     above: tuple[list[str], ...] = ()  # whatever came before the header
     delimiter: str = ","
     newline: str = "\r\n"
-    bom: str = BOM
+    encoding: str = "utf-8-sig"  # without the byte-order mark, Excel misreads accents
+    decimal: str = "."
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return [column_name(cell) for cell in self.header]
 
@@ -34,18 +36,24 @@ class Sheet:
         """The number that a spreadsheet shows beside `rows[0]`."""
         return len(self.above) + 2
 
-    def cells(self, row: list[str]) -> dict[str, str]:
+    def cells(self, row: Sequence[str]) -> dict[str, str]:
         return {column: cell.strip() for column, cell in zip(self.columns, row, strict=False)}
 
     def number(self, value: float) -> str:
-        # Semicolons are what Excel uses where the comma is the decimal mark.
-        return figure(value).replace(".", "," if self.delimiter == ";" else ".")
+        return figure(value).replace(".", self.decimal)
 
-    def text(self) -> str:
+    def decimal_in(self, cells: Iterable[str]) -> str:
+        """The decimal mark that those cells use. "1,000" and "10" do not show one."""
+        shown = (re.fullmatch(r"[-+\d., ]*([.,])\d\d?", cell.strip()) for cell in cells)
+        return next((match[1] for match in shown if match), self.decimal)
+
+    def lines(self, rows: Iterable[Sequence[str]]) -> str:
         out = io.StringIO()
-        writer = csv.writer(out, delimiter=self.delimiter, lineterminator=self.newline)
-        writer.writerows([*self.above, self.header, *self.rows])
-        return self.bom + out.getvalue()
+        csv.writer(out, delimiter=self.delimiter, lineterminator=self.newline).writerows(rows)
+        return out.getvalue()
+
+    def content(self) -> bytes:
+        return self.lines([*self.above, self.header, *self.rows]).encode(self.encoding, "replace")
 
 
 def column_name(cell: str) -> str:
@@ -55,22 +63,26 @@ def column_name(cell: str) -> str:
 def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -> Sheet:
     """`is_header` knows the header by its column names, and `wanted` describes it to a person."""
     try:
-        text = path.read_bytes().decode("utf-8")
+        content = path.read_bytes()
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise UserError(f'{path} is not UTF-8 text. In Excel, save it as "CSV UTF-8".') from error
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text, found = decoded.unicode_markup or "", decoded.original_encoding or ""
+    # The sites want UTF-8, which can also hold any name. Only Blackboard's own UTF-16 is kept.
+    is_plain = found == "utf-8" and text.encode() == content
+    encoding = "utf-16" if found.startswith("utf-16") else "utf-8" if is_plain else "utf-8-sig"
     for delimiter in ",;\t":
-        rows, fault = _split(text.removeprefix(BOM), delimiter)
+        rows, fault = _split(text, delimiter)
         for at, header in enumerate(rows):
             if is_header(set(map(column_name, header))):
                 if fault:
                     raise UserError(f"{path}, row {len(rows) + 1}: {fault}. Check its quotes.")
                 body = [row + [""] * (len(header) - len(row)) for row in rows[at + 1 :]]
                 newline = "\r\n" if "\r\n" in text else "\n"
-                bom = BOM if text.startswith(BOM) else ""
-                return Sheet(header, body, tuple(rows[:at]), delimiter, newline, bom)
-    raise UserError(f"{path} has no header row with {wanted}.")
+                # Semicolons are what Excel uses where the comma is the decimal mark.
+                decimal = "," if delimiter == ";" else "."
+                return Sheet(header, body, tuple(rows[:at]), delimiter, newline, encoding, decimal)
+    raise UserError(f"{path} is not a CSV file with the headings {wanted}.")
 
 
 def _split(text: str, delimiter: str) -> tuple[list[list[str]], str]:
@@ -83,9 +95,12 @@ def _split(text: str, delimiter: str) -> tuple[list[list[str]], str]:
     return rows, ""
 
 
-def read_number(cell: str) -> float | None:
-    """A number of points, with either decimal mark."""
-    if re.fullmatch(r"\d+[.,]?\d*|[.,]\d+", cell.strip()):
+def read_number(cell: str, decimal: str = ".") -> float | None:
+    """Either decimal mark is read. The file's own settles only what "1,000" and "1.000" mean."""
+    cell, thousands = cell.strip(), "[,\\s]" if decimal == "." else "[.\\s]"
+    if re.fullmatch(rf"[-+]?[1-9]\d?\d?({thousands}\d{{3}})+([{decimal}]\d*)?", cell):
+        cell = re.sub(thousands, "", cell)
+    if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)", cell):
         return float(cell.replace(",", "."))
     return None
 
@@ -93,3 +108,8 @@ def read_number(cell: str) -> float | None:
 def as_text(text: str) -> str:
     """A student's words as a cell that is no formula, even if Excel splits it at semicolons."""
     return re.sub(r'(^|;)(?=[ "]*[=+\-@])', r"\1'", one_line(text))
+
+
+def from_text(cell: str) -> str:
+    """The inverse of `as_text`. Some spreadsheets keep its apostrophe, and some drop it."""
+    return re.sub(r"""(^|;)'(?=[ "]*[=+\-@])""", r"\1", cell)

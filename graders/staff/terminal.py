@@ -5,11 +5,14 @@ from collections.abc import Iterable
 
 def one_line(text: str) -> str:
     """Without line breaks, escape codes or anything else that does not print."""
+    text = " ".join(text.split())
+    if text.isprintable():
+        return text
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def figure(points: float) -> str:
-    return f"{round(points, 2):g}"
+    return f"{round(points, 2) + 0.0:.10g}"  # adding zero turns -0 into 0
 
 
 def count(number: int, noun: str) -> str:
@@ -20,9 +23,11 @@ def say(text: str, indent: str = "") -> None:
     print(indent + one_line(text))
 
 
-def say_list(heading: str, items: Iterable[str]) -> None:
+def say_list(heading: str, items: Iterable[str], advice: str = "") -> None:
     """Says nothing if there are no items."""
     if lines := list(items):
         say(f"{heading} ({len(lines)}):")
         for line in lines:
             say(line, indent="  ")
+        if advice:
+            say(f"-> {advice}", indent="  ")

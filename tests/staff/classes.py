@@ -3,51 +3,92 @@
 import csv
 import json
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from graders.checks.kinds import NUMBERS, WRITTEN
-from graders.checks.question import Question
+from graders.checks.key import Cell
 from graders.cli.keys import course_keys
 from graders.marking.result import Outcome, Result
-from graders.settings import Settings
+from graders.settings import Limits, Settings
 from graders.staff.export import export
-from graders.staff.grade import grade_class
+from graders.staff.run import grade_class
 from tests.notebooks import zipped
 
 
-class Key:
-    title = "Made-up odds"
-    autograded = (Question("odds", 2, NUMBERS, ()), Question("bayes", 5, NUMBERS, ()))
-    written = (Question("written_why", 3, WRITTEN, (), rubric="A point for each reason."),)
-    questions = autograded + written
+class Question(NamedTuple):
+    id: str
+    points: float
+    solution: str
+    rubric: str = ""
 
-    def __init__(self, name="odds"):
-        self.name = name
+
+ODDS = Question("odds", 2, "def odds(p):\n    return p / (1 - p)")
+BAYES = Question("bayes", 5, "def bayes(prior):\n    return 'the reference'")
+WHY = Question("written_why", 3, "written_why = 'The model answer.'", "A point for each reason.")
+
+
+@dataclass
+class Key:
+    name: str = "odds"
+    autograded: tuple = (ODDS, BAYES)
+    written: tuple = (WHY,)
+    title: str = "Made-up odds"
+
+    @property
+    def questions(self):
+        return self.autograded + self.written
+
+    @property
+    def cells(self):
+        return [
+            cell
+            for question in self.questions
+            for cell in (
+                Cell("markdown", f"### Heading\n\nWhat is **{question.id}** at $\\theta \\le 1$?"),
+                Cell("code", "...", question.id),
+            )
+        ]
 
 
 class Believer:
     confinement = "none"
 
+    def __init__(self):
+        self.ran = 0
+
     def grade_all(self, key, submissions, jobs):
         return (self.grade(key, uploads) for uploads in submissions)
 
     def grade(self, key, uploads):
+        self.ran += 1
         notebooks = [upload for upload in uploads if upload.name.endswith(".ipynb")]
         if len(notebooks) != 1:
             return Result(held=f"no one notebook in {[upload.name for upload in uploads]}")
         with notebooks[0].open() as stream:
             said = json.load(stream)
-        outcomes = []
-        for question in key.autograded:
-            score = said[question.id]
-            found = ("right",) if score == question.points else ("wrong", *said["diagnosis"])
-            outcomes.append(Outcome(question.id, score, *found, digest=str(score)))
-        return Result("", tuple(outcomes), {"written_why": said["why"]}, (), tuple(said["flags"]))
+        outcomes = tuple(self.outcome(question, said) for question in key.autograded)
+        return Result("", outcomes, {"written_why": said["why"]}, (), tuple(said["flags"]))
+
+    def outcome(self, question, said):
+        if (score := said[question.id]) is None:
+            return Outcome(question.id, 0, "not answered")
+        code = f"def {question.id}(p):\n    return {score}{said['remark']}"
+        if score >= question.points:
+            return Outcome(question.id, question.points, "right", digest=code, code=code)
+        shown = {"digest": code, "code": code, "line": 2, "group": f"{question.id} {score}"}
+        return Outcome(question.id, score, "wrong", *said["diagnosis"], **shown)
 
 
-def work(odds=2, bayes=5, why="", message="", mistake="", flags=()):
-    answers = {"odds": odds, "bayes": bayes, "why": why}
-    return json.dumps(answers | {"diagnosis": [message, mistake], "flags": flags})
+def work(odds=2, bayes=5, why="", message="", mistake="", flags=(), remark=""):
+    """A score of None is a blank. The remark ends each answer's code."""
+    answers = {"odds": odds, "bayes": bayes, "why": why, "remark": remark}
+    cells = [{"cell_type": "markdown", "source": f"My notes. {why}"}]
+    return json.dumps(answers | {"diagnosis": [message, mistake], "flags": flags, "cells": cells})
+
+
+def brightspace(number, name, when="Sep 20, 2024 105 PM", file="hw.ipynb"):
+    return f"{number}-9 - {name} - {when}/{file}"
 
 
 def put(path, files):
@@ -80,29 +121,40 @@ class Week:
         self.folder, self.out = folder, folder / "grades"
         self.marks = self.out / "marks.csv"
 
-    def grade(self, files, key=None, engine=None):
-        handed_in = put(Path(tempfile.mkdtemp(dir=self.folder)), files)
-        grade_class(key or Key(), engine or Believer(), [handed_in], self.out, 2)
+    def grade(self, files, key=None, engine=None, student=""):
+        """Each time from a new folder. Returns how many attempts were run."""
+        paths = [put(Path(tempfile.mkdtemp(dir=self.folder)), files)] if files else []
+        return self.grade_paths(paths, key, engine, student)
 
-    def mark(self, student, question, mark, comment=""):
+    def grade_paths(self, paths, key=None, engine=None, student=""):
+        engine = engine or Believer()
+        grade_class(key or Key(), engine, paths, self.out, 2, Limits(), student)
+        return getattr(engine, "ran", None)
+
+    def mark(self, student, question, mark, comment="", **cells):
         """In the row that is there for it, or else in a new one."""
         rows = read_rows(self.marks)
         place = {"student": student, "question": question}
         row = next((row for row in rows if place.items() <= row.items()), None)
         if row is None:
             rows.append(row := place)
-        row |= {"mark": mark, "comment": comment}
+        row |= {"mark": mark, "comment": comment} | cells
         write_rows(self.marks, rows)
 
     def export(self, gradebook=None, column=None):
         book, new = self.folder / "gradebook.csv", self.folder / "new.csv"
         if gradebook:
-            book.write_bytes(gradebook.encode())
+            book.write_bytes(gradebook if isinstance(gradebook, bytes) else gradebook.encode())
         export(self.out, new, book if gradebook else None, column, course_keys(Settings()))
         return new
 
     def totals(self):
         return {row["student"]: row["total"] for row in read_rows(self.export())}
 
+    def page(self, name):
+        return (self.out / "feedback" / f"{name}.html").read_text("utf-8")
+
     def stored(self):
-        return {path: path.read_bytes() for path in self.out.rglob("*") if path.is_file()}
+        """All but the copies of handed-in files, to which a failed run may have added."""
+        files = (path for path in self.out.rglob("*") if path.is_file())
+        return {path: path.read_bytes() for path in files if path.parent.name != "handed-in"}

@@ -1,11 +1,15 @@
+import io
 import subprocess
 import sys
+import zipfile
 
+import nbformat
 import pytest
 
 from graders.errors import UserError
+from graders.staff.amend import set_policy
 from graders.staff.export import export
-from tests.staff.classes import put, read_rows, work
+from tests.staff.classes import brightspace, put, read_rows, work
 
 CANVAS = """\
 Student;ID;Section;Quiz (1);Odds (2)\r
@@ -31,8 +35,9 @@ def test_only_finished_grades_are_filled_in_and_the_rest_are_listed(week, capsys
     assert week.export(CANVAS.format(3)).read_bytes().decode() == CANVAS.format("7,5")
     said = capsys.readouterr().out
     for lines in [
-        "marks.csv (1):\n  una #3",
-        "held (1):\n  hal #2",
+        "Not marked yet (1):\n  una #3",
+        "Held (1):\n  hal #2",
+        "that the site has (1):\n  Held, Hal (2): 12",
         "nothing taken off (1):\n  gil #1",
         "Did not submit (1):\n  Absent, Abe (5)",
         "nobody in the gradebook (1):\n  nobody #6 (grade: 17,5)",
@@ -47,7 +52,7 @@ def test_only_finished_grades_are_filled_in_and_the_rest_are_listed(week, capsys
 def test_it_does_not_guess_between_namesakes(week, capsys, submissions, rows):
     folders = (f"{n}-9 - Ann Lee - Sep 2, 2024 105 PM" for n in range(submissions))
     week.grade({f"{folder}/hw.ipynb": work() for folder in folders})
-    book = "\ufeffUsername,First Name,Last Name,HW Points Grade\n"
+    book = "\ufeffUsername,First Name,Last Name,Odds Points Grade\n"
     book += "".join(f"#alee{n},Ann,Lee,\n" for n in range(rows))
     assert week.export(book).read_text("utf-8") == book
     said = capsys.readouterr().out
@@ -55,16 +60,120 @@ def test_it_does_not_guess_between_namesakes(week, capsys, submissions, rows):
     assert "NOT SCALED" in said
 
 
-def test_nothing_is_overwritten_but_an_untouched_export(week, settings):
+def test_nothing_is_overwritten_but_an_untouched_export(week):
     week.grade(CLASS)
     new = week.export(CANVAS.format(""))
     for out, gradebook in [(new, new), (week.marks, None), (week.folder / "gradebook.csv", None)]:
         with pytest.raises(UserError, match="name of a new file"):
-            export(week.out, out, gradebook, None, settings)
+            export(week.out, out, gradebook)
     assert week.totals()["gil #1"] == "3"
     new.write_text("edited")
     with pytest.raises(UserError, match="exists already"):
         week.export()
+
+
+ANN = {brightspace(1, "Ann Lee"): work(bayes=4.71), brightspace(2, "Zoë Wu"): work(bayes=1)}
+
+
+@pytest.mark.parametrize("title", ["Midterm", "HW1 axioms", "Midterm on odds"])
+def test_another_items_grades_are_not_written_over(week, title):
+    week.grade(ANN)
+    book = f"Username,First Name,Last Name,{title} Points Grade\na,Ann,Lee,{{}}\nz,Zoë,Wu,{{}}\n"
+    with pytest.raises(UserError, match=f'--column .*"{title}"'):
+        week.export(book.format(88, 91))
+    assert not (week.folder / "new.csv").exists()
+    assert week.export(book.format(88, 91), title).read_text("utf-8") == book.format(6.71, 3)
+    assert week.export(book.format(1, 2)).read_text("utf-8") == book.format(6.71, 3)  # remembered
+
+
+@pytest.mark.parametrize(
+    ("points", "other", "grade"),
+    [
+        ('"1,000"', "4", "300"),
+        ('"1,000.00"', "4", "300"),
+        ("25", '"4,50"', '"7,5"'),
+        ('"1.000,00"', "4", "300"),
+    ],
+)
+def test_numbers_are_read_and_written_the_files_own_way(week, points, other, grade):
+    week.grade(CLASS)
+    book = f"Student,ID,Section,Quiz (1),Odds (2)\nPoints Possible,,,5,{points}\nGil,1,A,{other},"
+    assert week.export(book + "\n").read_text() == f"{book}{grade}\n"
+
+
+def test_a_gradebook_as_excel_or_blackboard_saves_it(week):
+    week.grade(ANN)
+    book = "Username,First Name,Last Name,Odds Points Grade\nz,Zoë,Wu,{}\n"
+    assert week.export(book.format("").encode("cp1252")).read_text("utf-8-sig") == book.format(3)
+    book = "Last Name\tFirst Name\tUsername\tOdds [Total Pts: 20] |7\nWu\tZoë\tz\t{}\n"
+    assert week.export(book.format("").encode("utf-16")).read_text("utf-16") == book.format(6)
+
+
+def test_names_in_any_script_are_matched_and_head_the_pages(week):
+    names = {
+        "शर्माप्रिया": "शर्मा, प्रिया",
+        "ใจดีน้ำ": "ใจดี, น้ำ",
+        "i\u0307nan": "İnan",
+        "obrienivan": "O'Brien, Ivan",
+    }
+    week.grade({f"{name}_{n}_10{n}_hw.ipynb": work() for n, name in enumerate(names, 1)})
+    book = "Student,ID,Section,Odds (2)\nPoints Possible,,,10\n"
+    book += "".join(f'"{name}",{n},A,\n' for n, name in enumerate(names.values(), 1))
+    assert [row["Odds (2)"] for row in read_rows(week.export(book))][1:] == ["7"] * 4
+    assert "<h1>Ivan O&#39;Brien</h1>" in week.page("obrienivan-4")
+
+
+def test_anonymous_marks_reach_the_gradebook_once_canvas_shows_the_names(week):
+    week.grade({"anon_x7Kq2_100_hw.ipynb": work(why="So."), "LATE_anon_12345_200_hw.ipynb": work()})
+    week.mark("anon #x7Kq2", "written_why", 2)
+    assert (
+        week.grade({"gil_1_100_hw.ipynb": work(why="So."), "hal_LATE_2_200_hw.ipynb": work()}) == 0
+    )
+    book = "Student,ID,Section,Odds (2)\nPoints Possible,,,10\nGil,1,A,{}\nHal,2,A,{}\n"
+    assert week.export(book.format("", "")).read_text() == book.format(9, 7)
+
+
+def returned(week):
+    export(week.out, None, feedback=week.folder / "back.zip")
+    with zipfile.ZipFile(week.folder / "back.zip") as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.mark.parametrize(
+    ("entry", "member"),
+    [
+        ("{0}-9 - {1} - Sep 2, 2024 105 PM/", "1-9 - Zoe\u0308 - Sep 2, 2024 105 PM/feedback.html"),
+        ("{1}_{0}_assignsubmission_file_", "Zoë_1_assignsubmission_file/feedback.html"),
+    ],
+)
+def test_the_feedback_zip_has_a_page_for_each_student_with_a_grade(week, entry, member):
+    graded, unmarked = entry.format(1, "Zoe\u0308"), entry.format(2, "Bo")
+    week.grade({f"{graded}hw.ipynb": work(), f"{unmarked}hw.ipynb": work(why="So.")})
+    assert returned(week) == {member: week.page("Zoë-1-9" if "-9" in entry else "Zoë-1").encode()}
+
+
+def test_canvas_gets_feedback_of_the_type_that_was_handed_in(week, capsys):
+    week.grade({"a_1_100_hw.ipynb": work(odds=1), "b_2_200_hw.zip": "", "c_3_300_hw.pdf": ""})
+    week.mark("b #2", "total", 4)
+    week.mark("c #3", "total", 5)
+    members = returned(week)
+    assert list(members) == ["a_1_100_hw.ipynb", "b_2_200_hw.zip"]
+    nbformat.validate(notebook := nbformat.reads(members["a_1_100_hw.ipynb"].decode(), 4))
+    assert "<b>6</b> of 10" in notebook.cells[0].outputs[0].data["text/html"]
+    assert b"<b>4</b>" in zipfile.ZipFile(io.BytesIO(members["b_2_200_hw.zip"])).read(
+        "feedback.html"
+    )
+    assert "by hand (1):\n  c #3" in capsys.readouterr().out
+
+
+def test_feedback_waits_for_an_open_extension(week):
+    week.grade(ANN)
+    set_policy(week.out, extend=[("Ann Lee", "2999-01-01")])
+    with pytest.raises(UserError, match="extension of Ann Lee #1-9 is open until 2999-01-01 23:59"):
+        returned(week)
+    assert not (week.folder / "back.zip").exists()
+    set_policy(week.out, extend=[("Ann Lee", "2024-10-01")])
+    assert len(returned(week)) == 2
 
 
 def test_a_folder_that_is_not_graded(week):
@@ -82,16 +191,16 @@ def test_a_folder_from_otter_grade(week, keys):
         f"points-per-question,{right},{full},1,--",
         f'"1-9 - Ann Lee - Sep 2, 2024 105 PM - hw.ipynb",{right},{full},1,Completed',
         f'"1-9 - Ann Lee - Sep 2, 2024 1105 AM - hw.ipynb",{zeros},0,0,Completed',
-        f"bo_2_200_a.ipynb,{right},{full},1,Completed",
-        f"bo_2_201_b.ipynb,{zeros},0,0,Completed",
+        f'"2-9 - Bo - Sep 2, 2024 105 PM - a.ipynb",{right},{full},1,Completed',
+        f'"2-9 - Bo - Sep 2, 2024 105 PM - b.ipynb",{zeros},0,0,Completed',
         f"failed.ipynb,{zeros},0,0,timed out",
         f"unmarked.ipynb,{right},{full},1,Completed",
     ]
     marks = f"student,question,mark\nAnn Lee,{written.id},1\n"
     put(week.out, {"final_grades.csv": "\n".join(lines), "marks.csv": marks})
-    assert [(row["total"], row["status"]) for row in read_rows(week.export())] == [
+    assert [(row["total"], row["status"][:22]) for row in read_rows(week.export())] == [
         (f"{full + 1:g}", "graded"),
-        ("", "held: Otter graded bo_2_200_a.ipynb and bo_2_201_b.ipynb, and only one can count"),
+        ("", "held: Otter graded 2-9"),
         ("", "held: timed out"),
         ("", "to mark"),
     ]

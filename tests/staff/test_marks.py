@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from graders.errors import UserError
-from tests.staff.classes import read_rows, work, write_rows
+from graders.staff.amend import merge_marks
+from tests.staff.classes import WHY, Believer, Key, read_rows, work, write_rows
 
 ANN, NAMESAKE, BO, CY = "ann #123456789012345678", "ann #2", "bo #3", "cy #4"
 ANNS = "ann_123456789012345678_100_hw.ipynb"
@@ -50,12 +53,13 @@ def test_a_round_trip_through_excel(week):
         (f"{BO},odds,2.5", "row 5: the mark .* from 0 to 2"),
         (f"{BO},odds,-1", "row 5: the mark"),
         (f"{BO},odds,2-Jan", "row 5: the mark"),
+        (f"{BO},review,1", 'row 5: the mark should be "ok"'),
         (f"{BO},odz,1", 'row 5: there is no question "odz"'),
-        ("bob,odds,1", 'row 5: nobody .* "bob"'),
+        ("bob,odds,1", 'row 5: Nobody .* "bob"'),
         ("ann,odds,1", f"row 5: .* could be {ANN} or {NAMESAKE}"),
         ("cy #3,odds,1", f"row 5: .* could be {BO} or {CY}"),
         (f"{BO},odds,1\nbo,odds,2", "rows 5 and 6"),
-        (f"{BO},odds,1,5,2,,,text", "row 5: there are more cells"),
+        (f"{BO},odds,1,5,2,,,,,text", "row 5: there are more cells"),
     ],
 )
 def test_a_bad_mark_is_refused_with_its_row(week, row, cause):
@@ -65,40 +69,100 @@ def test_a_bad_mark_is_refused_with_its_row(week, row, cause):
     assert week.marks.read_bytes() == saved
 
 
-def test_a_mark_whose_answer_changed_is_kept_and_flagged_until_confirmed(week, capsys):
+def test_a_mark_for_other_work_is_withheld_until_it_is_confirmed(week, capsys):
     week.mark(ANN, "written_why", 3)
     week.mark(NAMESAKE, "written_why", 2)
     week.mark(BO, "bayes", 4)
-    week.mark(CY, "total", 6)
-    changed = {ANNS: work(why="No."), "bo_3_300_hw.ipynb": work(), "cy_4_401_hw.ipynb": work()}
-    week.grade(CLASS | changed)
+    week.mark(CY, "total", 0)
+    changed = {"ann_2_201_hw.ipynb": work(odds=0), "bo_3_301_hw.ipynb": work()}
+    week.grade(changed | {ANNS.replace("100", "101"): work(why="No."), "cy_4_401_hw.ipynb": work()})
     capsys.readouterr()
-    assert week.totals() == {ANN: "10", NAMESAKE: "7", BO: "6", CY: "6"}
-    assert capsys.readouterr().out.splitlines()[:4] == [
-        "Marks to check (3):",
-        f"  {ANN}: written_why has changed since it was marked (row 3 of marks.csv)",
-        f"  {BO}: bayes has changed since it was marked (row 5 of marks.csv)",
-        f"  {CY}: total has changed since it was marked (row 2 of marks.csv)",
-    ]
+    assert week.totals() == {ANN: "", NAMESAKE: "", BO: "", CY: ""}
+    said = capsys.readouterr().out
+    assert f"Changed since it was marked (4):\n  {ANN}: written_why has changed" in said
+    assert "clear the version cell" in said
+    assert [row["answer"] for row in read_rows(week.marks)] == ["", "No.", "", ""]
+    assert "Marked by staff" not in week.page("bo-3")
     write_rows(week.marks, [row | {"version": ""} for row in read_rows(week.marks)])
+    assert week.totals() == {ANN: "10", NAMESAKE: "7", BO: "6", CY: "0"}
+
+
+def test_a_mark_outlasts_a_resubmission_that_left_its_answer_alone(week):
+    week.mark(NAMESAKE, "written_why", 2)
+    week.mark(BO, "bayes", 4)
+    week.grade({"ann_2_201_hw.ipynb": work(why="Since."), "bo_3_301_hw.ipynb": work(1, 1)})
+    assert week.totals() == {ANN: "", NAMESAKE: "9", BO: "5", CY: ""}
+
+
+def test_a_mark_is_in_doubt_if_the_same_code_scores_otherwise_in_new_work(week):
+    class SameCode(Believer):  # as when a helper in another cell is mended
+        def outcome(self, question, said):
+            return replace(super().outcome(question, said), digest="same")
+
+    week.grade({}, engine=SameCode())
+    week.mark(BO, "bayes", 2)
+    week.grade({"bo_3_301_hw.ipynb": work()}, engine=SameCode())
+    assert week.totals()[BO] == ""
+
+
+@pytest.mark.parametrize("points", [2, 6])
+def test_new_points_put_only_that_questions_marks_in_doubt(week, points):
+    week.mark(ANN, "written_why", 3)
+    week.mark(BO, "bayes", 4)
+    week.grade({}, Key(written=(WHY._replace(points=points),)))
+    assert week.totals() == {ANN: "", NAMESAKE: "", BO: "6", CY: ""}
+    week.mark(ANN, "written_why", 2, version="")
+    assert week.totals()[ANN] == "9"
+
+
+def test_a_row_typed_during_a_run_is_not_taken_for_the_new_work(week):
+    class Slow(Believer):
+        def grade(self, key, uploads):
+            week.mark(BO, "bayes", 2)
+            return super().grade(key, uploads)
+
+    week.grade({"bo_3_301_hw.ipynb": work()}, engine=Slow())
+    assert week.totals()[BO] == ""
+
+
+def test_nor_is_one_typed_after_a_run_that_could_not_show_the_new_work(week):
+    (blocker := week.out / ".results.json.part").mkdir()
+    with pytest.raises(UserError, match="Cannot write"):
+        week.grade({"bo_3_301_hw.ipynb": work()})
+    blocker.rmdir()
+    week.mark(BO, "bayes", 2)
+    assert week.totals()[BO] == ""
+
+
+def test_marks_saved_as_excels_plain_csv(week):
+    week.mark(BO, "bayes", 4, "Très bien")
+    week.marks.write_bytes(week.marks.read_text("utf-8-sig").encode("cp1252"))
+    assert week.totals()[BO] == "6" and "Très bien" in week.page("bo-3")
+
+
+def test_a_copy_saved_over_the_marks_loses_none(week, capsys):
+    stale = week.marks.read_bytes()
+    week.mark(ANN, "written_why", 3)
+    week.mark(NAMESAKE, "written_why", 1)
     week.export()
-    assert "to check" not in capsys.readouterr().out
-    assert read_rows(week.marks)[1]["answer"] == "No."
+    week.marks.write_bytes(stale)
+    week.mark(NAMESAKE, "written_why", 2)
+    week.mark(CY, "total", 5)
+    week.export()
+    assert "changed or removed 2 marks" in capsys.readouterr().out
+    merge_marks(week.out, *week.out.glob("earlier-marks/*"))
+    assert f'{NAMESAKE}, written_why: "2" here, "1" there' in capsys.readouterr().out
+    assert week.totals() == {ANN: "10", NAMESAKE: "7", BO: "3", CY: "5"}
 
 
-def test_a_copied_row_is_not_taken_for_a_changed_answer(week, capsys):
+def test_a_copied_row_is_not_taken_for_a_changed_answer(week):
     rows = read_rows(week.marks)
     write_rows(week.marks, [*rows, rows[2] | {"question": "odds", "mark": 1}])
     week.mark(NAMESAKE, "written_why", 3)
     assert week.totals()[NAMESAKE] == "9"
-    assert "to check" not in capsys.readouterr().out
 
 
-def test_marks_wait_for_a_student_who_is_missing_and_follow_one_who_is_renamed(week, capsys):
+def test_marks_follow_a_student_who_is_renamed(week):
     week.mark(BO, "bayes", 4)
-    week.grade({"ann_2_200_hw.ipynb": CLASS["ann_2_200_hw.ipynb"]})
-    assert week.totals() == {NAMESAKE: ""}
-    assert f"were not graded (1):\n  {BO}\n" in capsys.readouterr().out
     week.grade({"beau_3_300_hw.ipynb": CLASS["bo_3_300_hw.ipynb"]})
-    assert week.totals() == {"beau #3": "6"}
-    assert "changed since it was marked" not in capsys.readouterr().out
+    assert week.totals()["beau #3"] == "6"

@@ -2,10 +2,10 @@
 
 import pytest
 
-from graders.staff.grade import grade_class
+from graders.demo.made_up import right_answers
 from tests.commands import stat418
 from tests.notebooks import text as notebook
-from tests.staff.classes import Believer, Key, put, read_rows, work, write_rows
+from tests.staff.classes import put, read_rows, work, write_rows
 
 FIRST = ["Ann", "José", "Zoë", "Wei", "Mary Jo"]
 LAST = ["Lee", "Núñez", "O'Neil", "de la Cruz", "Smith-Wu", "王", "Øst"]  # each name recurs
@@ -41,6 +41,33 @@ class Canvas:
         return f'"{last}, {first}",{5000 + n},{n:07},A,4,{grade}\n'
 
 
+class Moodle:
+    def files(self, n, first, last, file, latest, earlier):
+        return {f"{first} {last}_{5000 + n}_assignsubmission_file/{file}": latest}
+
+    def head(self, item):
+        return "\ufeffIdentifier,Full name,Grade,Maximum Grade,Last modified (grade)\n"
+
+    def row(self, n, first, last, grade):
+        return f"Participant {5000 + n},{first} {last},{grade},20.00,-\n"
+
+
+class Blackboard:
+    def files(self, n, first, last, file, latest, earlier):
+        entry = f"HW_2_user_{n}_attempt_2024-09-20-{{}}-05-59".format
+        files = {
+            f"{entry(13)}_{file}": latest,
+            f"{entry(13)}.txt": f"Name: {first} {last} (user_{n})",
+        }
+        return files | ({f"{entry(11)}_hw.ipynb": earlier} if n % 10 == 0 else {})
+
+    def head(self, item):
+        return f"Last Name,First Name,Username,{item} [Total Pts: 20 Score] |664617\r\n"
+
+    def row(self, n, first, last, grade):
+        return f"{last},{first},user_{n},{grade}\r\n"
+
+
 def name(n):
     return FIRST[n % len(FIRST)], LAST[n % len(LAST)]
 
@@ -65,10 +92,10 @@ def gradebook(site, item, grade=lambda n: None):
     return site.head(item) + "".join(site.row(n, *name(n), cell) for n, cell in enumerate(cells))
 
 
-@pytest.mark.parametrize("site", [Brightspace(), Canvas()])
+@pytest.mark.parametrize("site", [Brightspace(), Canvas(), Moodle(), Blackboard()])
 def test_every_student_gets_their_own_grade(week, site):
     files = download(site, week.folder, lambda n: work(bayes=n / 100, why=str(n)), work(0, 0))
-    grade_class(Key(), Believer(), [files], week.out, 2)
+    week.grade_paths([files])
     mark(week.marks)
     filled = week.export(gradebook(site, "Odds")).read_bytes().decode()
     assert filled == gradebook(site, "Odds", lambda n: 2 * (2 + n / 100 + n % 3))
@@ -83,7 +110,7 @@ def test_two_real_commands(week, keys, site):
     concept = next(question for question in key.questions if question.options)
 
     def attempt(n):
-        choice = concept.mistakes[0].source if n % 4 == 0 else concept.solution
+        choice = concept.mistakes[0].source if n % 4 == 0 else right_answers(key)[concept.id]
         return notebook(key, **{written.id: f"{written.id} = '{n}'", concept.id: choice})
 
     def grade(n):

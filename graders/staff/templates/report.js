@@ -22,11 +22,22 @@ for (const button of document.querySelectorAll(".sortable button")) {
 
 const withoutAccents = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const students = [...document.querySelectorAll("#students tbody tr")];
-const texts = students.map((row) => withoutAccents(row.textContent));
+const names = students.map((row) => withoutAccents(row.dataset.name).replace(/['’]/g, ""));
+const box = document.querySelector("#students input");
+const TAGS = ["graded", "held", "review", "changed", "to mark", "late"];
 
-document.querySelector("#students input").addEventListener("input", (event) => {
-  const wanted = withoutAccents(event.target.value.trim());
-  students.forEach((row, at) => (row.hidden = !texts[at].includes(wanted)));
+// A tag is matched whole, so "late" is not Slater. A name is matched a word at a time, in any
+// order, so "Ben Slater" is Canvas's "slaterben".
+function filter() {
+  const wanted = withoutAccents(box.value.trim());
+  const words = wanted.replace(/['’]/g, "").split(/[\s,]+/);
+  const fits = (row, at) =>
+    TAGS.includes(wanted) ? row.dataset.tags.split(",").includes(wanted) : words.every((word) => names[at].includes(word));
+  students.forEach((row, at) => (row.hidden = !fits(row, at)));
   const shown = students.filter((row) => !row.hidden).length;
-  document.querySelector("#students output").value = `${shown} of ${students.length}`;
-});
+  document.querySelector("#students output").value = wanted && `${shown} of ${students.length}`;
+}
+
+box.addEventListener("input", filter);
+// After Back, the browser puts the text in the box again without saying so.
+addEventListener("pageshow", () => setTimeout(filter));

@@ -1,0 +1,68 @@
+"""What the folder keeps of an assignment, so that marking and exporting need no key."""
+
+import ast
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+
+from graders.checks.key import Key
+
+
+@dataclass(frozen=True)
+class Item:
+    """A question, as a person who marks it needs to see it."""
+
+    id: str
+    points: float
+    written: bool = False  # whether a person must mark it
+    rubric: str = ""
+    prompt: str = ""  # Markdown
+    model: str = ""  # the model answer, where that is prose
+    reference: str = ""  # the reference's code, where it is not
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    title: str
+    questions: tuple[Item, ...]
+
+    @property
+    def points(self) -> float:
+        return sum(question.points for question in self.questions)
+
+    @property
+    def autograded(self) -> list[Item]:
+        return [question for question in self.questions if not question.written]
+
+    def question(self, id: str) -> Item | None:
+        """In any case, since Excel capitalises what is typed."""
+        exact = (question for question in self.questions if question.id == id)
+        alike = (question for question in self.questions if question.id.casefold() == id.casefold())
+        return next(exact, None) or next(alike, None)
+
+
+def assignment_of(key: Key) -> Assignment:
+    written = {question.id for question in key.written}
+    # A prompt is the cell above its stub, less the heading, which only repeats the id.
+    prompts = {
+        stub.answers: above.source.partition("\n")[2].strip()
+        for above, stub in pairwise(key.cells)
+        if stub.answers
+    }
+    items = []
+    for question in key.questions:
+        id, code = question.id, question.solution
+        model = _text_in(code) if id in written else ""
+        shown = (question.rubric, prompts.get(id, ""), model, "" if model else code)
+        items.append(Item(id, question.points, id in written, *shown))
+    return Assignment(key.name, key.title, tuple(items))
+
+
+def _text_in(code: str) -> str:
+    """The text that `written_why = "..."` assigns."""
+    with suppress(SyntaxError):
+        match ast.parse(code).body:
+            case [ast.Assign(value=ast.Constant(value=str(text)))]:
+                return text.strip()
+    return ""

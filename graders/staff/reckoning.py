@@ -1,0 +1,203 @@
+"""Works out each student's grade, and everything that leaves it in doubt."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from graders.marking.result import Result
+
+from .assignment import Item
+from .folder import Folder
+from .grade import Doubt, Grade, Line
+from .marks import REVIEW, TOTAL, Mark
+from .marks_file import MarksFile
+from .students import Attempt, Record, Student, words_of
+from .terminal import count, figure
+from .versions import is_current, version_of_answer, version_of_work
+
+
+@dataclass(frozen=True)
+class Contender:
+    """One of a student's attempts, as it would be scored if it counted."""
+
+    attempt: Attempt
+    result: Result
+    lines: tuple[Line, ...]
+    days_late: int
+    penalty: float
+
+    def worth(self, guesses: dict[str, Mark]) -> float:
+        """An answer with no score is taken to earn the guess for its question, or else it all."""
+
+        def score(line: Line) -> float:
+            guess = guesses.get(line.question.id, Mark()).points
+            return next(x for x in (line.score, guess, line.question.points) if x is not None)
+
+        return round(sum(map(score, self.lines)) - self.penalty, 2)
+
+    @property
+    def answered(self) -> int:
+        outcomes = sum(outcome.verdict != "not answered" for outcome in self.result.outcomes)
+        return outcomes + sum(bool(line.answer or line.figure) for line in self.lines)
+
+
+class Reckoner:
+    def __init__(self, folder: Folder, marks: MarksFile) -> None:
+        self.folder, self.marks = folder, marks
+        self.assignment, self.policy = folder.facts.assignment, folder.facts.policy
+        self.doubles = _doubles(r.student for r in folder.records() if r.standing_attempts)
+
+    def grades(self) -> Iterator[Grade]:
+        """By name, and one at a time."""
+        return (self.grade(record) for record in self.folder.records() if record.standing_attempts)
+
+    def grade(self, record: Record) -> Grade:
+        student = record.student
+        marks, due = self.marks.marks_of(student), self.policy.due_for(student.id)
+        contenders = [self._contender(student, a, marks) for a in record.standing_attempts]
+        chosen = contenders[-1]
+        is_timed = bool(due) and all(contender.attempt.time for contender in contenders)
+        if is_timed and (graded := [each for each in contenders if not each.result.held]):
+            chosen = max(reversed(graded), key=lambda contender: contender.worth(marks))
+
+        whole = version_of_work(student, TOTAL, chosen.attempt)
+        overall = mark if (mark := marks.get(TOTAL)) and is_current(mark.version, whole) else None
+        reviews = [_same_student(student, other) for other in self.doubles[student.id]]
+        doubts = []
+        if overall and overall.points is not None:  # nothing else can change the grade now
+            earned, penalty = overall.points, 0.0
+        else:
+            earned, penalty = sum(line.score or 0 for line in chosen.lines), chosen.penalty
+            if mark and mark.decides and not overall:
+                doubts.append(
+                    Doubt("changed", TOTAL, "the work has changed since its total", whole)
+                )
+            elif chosen.result.held and any(line.score is None for line in chosen.lines):
+                doubts.append(Doubt("held", TOTAL, chosen.result.held, whole))
+            doubts += self._of_answers(student, chosen, contenders, marks)
+            reviews += self._of_attempt(student, chosen, contenders, is_timed)
+        if reviews:
+            version = version_of_work(student, REVIEW, chosen.attempt, *reviews)
+            review = marks.get(REVIEW)
+            if not (review and review.settled and is_current(review.version, version)):
+                doubts.append(Doubt("review", REVIEW, ". ".join(reviews), version))
+        doubts.sort(key=lambda doubt: doubt.cause == "to mark")
+
+        adjustment = self.policy.adjustments.get(student.id)
+        penalty = min(penalty, earned)
+        so_far = round(max(0, earned - penalty + (adjustment.points if adjustment else 0)), 2)
+        return Grade(
+            record=record,
+            attempt=chosen.attempt,
+            result=chosen.result,
+            lines=chosen.lines,
+            overall=overall,
+            due=due,
+            is_extended=due != self.policy.due,
+            days_late=chosen.days_late,
+            penalty=penalty,
+            adjustment=adjustment,
+            so_far=so_far,
+            reviews=tuple(reviews),
+            doubts=tuple(doubts),
+        )
+
+    def _contender(self, student: Student, attempt: Attempt, marks: dict[str, Mark]) -> Contender:
+        result = self.folder.result(student, attempt)
+        outcomes = {outcome.id: outcome for outcome in result.outcomes}
+
+        def line(question: Item) -> Line:
+            id = question.id
+            outcome, mark = outcomes.get(id), marks.get(id)
+            answer, drawn = result.written.get(id, ""), result.figures.get(id, "")
+            if mark and not (
+                is_current(mark.version, version_of_answer(student, question, attempt, result))
+                and (mark.points or 0) <= round(question.points, 2)
+            ):
+                mark = None
+            if mark and mark.points is not None:
+                score: float | None = mark.points
+            elif outcome:
+                score = outcome.score
+            else:
+                score = None if answer or drawn or result.held else 0  # a blank needs no marking
+            least = min(self.policy.everyone.get(id, 0), question.points)
+            lifted = least == question.points > 0 if score is None else least > score
+            comments = self.marks.comments(mark) if mark else ()
+            score = least if lifted else score
+            return Line(question, outcome, answer, drawn, mark, comments, score, lifted)
+
+        days = self.policy.days_late(student.id, attempt.time)
+        penalty = round(days * self.policy.late_penalty / 100 * self.assignment.points, 2)
+        lines = tuple(map(line, self.assignment.questions))
+        return Contender(attempt, result, lines, days, penalty)
+
+    def _of_answers(
+        self, student: Student, chosen: Contender, others: list[Contender], marks: dict[str, Mark]
+    ) -> Iterator[Doubt]:
+        for at, line in enumerate(chosen.lines):
+            id = line.question.id
+            is_stale = id in marks and marks[id].decides and not line.mark
+            if self.policy.everyone.get(id, -1) >= line.question.points:
+                continue
+            # A mark for a later answer that came too late to count is no reason to doubt a blank.
+            later = others[others.index(chosen) + 1 :] if is_stale else []
+            if line.score == 0 and any(other.lines[at].mark for other in later):
+                continue
+            if is_stale or (line.score is None and not chosen.result.held):
+                version = version_of_answer(student, line.question, chosen.attempt, chosen.result)
+                if is_stale:
+                    yield Doubt("changed", id, f"{id} has changed since it was marked", version)
+                else:
+                    yield Doubt("to mark", id, id, version)
+
+    def _of_attempt(
+        self, student: Student, chosen: Contender, contenders: list[Contender], is_timed: bool
+    ) -> Iterator[str]:
+        """Reasons for review. Each is given only where it could change the grade."""
+        attempt, result = chosen.attempt, chosen.result
+        is_excused = student.id in self.policy.extensions
+        if self.policy.late_penalty and attempt.late and not attempt.time and not is_excused:
+            yield "The site says that it was late, but not by how much, so nothing was taken off"
+        if result.held or attempt.files is None:  # format 1 let its flagged scores stand
+            return
+        if any(line.lost_points and not line.is_marked for line in chosen.lines):
+            yield from (flag.rstrip(".") for flag in result.flags)
+            most = max(contender.answered for contender in contenders)
+            if not chosen.answered:
+                yield "Nothing is answered, so it is likely the wrong upload"
+            elif 2 * chosen.answered < most:
+                answers = count(chosen.answered, "answer")
+                yield f"It has {answers} and another attempt has {most}: likely the wrong upload"
+        if not is_timed or (len(contenders) > 1 and any(x.score is None for x in chosen.lines)):
+            return
+        for other in contenders:
+            is_rival = other.attempt.time > attempt.time or other.penalty < chosen.penalty
+            if is_rival and (best := other.worth({})) > chosen.worth({}):
+                why = other.result.held or "it has an answer that nobody has marked"
+                yield f"The attempt of {other.attempt.time} could earn {figure(best)} ({why})"
+
+
+def _doubles(students: Iterable[Student]) -> dict[str, list[Student]]:
+    """Who else each student may be. Only a file that came from no site is ever in question."""
+    by_name, doubles = defaultdict(list), defaultdict(list)
+    for student in students:
+        name = student.name.removesuffix("" if student.number else _file_type(student.name))
+        by_name["".join(words_of(name))].append(student)
+    for alike in by_name.values():
+        for student in alike if any(not each.number for each in alike) else ():
+            others = (other for other in alike if other != student)
+            doubles[student.id] = [o for o in others if not (o.number and student.number)]
+    return doubles
+
+
+def _same_student(student: Student, other: Student) -> str:
+    kept = max(student, other, key=lambda each: (each.number, each.name))
+    return f'It may be the same student as {other}: if so, grade the right file --as "{kept}"'
+
+
+def _file_type(name: str) -> str:
+    """Not the ".lee" of a folder named "ann.lee"."""
+    suffix = PurePosixPath(name).suffix
+    return suffix if suffix.lower() in (".ipynb", ".zip", ".py", ".pdf", ".html") else ""

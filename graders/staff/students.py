@@ -1,0 +1,127 @@
+"""Who the students are, and what each of them handed in."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import PurePosixPath
+
+from graders.errors import UserError
+
+from .spreadsheet import from_text
+from .terminal import one_line
+
+
+@dataclass(frozen=True, slots=True)
+class Student:
+    name: str  # for a file that came from no course site, its path
+    number: str = ""  # the site's; both of Brightspace's, which does not say which is the student
+
+    def __str__(self) -> str:
+        """Tells namesakes apart, in a form that Excel takes for neither a number nor a date."""
+        return f"{self.name} #{self.number}" if self.number else self.name
+
+    @property
+    def id(self) -> str:
+        """Outlasts a change of name."""
+        return self.number or self.name
+
+    @property
+    def short_name(self) -> str:
+        return self.name if self.number else PurePosixPath(self.name).stem
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str  # as the student named it
+    size: int
+    copy: str = ""  # the name of the folder's copy, which is a digest of the content
+    fault: str = ""  # why there is no copy
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """What a student handed in at one time."""
+
+    entry: str  # the file or folder, as it appears in what the TA gave
+    files: tuple[File, ...] | None  # None where format 1 or Otter kept only the result
+    size: int = 0
+    time: str = ""  # if the site says: "2024-09-20 13:05"
+    late: bool = False  # if the site says
+    order: str = ""  # sorts a student's attempts, if the site's names allow it
+    source: str = ""  # the path of a file that came from no site
+    by_staff: bool = False  # a replacement, given with --as
+    removed: bool = False
+    serial: int = 0  # grows as the folder takes in a student's attempts
+    work: str = ""  # a digest of the files that were run; "" until they have been
+    grader: str = ""  # a digest of the key and the code that ran them
+    borrowed: bool = False  # it had no notebook, so was run with the previous attempt's files
+    former_work: str = ""  # what stood for `work` before the folder had the files
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """All that the folder knows of one student, other than results and marks."""
+
+    student: Student
+    attempts: tuple[Attempt, ...] = ()  # the earliest first
+    page: str = ""  # the stem of their feedback page
+    logins: tuple[str, ...] = ()  # other ids by which a gradebook may know them
+    full_name: str = ""  # from a gradebook, since Canvas's download has only "obrienivan"
+
+    @property
+    def name(self) -> str:
+        return self.full_name or self.student.short_name
+
+    @property
+    def standing_attempts(self) -> list[Attempt]:
+        """Those that have been run and may count. A new copy of an attempt replaces the old."""
+        ran = (a for a in self.attempts if not a.removed and (a.work or a.former_work))
+        return list({attempt.order or attempt.serial: attempt for attempt in ran}.values())
+
+
+class Roll:
+    """Finds a student by anything that a TA might call them."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.called: dict[str, list[Student]] = defaultdict(list)
+        for record in records:
+            student = record.student
+            number = f"#{student.number}" if student.number else student.name
+            names = (student.short_name, record.name, record.attempts[-1].entry, number)
+            for name in set(map(_plain, (str(student), *names))):
+                self.called[name].append(student)
+
+    def could_be(self, text: str) -> list[Student]:
+        """The site's number is enough, unless the name beside it is someone else's."""
+        name, _, number = text.rpartition("#")
+        if students := self.called.get(_plain(text)):
+            return [s for s in students if _plain(str(s)) == _plain(text)] or students
+        if students := self.called.get(_plain(f"#{number}")):
+            return list(dict.fromkeys(students + self.called.get(_plain(name), [])))
+        return []
+
+    def find(self, text: str) -> Student:
+        if len(students := self.could_be(text)) != 1:
+            raise UserError(self.complaint(text))
+        return students[0]
+
+    def complaint(self, text: str) -> str:
+        """Why that text names no one student."""
+        if students := self.could_be(text):
+            return f'"{text}" could be {" or ".join(sorted(map(str, students)))}. Write which.'
+        close = get_close_matches(_plain(text), self.called, n=1)
+        advice = f'Is it "{self.called[close[0]][0]}"?' if close else "Copy it from the report."
+        return f'Nobody who submitted is called "{text}". {advice}'
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    """Without the order, case and punctuation, on which downloads and gradebooks differ."""
+    words = re.split(r"[\s,_]+", unicodedata.normalize("NFC", name).casefold())
+    return tuple(sorted(filter(None, (re.sub(r"['\u2019.]", "", word) for word in words))))
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", one_line(from_text(name))).casefold()
