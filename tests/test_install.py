@@ -1,4 +1,4 @@
-"""The package and the handout in new environments, outside the checkout."""
+"""The package in new environments, outside the checkout."""
 
 import csv
 import subprocess
@@ -37,6 +37,8 @@ def test_an_installed_copy_builds_grades_and_hides_itself(source, python, keys, 
         (package,) = tmp_path.glob("*.whl")
     command = environment(tmp_path, python, package) / "stat418"
     (reference,) = tmp_path.glob("venv/lib/*/site-packages/graders/chapter1/reference/intervals.py")
+    installed = {path.name for path in reference.parents[3].iterdir()}
+    assert installed.isdisjoint({"assignments", "reference"})
     reads = f"exec(open({str(reference)!r}).read())"
     imports = "from reference.intervals import wilson_interval"
     cheat = text(keys["intervals"], wilson_interval=f"{imports}\n{reads}")

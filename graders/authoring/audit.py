@@ -9,6 +9,7 @@ from pathlib import Path
 from graders.authoring import catalog, solutions
 from graders.authoring.digest import digest
 from graders.authoring.lesson import filled_in, notebook, solution
+from graders.authoring.libraries import unnamed_libraries
 from graders.checks.key import Cell, Key, dump_key, load_key
 from graders.checks.messages import examine
 from graders.checks.question import Question
@@ -20,9 +21,10 @@ from graders.otter.package import KEY, autograder_files
 from graders.settings import CHAPTER, Settings
 
 
-def audit(key: Key, engine: Engine, course: Path = CHAPTER) -> list[str]:
-    stored = load_key(dump_key(key))  # as the zip will have it
+def audit(key: Key, engine: Engine, settings: Settings) -> list[str]:
+    course, stored = settings.course, load_key(dump_key(key))  # as the zip will have it
     return [
+        *unnamed_libraries(key, settings.libraries),
         *marking_problems(stored, engine),
         *(problem for question in key.autograded for problem in _question_problems(key, question)),
         *(

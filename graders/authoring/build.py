@@ -18,7 +18,7 @@ from graders.settings import CHAPTER, PACKAGED, Settings
 def build(key: Key, settings: Settings, out: Path, engine: Engine, accept: bool = False) -> None:
     """`accept` says that every prompt still holds, whichever answers have changed."""
     home = catalog.folder(key.name, settings.course)
-    problems = audit(key, engine, settings.course)
+    problems = audit(key, engine, settings)
     problems += () if accept else accepted.unmatched_prompts(key, home)
     if problems:
         raise UserError("\n  ".join([f"{key.name} was not built.", *problems]))

@@ -9,6 +9,7 @@ from graders.authoring import expected, mistakes, solutions, sources
 from graders.authoring.declare import Assignment, Declaration
 from graders.authoring.digest import digest
 from graders.authoring.lesson import Lesson, start_cell, student_cells
+from graders.authoring.libraries import imported_by
 from graders.checks import kinds
 from graders.checks.key import Cell, Key, dump_key, stored_classes
 from graders.checks.own_kinds import own_kind
@@ -106,6 +107,12 @@ def _own_kinds(declared: Mapping[str, Declaration]) -> dict[str, str]:
                     f"the kind {name} uses {min(answers)}, which would give that answer away in "
                     "the handout. Work out what it needs in the question's `against`."
                 )
+            for module in imported_by(found[name]):
+                if module.startswith("graders") and not module.startswith("graders.checks"):
+                    raise ValueError(
+                        f"the kind {name} uses {module}, which the handout lacks. Import what it "
+                        "extends by name: `from graders.authoring.declare import OpenKind`."
+                    )
         elif kind is not ours[name]:
             raise ValueError(f"the grader has a {name} already; give your kind another name")
     return found

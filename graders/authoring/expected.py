@@ -8,7 +8,7 @@ from itertools import product
 from graders.authoring import solutions, sources
 from graders.authoring.declare import Declaration
 from graders.checks.key import Key
-from graders.checks.kinds import FOUR_DECIMALS
+from graders.checks.kinds import EXACT, FOUR_DECIMALS, RELATIVE, TAIL
 from graders.checks.kinds.kind import form_of
 from graders.checks.kinds.simulated import seeding
 from graders.checks.question import Case, Question
@@ -134,13 +134,14 @@ def _expecting(question: Question, values: Sequence[Plain]) -> Question:
 
 
 def _check_not_random(key: Key, question: Question) -> None:
-    """Compared to four decimals, a simulation passes only if it draws as the reference does."""
+    """Under a ready-made tolerance, a simulation passes only if it draws as the reference does."""
     kind = question.kind
-    if kind.one_right_value and kind.tolerance == FOUR_DECIMALS:
-        for step in key.foundations({question.id}):
-            if sources.draws_at_random(step.solution):
-                raise ValueError(
-                    f"{question.id} draws at random, so a student who rightly drew another way "
-                    "would fail. Give it an argument `rng` and `kind=ESTIMATE` or `kind=DRAWS`; "
-                    "or `kind=RATIO`, if the prompt dictates every draw."
-                )
+    if kind.one_right_value and kind.tolerance in (FOUR_DECIMALS, EXACT, RELATIVE, TAIL):
+        solved_by = (step.solution for step in key.foundations({question.id}))
+        calls = (case.call for case in question.cases)
+        if any(map(sources.draws_at_random, solved_by)) or any(map(sources.passes_rng, calls)):
+            raise ValueError(
+                f"{question.id} draws at random, so a student who rightly drew another way would "
+                "fail. Have it draw from `rng`, with `kind=ESTIMATE` or `kind=DRAWS`. If the "
+                "prompt dictates every draw, type a tolerance: `Kind(tolerance=Tolerance(1e-4))`."
+            )

@@ -18,7 +18,9 @@ from graders.authoring.declare import Declaration
 
 Definition = ast.FunctionDef | ast.ClassDef
 
-RANDOM = {"rng", "random", "default_rng", "rvs"}  # code that names one of these draws at random
+GENERATORS = {"rng", "default_rng", "RandomState", "Random"}
+# Code that reaches for one of these attributes draws at random.
+DRAWING = {"random", "rvs", "sample", "bootstrap", "permutation_test"}
 
 
 def stub(declared: Declaration) -> str:
@@ -53,7 +55,14 @@ def standing_alone(defined: Callable[..., Any], known: Collection[str]) -> str:
 def draws_at_random(source: str) -> bool:
     tree = _tree(source)
     attributes = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
-    return not RANDOM.isdisjoint(attributes | names_in(source))
+    return bool(attributes & DRAWING or names_in(source) & {*GENERATORS, "random"})
+
+
+def passes_rng(call: str) -> bool:
+    """Whether a case hands over a generator, and not merely data that one drew."""
+    calls = (node for node in ast.walk(_tree(call)) if isinstance(node, ast.Call))
+    given = (each for node in calls for each in (*node.args, *(k.value for k in node.keywords)))
+    return any(_called(argument)[-1] in GENERATORS for argument in given)
 
 
 def snippet_cell(declared: Declaration, snippet: str, right: str, alias: str = "right") -> str:
@@ -153,8 +162,9 @@ def _imported(
         yield from [f"{name} = {alias.name}"] if alias.asname else []
 
 
-def _called(decorator: ast.expr) -> list[str]:
-    return ast.unparse(getattr(decorator, "func", decorator)).split(".")
+def _called(node: ast.expr) -> list[str]:
+    """The dotted name that an expression calls, or is."""
+    return ast.unparse(getattr(node, "func", node)).split(".")
 
 
 @cache

@@ -7,7 +7,7 @@ one, "std", bars every library's function or method of that name, but not one of
 import ast
 from collections.abc import Iterable, Iterator
 
-from .program import Program, Statement, parse
+from .program import Program, Statement, local_names, parse
 from .question import Question
 
 Imports = dict[str, list[str]]  # what each name may stand for; under "*", whole modules
@@ -26,33 +26,29 @@ def barred_call(program: Program, question: Question, setup: str) -> str | None:
 
 
 def _names_used(program: Program, statements: Iterable[Statement], setup: str) -> Iterator[str]:
-    """Full names where the imports give them, and ".method" for any other attribute."""
-    sources = [setup, *(source for source in program.cells.values() if "import" in source)]
-    imports = _imports(node for tree in filter(None, map(parse, sources)) for node in tree.body)
+    """Full names where the imports give them, and ".name" for an attribute of anything else."""
     trees = [statement.node for statement in statements if statement.node]
     nodes = [node for tree in trees for node in ast.walk(tree)]
-    imports |= _imports(node for tree in trees for node in ast.walk(tree) if node is not tree)
-    own = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    own |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    # An answer that is itself imported has no other code.
-    aliases = (tree.names for tree in trees[-1:] if isinstance(tree, ast.ImportFrom))
-    nodes += [ast.Name(alias.asname or alias.name) for names in aliases for alias in names]
-    methods = {node.name for node in nodes if isinstance(node, ast.FunctionDef)} - {
-        tree.name for tree in trees if isinstance(tree, ast.FunctionDef)
-    }
+    inner = [node for node in nodes if node not in trees]
+    cells = filter(None, map(parse, [setup, *program.cells.values()]))
+    imports = _imports(node for cell in cells for node in cell.body) | _imports(inner)
+    own = {name for tree in trees for name in local_names(tree)}
+    own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    own_methods = {node.name for node in inner if isinstance(node, ast.FunctionDef)}
+    if trees and isinstance(trees[-1], ast.ImportFrom):  # the answer is itself imported
+        nodes += [ast.Name(alias.asname or alias.name) for alias in trees[-1].names]
     for node in nodes:
-        for name in _meanings(node, imports, own):
-            module, _, inside = name.partition(".")
+        meanings = _meanings(node, imports, own)
+        if isinstance(node, ast.Attribute) and not meanings and node.attr not in own_methods:
+            yield f".{node.attr}"
+        for name in meanings:
+            module, _, helper = name.partition(".")
             if module not in program.modules:
                 yield name
-            elif inside:  # a helper in a file of the student's own
+            elif helper:  # in a file of the student's own
                 others = {key: text for key, text in program.modules.items() if key != module}
-                helpers = Program({1: program.modules[module]}, program.answers, others)
-                yield from _names_used(helpers, helpers.own(inside), "")
-        is_theirs = any(m.split(".")[0] in program.modules for m in _meanings(node, imports, own))
-        if isinstance(node, ast.Attribute) and node.attr not in methods and not is_theirs:
-            yield f".{node.attr}"
+                file = Program({1: program.modules[module]}, program.answers, others)
+                yield from _names_used(file, file.own(helper), "")
 
 
 def _meanings(node: ast.AST, imports: Imports, own: set[str]) -> list[str]:

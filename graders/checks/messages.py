@@ -136,6 +136,8 @@ def _quote(question: Question, judged: Judged) -> str:
     if question.is_value:
         return f"{case.call} is {describe(reply.value)}."
     said = f"{case.call} returned {describe(reply.value)}"
+    if len(case.calls) > 1 and isinstance(reply.value, list):
+        said = f"{case.call} returned {describe(reply.value[0])} on its first run"
     if case.refused:
         return f"{said}; it should raise ValueError."
     if not question.kind.one_right_value:

@@ -7,6 +7,7 @@ from types import ModuleType
 from . import kinds
 from .comparison import Comparison
 from .kinds import Kind
+from .text import shorten
 from .values import Plain
 
 # What a few lines written for the right sort of value raise when they meet another sort.
@@ -18,13 +19,15 @@ def own_kind(name: str, source: str) -> type[Kind]:
     """The class that `source` defines. It may use all that `declare` offers of the kinds."""
     module = sys.modules[f"own_kind_{name}"] = ModuleType(f"own_kind_{name}")  # for `dataclass`
     vars(module).update({each: getattr(kinds, each) for each in kinds.__all__})
+    source = source.replace("from graders.checks", f"from {__package__}")  # a handout renames it
     exec(compile(source, f"<{name}>", "exec"), vars(module))
     written: type[Kind] = getattr(module, name)
 
     def compare(self: Kind, got: Plain, expected: Plain) -> Comparison:
         try:
             return written.compare(self, got, expected)
-        except WRONG_SORT:
-            return Comparison(False, "That is not the sort of value that the question asks for.")
+        except WRONG_SORT as error:
+            cause = shorten(f"{type(error).__name__}: {error}", 100)
+            return Comparison(False, f"That is not the sort of value asked for ({cause}).")
 
     return type(name, (written,), {"compare": compare, "__module__": module.__name__})

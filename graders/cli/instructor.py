@@ -55,7 +55,7 @@ def audit(settings: Settings, assignments: tuple[str, ...], built: Path) -> None
         for name in catalog.chosen(assignments, settings.course):
             key = catalog.key_for(name, settings)
             problems = [
-                *audit.audit(key, engine, settings.course),
+                *audit.audit(key, engine, settings),
                 *accepted.unmatched_prompts(key, catalog.folder(name, settings.course)),
                 *audit.stale(key, settings, built / name),
             ]

@@ -38,7 +38,7 @@ def test_the_notebooks_are_valid(name, keys):
 
 def test_the_audit_finds_nothing(name, keys, engine):
     assert keys[name].autograded and catalog.assignment(name).printed
-    assert audit(keys[name], engine) == []
+    assert audit(keys[name], engine, Settings()) == []
 
 
 def test_every_computed_question_has_a_known_mistake(name, keys):
@@ -69,6 +69,6 @@ def test_the_full_data_gives_the_same_answers(name, keys, engine, tmp_path):
     shutil.copyfile(FULL_LOG, tmp_path / FULL_LOG.name)
     full = catalog.key_for(name, Settings(data_folder=tmp_path))
     assert all(len(text) > 20_000 for file, text in full.files.items() if file == FULL_LOG.name)
-    assert audit(full, engine) == []
+    assert audit(full, engine, Settings()) == []
     values = [[q.cases for q in key.autograded if q.is_value] for key in (full, keys[name])]
     assert values[0] == values[1]

@@ -9,25 +9,28 @@ import pytest
 from graders.authoring.audit import after_solution, audit
 from graders.authoring.derive import public_part
 from graders.authoring.handout import handout_files
+from graders.authoring.libraries import unnamed_libraries
 from graders.checks.key import dump_key, load_key
 from graders.checks.kinds import FIGURE
 from graders.checks.reply import Reply
 from graders.errors import UserError
 from graders.intake.files import upload_of
 from graders.notebook.public import note_on
+from graders.settings import Settings
 from tests.authoring.courses import course, key_of, marked
 
 SD = "def sd(x):\n    return np.sqrt(np.sum((x - np.mean(x)) ** 2) / (len(x) - 1))\n"
 CASES = 'points=1, public=["[1, 2, 6]"], hidden=["[3, 9]", "[1, 1, 8, 2]"]'
 OWN_KIND = """
     from dataclasses import dataclass
+    from graders.checks.values import entries
 
     @dataclass(frozen=True)
     class Above(OpenKind):
         by: float = 0
 
         def judge(self, got, against):
-            return None if got >= against + self.by else "It is too small."
+            return None if min(entries(got)) >= against + self.by else "It is too small."
 """
 
 
@@ -74,6 +77,21 @@ def test_a_barred_call_costs_its_own_question_alone(key, engine, code, barred):
     assert ("asks you to do without" in found["sd"].public_message) == barred
 
 
+def test_a_barred_call_is_found_in_the_students_own_module(key, engine):
+    helpers = "import numpy\nstd = lambda x: numpy.var(x) ** 0.5\ns = lambda x: numpy.std(x)"
+    for helper, score in [("std", 1), ("s", 0)]:
+        notebook = after_solution(key, f"import mine\ndef sd(x):\n    return mine.{helper}(x)")
+        files = [upload_of("hw.ipynb", notebook), upload_of("mine.py", helpers)]
+        assert engine.grade(key, files).outcomes[0].score == score
+
+
+def test_a_library_must_be_named_before_it_is_used(tmp_path):
+    key = key_of(sd_course(tmp_path, lesson='```python tags=["setup"]\nimport os, yaml\n```'))
+    assert [*unnamed_libraries(key, ["pyyaml>=6"])] == []
+    (problem,) = unnamed_libraries(key, [])
+    assert 'add "pyyaml"' in problem.lower()
+
+
 def test_a_named_value_is_private_unless_declared_public(key):
     public = public_part(key)
     assert "31416" in public and "1052.80" not in public and "859.608" not in public
@@ -86,7 +104,7 @@ def test_a_named_value_is_private_unless_declared_public(key):
 def test_a_kind_of_ones_own_travels_in_the_key(tmp_path, engine):
     folder = sd_course(tmp_path, 'kind=Above(by=0.5), against="np.std(x) - 1"', before=OWN_KIND)
     key = load_key(dump_key(key_of(folder)))
-    assert audit(key, engine, folder) == []
+    assert audit(key, engine, Settings(course=folder)) == []
     for returns, said in [("max(x)", ""), ("-max(x)", "too small"), ("str(x)", "not the sort")]:
         outcome = marked(engine, key, f"def sd(x):\n    return {returns}")["sd"]
         assert said in outcome.message and (outcome.verdict == "wrong") == bool(said)
@@ -102,7 +120,7 @@ def test_any_data_file_reaches_the_handout_and_grading(tmp_path, engine):
     setup = '```python tags=["setup"]\nx = np.load("data/raw/x.npy")\n```'
     folder = course(tmp_path, "", loaded, lesson=setup, files=files)
     key = key_of(folder)
-    assert audit(key, engine, folder) == []
+    assert audit(key, engine, Settings(course=folder)) == []
     assert key.files == {"raw/x.npy": content.getvalue()}
     assert handout_files(key)["data/raw/x.npy"] == content.getvalue()
 
@@ -129,7 +147,7 @@ def test_a_case_may_be_any_expression_and_a_decorator_is_kept(tmp_path, engine):
     folder = course(tmp_path, reference, ("sd", declared), files={"reference/hw2.py": "TWO = 2"})
     key = key_of(folder)
     assert [case.expected for case in key.questions[0].cases] == [3, [2], 2]
-    assert audit(key, engine, folder) == []
+    assert audit(key, engine, Settings(course=folder)) == []
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_build_refuses_and_says_what_to_change(waiting, built, tmp_path, file, o
 def test_the_audit_runs_the_alternative_solutions(waiting, engine):
     (waiting / "assignments/waiting/alternatives").mkdir()
     (waiting / "assignments/waiting/alternatives/typed.py").write_text("no_six = 0.48")
-    (problem,) = audit(key_of(waiting, "waiting"), engine, waiting)
+    (problem,) = audit(key_of(waiting, "waiting"), engine, Settings(course=waiting))
     assert "no_six: alternatives/typed.py loses" in problem
 
 

@@ -9,6 +9,7 @@ from graders.checks import kinds, spread
 from graders.checks.kinds.simulated import COMMONEST
 from graders.checks.plain import plain
 from graders.errors import UserError
+from graders.settings import Settings
 from tests.authoring.courses import course, key_of, marked
 from tests.bench.random_styles import TASKS
 
@@ -105,7 +106,7 @@ def key(folder):
 
 
 def test_the_audit_is_clean_and_says_what_each_question_catches(folder, key, engine):
-    assert audit(key, engine, folder) == []
+    assert audit(key, engine, Settings(course=folder)) == []
     assert [" catches " in line for line in smallest_errors(key)] == [True] * 3
 
 
@@ -113,6 +114,7 @@ def test_the_audit_is_clean_and_says_what_each_question_catches(folder, key, eng
     "body",
     [
         "return np.sqrt(np.random.rand(n))",
+        "from scipy import stats; return stats.beta.rvs(2, 1, size=n)",
         "import random; return [max(random.random(), random.random()) for _ in range(n)]",
         "import pandas; return pandas.Series(np.random.default_rng().beta(2, 1, n))",
     ],
@@ -150,6 +152,7 @@ def test_a_random_value_follows_through_and_a_wrong_one_fails(key, engine):
     ("old", "new", "said"),
     [
         ("kind=DRAWS", "kind=NUMBERS", "draws at random"),
+        ("kind=DRAWS", "kind=P_VALUE", "draws at random"),
         ('"500, rng"', '"500, None"', "must pass `rng`"),
         ("x = rng", "rng = np.random.default_rng(1); x = rng", "same result whatever"),
         ("return x[", "return np.nan * x[", "does not suit this kind"),
@@ -157,7 +160,7 @@ def test_a_random_value_follows_through_and_a_wrong_one_fails(key, engine):
 )
 def test_a_question_that_would_fail_honest_students_is_refused(tmp_path, old, new, said):
     declared = SAMPLE.replace(old, new)
-    if "NUMBERS" in new:
+    if "kind=" in new:
         declared = declared.replace("rng", "np.random.default_rng(0)")
     with pytest.raises(UserError, match=said):
         key_of(course(tmp_path, SAMPLERS.replace(old, new), ("sample", declared)))
