@@ -35,9 +35,11 @@ QUANTILES = [0.001, 0.01, *(step / 20 for step in range(1, 20)), 0.99, 0.999]
 def plain(value: Any, depth: int = 0) -> Plain:
     if value is None or type(value) in (float, bool, str):
         return value
+    if type(value) is int and -1e300 < value < 1e300:  # the checks below are slow
+        return value
     if isinstance(value, numbers.Integral):
         return int(value) if abs(int(value)) < 1e300 else math.inf * (1 if int(value) > 0 else -1)
-    if isinstance(value, numbers.Real | Decimal):
+    if isinstance(value, (float, numbers.Real, Decimal)):
         return float(value)
     if isinstance(value, str):
         return str(value)
