@@ -45,13 +45,15 @@ Message = tuple[Any, ...]
 
 def serve() -> None:
     """Talk on what were standard input and output; from here on those lead nowhere."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     sending = threading.Lock()
 
-    def send(*message: Any) -> None:
+    def send(*message: Any, now: bool = True) -> None:
         line = dumps(message).encode() + b"\n"
         with sending:
             replies.write(line)
+            if now:
+                replies.flush()
 
     def may_run(place: Place) -> bool:
         if list(place) in job["skip"]:
@@ -93,7 +95,8 @@ def serve() -> None:
         for request in requests:
             method, *arguments = json.loads(request)
             for message in getattr(answers, method)(*arguments):
-                send(*message)
+                # A case is timed by itself, and a crash must be put down to it. Edits are not.
+                send(*message, now=method != "try_edits")
             send("end")
 
 
