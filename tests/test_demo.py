@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from graders.demo.week import NOTICE, demo
+from graders.demo.week import LEFT_TO_MARK, NOTICE, demo
 from graders.errors import UserError
 from tests.staff.classes import put, read_rows
 
 
-def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path, settings):
+def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path, settings, capsys):
     put(tmp_path, {NOTICE: "", "grades/results.json": "stale", "mine.txt": "kept"})
     demo(tmp_path, settings)
 
@@ -18,7 +18,9 @@ def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path,
     rows = [list(row.values()) for row in read_rows(tmp_path / "gradebook-to-upload.csv")]
     grades = {first_name: grade for _, first_name, _, grade, _ in rows}
     assert grades["Rita"] == "100" and 90 < float(grades["Sam"]) < 100
-    assert [name for name, grade in grades.items() if not grade] == ["Pat", "Tru", "Noah"]
+    waiting = {name for name, grade in grades.items() if not grade}
+    assert waiting == {"Pat", "Tru", "Noah", *LEFT_TO_MARK}
+    assert capsys.readouterr().out.endswith(f"stat418 mark {tmp_path / 'grades'}\n")
     assert (tmp_path / "mine.txt").read_text() == "kept"
 
 

@@ -48,6 +48,17 @@ def grade(
 
 @click.command()
 @folder_argument
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def mark(folder: Path, port: int, no_browser: bool) -> None:
+    """Mark a folder's answers, and settle its doubts, in the browser."""
+    from graders.staff.desk.server import mark
+
+    mark(folder, port, open_browser=not no_browser)
+
+
+@click.command()
+@folder_argument
 @click.option("--gradebook", type=FILE, help="The course site's export, to fill in.")
 @click.option("--column", help="The gradebook's item, unless it is named for the assignment.")
 @click.option("-o", "--out", type=PATH, help="The new CSV file.")
@@ -128,4 +139,4 @@ def demo(settings: Settings, out: Path) -> None:
     demo(out, settings)
 
 
-COMMANDS = (grade, export, policy, remove, merge, demo)
+COMMANDS = (grade, mark, export, policy, remove, merge, demo)

@@ -29,6 +29,7 @@ NOTICE = "MADE-UP.txt"  # also shows that a folder is the demo's own
 NOTICE_TEXT = "Every student and mark here is made up. `stat418 demo` writes over this folder.\n"
 FIRST_NAMES = ("Amara", "Bo", "Chloé", "Dev", "Emeka", "Farah", "Goran", "Hana")
 LAST_NAMES = ("Example", "Madeup", "Placeholder", "Sample")
+LEFT_TO_MARK = ("Amara", "Hana")
 ABSENTEE = "Noah Noshow"
 
 
@@ -58,6 +59,7 @@ def demo(out: Path, settings: Settings) -> None:
     say("Open these:")
     say(f"{graded / REPORT}, the class report, with links to {graded / FEEDBACK}", "  ")
     say(f"{built / key.name / 'student' / key.name}.ipynb, what a student is given", "  ")
+    say(f"To try marking in the browser, run: stat418 mark {graded}")
 
 
 def _claim(out: Path, products: list[Path]) -> None:
@@ -117,10 +119,11 @@ def _write_gradebook(path: Path, key: Key, names: list[str]) -> None:
 
 
 def _mark(path: Path) -> None:
-    """Longer answers get more. The held submissions are left for whoever tries the demo."""
+    """Longer answers get more. The held work and a few answers are left for the user."""
     sheet = read_sheet(path, lambda columns: "mark" in columns, "marks")
     rows = [sheet.cells(row) for row in sheet.rows]
     written = [row for row in rows if row["status"].startswith("to mark")]
+    written = [row for row in written if row["student"].split()[0] not in LEFT_TO_MARK]
     longest = max((len(row["answer"]) for row in written), default=1)
     for row in written:
         share = len(row["answer"]) / longest
