@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 from graders.authoring import catalog
-from graders.authoring.build import build
+from graders.authoring.build import write
 from graders.authoring.lesson import filled_in
 from graders.checks.key import Key
 from graders.demo.made_up import made_up_notebook, right_answers
@@ -43,7 +43,7 @@ def demo(out: Path, settings: Settings) -> None:
         say(f"1. Building {', '.join(catalog.names(settings.course))}.")
         keys = [catalog.key_for(name, settings) for name in catalog.names(settings.course)]
         for key in keys:
-            build(key, settings, built, engine)
+            write(key, settings, built)
         key = max(keys, key=lambda key: len(key.questions))
         key = replace(key, title=f"{key.title} (a made-up class)")
         students = _made_up_class(key)

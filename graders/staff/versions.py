@@ -23,7 +23,9 @@ def version_of_answer(student: Student, question: Item, attempt: Attempt, result
     answer = work
     if outcome := next((each for each in result.outcomes if each.id == question.id), None):
         answer = outcome.digest, float(outcome.score)
-    elif text := result.written.get(question.id, "") + result.figures.get(question.id, ""):
+    elif drawn := result.figures.get(question.id):
+        answer = drawn  # the same files may draw other pixels when they are run again
+    elif text := result.written.get(question.id):
         work = answer = text  # a person read this, so no other text will do
     points = float(question.points)
     return _version(student, question.id, (work, points), (answer, points))

@@ -45,7 +45,7 @@ def add(archive, number, text):
 def make(download, out):
     """Returns the key, and a notebook for the late arrivals."""
     settings = load_settings()
-    with engine_and_key(ASSIGNMENT, settings, False) as (engine, key):
+    with engine_and_key(ASSIGNMENT, settings, unconfined=False, docker=False) as (engine, key):
         texts = [made_up_notebook(key, Random(seed)) for seed in range(SAMPLE)]
         results = list(engine.grade_all(key, [[upload_of("hw.ipynb", t)] for t in texts], CORES))
     with zipfile.ZipFile(download, "w", zipfile.ZIP_DEFLATED) as archive:

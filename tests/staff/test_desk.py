@@ -156,13 +156,13 @@ def test_no_change_from_elsewhere_is_overwritten(week, open_tab):
         (lambda: week.grade({"ann.ipynb": work(why="Rewritten.")}), "2"),
     ]:
         elsewhere()
-        second.press("Escape", "0", "0")
+        second.press("0", "0")
         expect(second.notice).to_contain_text("changed elsewhere")
         expect(second.page.get_by_label("Mark", exact=True)).to_have_value(shown)
         assert read_rows(week.marks)[0]["mark"] == shown
+        second.press("Escape")
     first.press("u")
     expect(first.notice).to_contain_text("changed elsewhere")
-    second.press("Escape")
     second.fill("m", "9")
     expect(second.notice).to_contain_text("a number from 0 to 3.")
     assert week.totals() == {"ann.ipynb": ""}
