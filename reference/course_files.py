@@ -7,7 +7,6 @@ his season as five spans of games, each named for its last game.
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -122,18 +121,12 @@ def _check_season(rows: list[Row]) -> None:
 
 def _check_careers(rows: list[Row], season: list[Row]) -> None:
     totals = {row.player: row.counts for row in season}  # the last game's
-    seen: set[str] = set()
-    above: Counter[str] = Counter()
+    seen = set()
     for row in rows:
         _check_makes(row, "career_ft", "career_fta")
         if row.player in seen:
             raise ValueError(f"{row.where}: {row.player} is listed twice.")
-        if seen and all(row.counts[c] == total > 0 for c, total in above.items()):
-            raise ValueError(
-                f"{row.where}: {row.player!r} is the sum of the rows above. Delete it."
-            )
         seen.add(row.player)
-        above.update(row.counts)
         if last := totals.get(row.player):
             other_makes = row.counts["career_ft"] - last["cum_ft"]
             if not 0 <= other_makes <= row.counts["career_fta"] - last["cum_fta"]:
@@ -141,6 +134,9 @@ def _check_careers(rows: list[Row], season: list[Row]) -> None:
                     f"{row.where}: {row.player}'s career totals are too small to include "
                     f"the season's {last['cum_ft']} of {last['cum_fta']}."
                 )
+    *above, final = rows  # a summary row may have any name, in any language
+    if above and all(n == sum(row.counts[c] for row in above) for c, n in final.counts.items()):
+        raise ValueError(f"{final.where}: {final.player!r} is the sum of the others. Delete it.")
 
 
 def _check_makes(row: Row, makes: str, attempts: str) -> None:

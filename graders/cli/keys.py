@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 def settings_for(assignment: str, settings: Settings) -> Settings:
     """The settings to grade that assignment with. Quick, so that the engine can start early."""
     if _is_zip(assignment):
+        _require_same_engine(assignment)
         try:
             settings = parse_settings(_member(assignment, FILE), Path(), settings.course)
-        except ValueError:
-            raise _other_version(assignment) from None
+        except ValueError as error:
+            raise UserError(f"Mend {FILE} in {assignment}: {error}") from None
     require_libraries(settings)
     return settings
 
@@ -33,10 +34,7 @@ def key_for(assignment: str, settings: Settings) -> "Key":
     from graders.checks.key import load_key
     from graders.otter.package import KEY
 
-    try:
-        return load_key(_member(assignment, KEY).decode())
-    except (KeyError, TypeError, ValueError):
-        raise _other_version(assignment) from None
+    return load_key(_member(assignment, KEY).decode())
 
 
 def course_keys(settings: Settings) -> Iterator["Key"]:
@@ -81,8 +79,12 @@ def _member(path: str, name: str) -> bytes:
         ) from None
 
 
-def _other_version(path: str) -> UserError:
-    return UserError(
-        f"{path} was built by another version of stat418. "
-        "Run `stat418 build` with this one, and grade with the new zip."
-    )
+def _require_same_engine(path: str) -> None:
+    """Another version might read the key differently, and grade by what was never audited."""
+    from graders.otter.package import FINGERPRINT, fingerprint
+
+    if _member(path, FINGERPRINT).decode() != fingerprint():
+        raise UserError(
+            f"{path} was built by another version of stat418. Run `stat418 build` with this one "
+            "and use the new zip, or give this zip to `otter grade`."
+        )
