@@ -43,15 +43,16 @@ def with_standards(key: Key, question: Question, declared: Mapping[str, Declarat
         question = replace(question, cases=tuple(replace(c, against=x) for c, x in pairs))
     elif question.is_value:
         question = _expecting(question, standards([question.solution]))
-        if kind.worked_out and not question.public:
-            form = form_of(kind.read(question.cases[0].expected))
-            question = replace(question, kind=replace(kind, form=form))
     for cells in others:
         cases = (
             case if x == question.standard(case) else replace(case, also=(*case.also, x))
             for case, x in zip(question.cases, standards(cells), strict=True)
         )
         question = replace(question, cases=tuple(cases))
+    if question.is_value and kind.worked_out and not question.public:
+        forms = {form_of(kind.read(_values(key, question, way)[0])) for way in (usual, *others)}
+        if len(forms) == 1:
+            return replace(question, kind=replace(kind, form=forms.pop()))
     return question
 
 

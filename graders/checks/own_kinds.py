@@ -30,4 +30,10 @@ def own_kind(name: str, source: str) -> type[Kind]:
             cause = shorten(f"{type(error).__name__}: {error}", 100)
             return Comparison(False, f"That is not the sort of value asked for ({cause}).")
 
-    return type(name, (written,), {"compare": compare, "__module__": module.__name__})
+    def read(self: Kind, got: Plain) -> Plain:
+        try:
+            return written.read(self, got)
+        except WRONG_SORT:
+            return got
+
+    return type(name, (written,), {"compare": compare, "read": read, "__module__": module.__name__})

@@ -1,5 +1,6 @@
 """The way in for `otter run`, which ignores the zip's scripts but loads its plugins."""
 
+import json
 import shutil
 from pathlib import Path
 from typing import Any
@@ -21,11 +22,11 @@ class Stat418(AbstractOtterPlugin):  # type: ignore[misc]
     def before_grading(self, config: Any) -> None:
         submitted = Path(self.submission_path)
         folder, source = submitted.parent, Path(config.autograder_dir, "source")
-        key = load_key((source / KEY).read_text(encoding="utf-8"))
+        text = (source / KEY).read_text(encoding="utf-8")
         if (source / FINGERPRINT).read_text(encoding="utf-8") != fingerprint():
-            raise SystemExit(
-                f"This zip was built from other sources: run `stat418 build {key.name}`."
-            )
+            name = json.loads(text)["name"]  # only the engine that wrote a key can read the rest
+            raise SystemExit(f"This zip was built by another version: run `stat418 build {name}`.")
+        key = load_key(text)
         added_by_otter = (f"{Path(OURS).name}/", "tests/", "__init__.py")
         uploads = [file for file in uploads_in(folder) if not file.name.startswith(added_by_otter)]
         try:

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shutil
+import subprocess
 import zipfile
 
 import pytest
@@ -16,7 +17,7 @@ from graders.otter.package import KEY
 from graders.sandbox.confine import can_confine
 from graders.settings import CHAPTER, FILE, PLUGIN, ROOT, find_course
 from tests.authoring.courses import EXAMPLE
-from tests.commands import stat418
+from tests.commands import BIN, stat418
 
 HOW = [] if can_confine() else ["--unconfined"]
 
@@ -66,6 +67,13 @@ def test_a_zip_that_cannot_be_graded_by_gets_the_step_to_take(file, said, tmp_pa
     assert said in line
 
 
+def test_otter_run_refuses_the_released_zip_with_the_step_to_take(tmp_path):
+    released = ROOT / "tests" / "released"
+    command = [BIN / "otter", "run", "-a", released / "autograder.zip", released / "submission.zip"]
+    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    assert "run `stat418 build likelihood`" in said and "Traceback" not in said
+
+
 def test_a_library_that_is_missing_stops_grading(tmp_path):
     libraries = ["numpy>=1", "numpy<1", "no-such-library"]
     (tmp_path / FILE).write_text(json.dumps({"plugins": [{PLUGIN: {"libraries": libraries}}]}))
@@ -83,6 +91,7 @@ def test_the_tutorial_quotes_the_example_as_it_is():
     assert len(blocks) > 8 and [block for block in blocks if block not in example] == []
 
 
+@pytest.mark.slow
 def test_the_example_course_builds_grades_and_hides_its_answers(tmp_path):
     course = shutil.copytree(EXAMPLE, tmp_path / "course")
     stat418("build", cwd=course)

@@ -146,6 +146,7 @@ def test_a_random_value_follows_through_and_a_wrong_one_fails(key, engine):
     found = marked(engine, key, wrong)
     assert (found["sample"].score, found["mean"].verdict) == (0, "follow-through")
     assert marked(engine, key, "mean = np.mean([0.5])")["mean"].score == 0
+    assert "should be one number" in marked(engine, key, "mean = 1, 2")["mean"].public_message
 
 
 @pytest.mark.parametrize(
