@@ -54,6 +54,7 @@ def to_gradescope(key: Key, result: Result, config: dict[str, Any]) -> dict[str,
             }
             for question in key.written
         ]
+    output.setdefault("score", result.total)  # Gradescope needs it where a test has no score
     return output | {"output_format": "text", "test_output_format": "text"}
 
 
