@@ -14,22 +14,7 @@ from . import confine
 from .folder import remove
 from .launch import Child, Forked, Fresh
 
-# What some student in any class will use. For a single submission, it would mostly be wasted.
-USUAL_LIBRARIES = """
-import encodings.unicode_escape, io, resource
-import matplotlib.pyplot, numpy, pandas, scipy.stats
-from ..notebook.cells import shell
-from .remembered import remember_results
-
-shell()
-remember_results()
-for _ in range(10):  # first uses import more and fill caches, which each child would do again
-    table = pandas.read_csv(io.StringIO("a,b\\nx,1")).assign(c=numpy.cumsum([2]))
-    pandas.concat([table, pandas.DataFrame({"b": [3]})])[lambda t: t["b"] > 0].iloc[0]
-    table.groupby("a").get_group("x").copy().set_index("a")["b"].sum()
-    scipy.stats.beta.ppf([0.5], 2, 3), scipy.stats.beta.std([2], 3)
-    scipy.stats.binom.pmf([1], 2, 0.5)
-"""
+WARM_UP = "from .warm_up import warm_up; warm_up()"
 
 
 class Sandbox:
@@ -43,8 +28,8 @@ class Sandbox:
             if sys.platform == "linux"
             else Fresh(self.scratch, hidden)
         )
-        if not single:
-            self.launcher.preload(USUAL_LIBRARIES)
+        if not single:  # for one submission, most of it would be wasted
+            self.launcher.preload(WARM_UP)
         self.children: WeakSet[Child] = WeakSet()
         self.interrupted = False
 
