@@ -13,7 +13,7 @@ from graders.settings import Settings
 
 if TYPE_CHECKING:
     from graders.checks.key import Key
-    from graders.marking.engine import Engine
+    from graders.marking.engine import AnyEngine, Engine
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
@@ -29,7 +29,7 @@ def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @contextmanager
 def engine_and_key(
     assignment: str, settings: Settings, unconfined: bool, docker: bool
-) -> Iterator[tuple[Any, "Key"]]:
+) -> Iterator[tuple["AnyEngine", "Key"]]:
     """The engine starts first, so that its libraries load while the key is worked out."""
     from graders.marking.engine import Engine
     from graders.sandbox.confine import can_confine

@@ -1,6 +1,7 @@
 """A student's written answers as a PDF, with each question on a page of its own."""
 
-from collections.abc import Iterator
+import io
+from base64 import b64decode
 from importlib.metadata import distribution
 from itertools import pairwise
 
@@ -30,22 +31,20 @@ def written_answers(key: Key, result: Result, student: str) -> bytes:
         pdf.multi_cell(0, size / 2, shown, align="L")
         pdf.ln(4)
 
-    for heading, prompt, answer in _pages(key, result):
-        pdf.add_page()
-        paragraph(f"{student}  ·  {key.title}", 9, GREY)
-        paragraph(heading, 14, BLACK)
-        paragraph(prompt, 9, GREY)
-        paragraph(answer, 11, BLACK)
-    return bytes(pdf.output())
-
-
-def _pages(key: Key, result: Result) -> Iterator[tuple[str, str, str]]:
-    """Each question's heading, prompt and answer. Held work has as many pages as any other."""
     prompts = {stub.answers: prompt.source for prompt, stub in pairwise(key.cells)}
     blank = f"This submission was not graded: {result.held}." if result.held else "Not answered."
-    for question in key.written:
-        prompt = " ".join(prompts[question.id].partition("\n")[2].split())  # below its heading
-        heading = f"{question.id} ({question.points:g} points)"
-        yield heading, prompt, result.written.get(question.id) or blank
+    for question in key.written:  # held work has as many pages as any other
+        pdf.add_page()
+        paragraph(f"{student}  ·  {key.title}", 9, GREY)
+        paragraph(f"{question.id} ({question.points:g} points)", 14, BLACK)
+        paragraph(" ".join(prompts[question.id].partition("\n")[2].split()), 9, GREY)
+        if png := result.figures.get(question.id):
+            try:
+                pdf.image(io.BytesIO(b64decode(png)), w=pdf.epw, h=110, keep_aspect_ratio=True)
+            except Exception:  # a student's process may send any bytes
+                paragraph("The figure is damaged.", 11, GREY)
+        paragraph(result.written.get(question.id) or blank, 11, BLACK)
     if not key.written:
-        yield "No written questions", "", "This assignment has none."
+        pdf.add_page()
+        paragraph(f"{key.title} has no written questions.", 11, BLACK)
+    return bytes(pdf.output())

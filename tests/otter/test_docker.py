@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from pypdf import PdfReader
 
-from graders.authoring.build import build
+from graders.authoring.build import write
 from graders.demo.made_up import made_up_notebook
 from tests.commands import BIN, stat418
 from tests.containers import BASE, docker_engine, without_landlock  # noqa: F401
@@ -26,9 +26,9 @@ def key(keys):
 
 
 @pytest.fixture(scope="module")
-def otter_grade(key, settings, engine, tmp_path_factory):
+def otter_grade(key, settings, tmp_path_factory):
     built = tmp_path_factory.mktemp("built")
-    build(key, settings, built, engine)
+    write(key, settings, built)
 
     def run(folder, out, *options):
         out.mkdir()

@@ -1,5 +1,6 @@
 """`otter run` and Gradescope's layout, which need no Docker."""
 
+import base64
 import io
 import json
 import pickle
@@ -12,9 +13,10 @@ from dataclasses import replace
 
 import psutil
 import pytest
+from PIL import Image
 from pypdf import PdfReader
 
-from graders.authoring.build import build
+from graders.authoring.build import write
 from graders.intake.files import upload_of
 from graders.marking.result import Result
 from graders.otter.adapter import to_gradescope, to_pickle
@@ -35,11 +37,9 @@ def key(keys):
 
 
 @pytest.fixture(scope="module")
-def autograder(key, settings, engine, tmp_path_factory):
+def autograder(key, settings, tmp_path_factory):
     folder = tmp_path_factory.mktemp("built")
-    build(
-        key, replace(settings, otter={"points_possible": 100, "show_hidden": True}), folder, engine
-    )
+    write(key, replace(settings, otter={"points_possible": 100, "show_hidden": True}), folder)
     return folder / NAME / "autograder.zip"
 
 
@@ -180,6 +180,17 @@ def test_a_pdf_has_a_page_for_each_question_and_loses_no_text(keys):
     assert last in shown[-1] and "Not answered" in shown[-1]
     assert all("it is empty" in page for page in pages(key, Result(held="it is empty")))
     assert "".join(pages(key, Result(written={last: "¤" * 9000}))).count("¤") == 9000
+
+
+def test_a_pdf_shows_a_figure_and_survives_a_damaged_one(key):
+    png = io.BytesIO()
+    Image.new("RGB", (640, 480)).save(png, "PNG")
+    whole, cut = (
+        Result(figures={key.written[0].id: base64.b64encode(image).decode()})
+        for image in (png.getvalue(), png.getvalue()[:60])
+    )
+    assert len(PdfReader(io.BytesIO(written_answers(key, whole, ""))).pages[0].images) == 1
+    assert "damaged" in pages(key, cut)[0]
 
 
 def test_the_image_gets_the_courses_libraries():
