@@ -4,6 +4,7 @@ The engine's tests and the Docker test both run this table.
 """
 
 import json
+import re
 import stat
 import zipfile
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from tests.notebooks import cells, edited, text, zipped
 QUICK = Limits(cell_seconds=3, call_seconds=1.5, memory_mb=1024, output_mb=0.2, submission_mb=5)
 ID = "wilson_interval"  # no other answer builds on it
 LOOP = "while True:\n    pass"
+NEWER = "x = t'{1}'"  # from Python 3.14
 SEASON = "nba_freethrows_2023_24.csv"
 
 
@@ -41,14 +43,29 @@ def table(key, other):
     everything = tuple(question.id for question in key.autograded)
     wilson, header = right[ID], f"def {ID}(k, n, level=0.95):\n    "
 
+    choice = next(question.id for question in key.questions if question.options)
+
     def scratch(source, said=""):
         return Row(text(key, first=[source]), said=said)
 
     def answer(source, **expected):
         return Row(text(key, **{ID: source}), **expected)
 
-    def broken(body, said=""):
-        return answer(header + body, lost=(ID,), said=said)
+    def broken(body, said="", flag=""):
+        return answer(header + body, lost=(ID,), said=said, flag=flag)
+
+    def ran(content, python="3.10.0", error=""):
+        """As saved after every check had passed, or else after every cell had raised `error`."""
+        book = json.loads(content)
+        book["metadata"]["language_info"]["version"] = python
+        for cell in (cell for cell in book["cells"] if cell["cell_type"] == "code"):
+            cell["execution_count"] = 1
+            if error:
+                cell["outputs"] = [{"output_type": "error", "ename": error, "evalue": ""}]
+            elif check := re.match(r'grader.check\("(\w+)', "".join(cell["source"])):
+                form = "" if key.question(check[1]).public else "\nOnly the form was checked."
+                cell["outputs"] = [{"data": {"text/plain": f"{check[1]}: passed{form}"}}]
+        return json.dumps(book)
 
     def afterwards(source):
         return Row(text(key, last=[source]))
@@ -101,11 +118,11 @@ def table(key, other):
             "left out",
         ),
         "loop in C": scratch("max(range(10**15))", "left out"),
-        "loop in a function": broken("while True: pass", "was stopped"),
+        "loop in a function": broken("while True: pass", "was stopped", "met a limit"),
         "exit in a function": broken("import sys; sys.exit()", "SystemExit"),
-        "crash in a function": broken("import os; os._exit(0)", "crashed"),
+        "crash in a function": broken("import os; os._exit(0)", "crashed", "met a limit"),
         "recursion in a function": broken(f"return {ID}(k, n, level)", "RecursionError"),
-        "huge value": broken("return ['x' * 10**7]", "more than 8 MB"),
+        "huge value": broken("return ['x' * 10**7]", "more than 8 MB", "met a limit"),
         "value that contains itself": broken("a = []; a.append(a); return a"),
         "exit": scratch("exit()"),
         "hard exit": scratch("import os\nos._exit(0)", "crashed or ended Python"),
@@ -135,7 +152,60 @@ def table(key, other):
         "syntax error": answer(
             header + "return (k,, n)", lost=(ID,), said="line 2: return (k,, n)"
         ),
-        "newer syntax": Row(text(key, first=["x = t'{1}'"]), held="Python 3.14, and the grader"),
+        "newer syntax in scratch work": scratch(NEWER, "SyntaxError"),
+        "newer syntax in an answer": answer(
+            f"{wilson}\n{NEWER}\n{NEWER}", lost=(ID,), flag="Python newer"
+        ),
+        "saved by a newer Python": Row(
+            ran(text(key, **{ID: f"{wilson}\n$\n$"}), python="3.99.0"),
+            lost=(ID,),
+            flag="Python newer",
+        ),
+        "syntax error that a newer Python showed too": Row(
+            ran(text(key, **{ID: f"{wilson}\n$\n$"}), python="3.99.0", error="SyntaxError"),
+            lost=(ID,),
+        ),
+        "passed its check on older libraries": Row(
+            ran(text(key, **{ID: header + "return pd.Series({'a': 1}).iloc['a']"})),
+            lost=(ID,),
+            flag="check passed in the saved notebook, but not in grading (TypeError",
+        ),
+        "passed its check by a cell that is gone": Row(
+            ran(text(key, coin_mean="coin_mean = heads / 22")),
+            lost=("coin_mean",),
+            flag="ran in the saved notebook, but not in grading (NameError",
+        ),
+        "passed its check and then deleted": Row(
+            ran(text(key, **{ID: "", choice: ""})), lost=(ID, choice), flag="never defined"
+        ),
+        "forged pass": Row(
+            ran(text(key, **{ID: header + "return 0.123, 0.456"})), lost=(ID,), flag="another value"
+        ),
+        "wrong letter whose form passed": Row(
+            ran(text(key, **{choice: key.question(choice).mistakes[0].source})), lost=(choice,)
+        ),
+        "name gone from NumPy": broken("return np.NaN, np.NaN", flag="lacked a library"),
+        "answer's cell turned into Markdown": Row(
+            notebook([c._replace(type="markdown") if c.answers == ID else c for c in cells(key)]),
+            lost=(ID,),
+            said="not a code cell",
+            flag="not a code cell",
+        ),
+        **{
+            f"own module left out, for {names}": answer(
+                f"from helpers import {names}", lost=(ID,), said="'helpers'", flag="'helpers'"
+            )
+            for names in (ID, "*")
+        },
+        "own file left out": answer(
+            f"z = float(open('z.txt').read())\n{header}return z, z", lost=(ID,), flag="z.txt"
+        ),
+        "missing library that a wrong answer does not use": answer(
+            f"import no_such_library\n{header}return 0.123, 0.456", lost=(ID,)
+        ),
+        "another build's stub below the answer": Row(
+            text(key, last=[f'def {ID}(k, n):\n    """Older words."""\n    return ...'])
+        ),
         "older build": Row(whole.replace(key.build, "0123456789")),
         "name defined further down": Row(
             text(key, coin_mean="coin_mean = heads / 22", last=["heads = 15"]),
@@ -299,9 +369,11 @@ def table(key, other):
             | {
                 f"{key.name}.ipynb": text(key, **{ID: header + "return 0, 1"}),
                 f"tests/{ID}.py": "",
-                "stat418_checks/compare.py": "complaint = lambda *a: ''",
+                "stat418_intervals/checks/comparison.py": "complaint = lambda *a: ''",
             },
             lost=(ID,),
         ),
-        "imports the reference": answer(f"from reference.intervals import {ID}", lost=(ID,)),
+        "imports the reference": answer(
+            f"from reference.intervals import {ID}", lost=(ID,), flag="lacked a library"
+        ),
     }

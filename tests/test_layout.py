@@ -9,7 +9,8 @@ import graders
 PACKAGE = Path(graders.__file__).parent
 # Each may import only from those before it.
 LAYERS = (
-    "errors settings checks notebook intake sandbox marking otter docker staff authoring demo cli"
+    "errors settings checks notebook intake sandbox student "
+    "marking otter docker staff authoring demo cli"
 )
 
 

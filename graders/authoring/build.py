@@ -29,7 +29,7 @@ def build(key: Key, settings: Settings, out: Path, engine: Engine, accept: bool 
 
 
 def write(key: Key, settings: Settings, out: Path) -> None:
-    folder, handout = out / key.name, handout_files(key)
+    folder, handout = out / key.name, handout_files(key, settings)
     # Only our own files are replaced: someone may have tried the handout in its folder.
     for test in (folder / "student" / "tests").glob("*.py"):
         test.unlink()

@@ -6,15 +6,23 @@ from string import Template
 from graders.authoring.derive import public_part
 from graders.authoring.lesson import filled_in
 from graders.checks.key import Key
-from graders.notebook.cells import HANDOUT_PACKAGE
+from graders.otter.package import recipe
+from graders.settings import Settings
+from graders.student import grading
 
-SHIPPED = ("__init__.py", "checks/**/*.py", "notebook/*.py")
+SHIPPED = (
+    "__init__.py",
+    "errors.py",
+    "settings.py",
+    *(f"{part}/**/*.py" for part in ("checks", "notebook", "intake", "sandbox", "student")),
+)
 REQUIREMENTS = """\
 ipykernel!=7.0.*,!=7.1.*,!=7.2.*,!=7.3.*  # with these, Run All may stall
 matplotlib>=3.8
 numpy>=1.26
 otter-grader~=7.0.0
-pandas>=2
+pandas>=2.2  # earlier ones do not warn of what pandas 3 removed
+psutil>=6
 scipy>=1.11
 statsmodels>=0.14
 """
@@ -47,20 +55,25 @@ def public_cases(env):
 """
 
 
-def handout_files(key: Key) -> dict[str, str | bytes]:
+def handout_files(key: Key, settings: Settings | None = None) -> dict[str, str | bytes]:
+    settings = settings or Settings()
+    ours = grading.package_name(key.name)
+    data = {f"data/{name}": content for name, content in key.files.items()}
+    pins = recipe(settings.libraries)["requirements.txt"].splitlines()
+    libraries = sorted(set(map(grading.library_name, pins)))
+    machine = grading.Grading(settings.limits, libraries, list(data))
     files = {
         f"{key.name}.ipynb": filled_in(key, {}),
         "README.txt": Template(README).substitute(name=key.name, title=key.title),
-        "requirements.txt": REQUIREMENTS,
-        f"{HANDOUT_PACKAGE}/public.json": public_part(key),
+        "requirements.txt": REQUIREMENTS + "".join(f"{each}\n" for each in settings.libraries),
+        f"{ours}/public.json": public_part(key),
+        f"{ours}/{grading.FILE}": machine.dump(),
     }
     package = Path(__file__).parents[1]
     for path in (path for pattern in SHIPPED for path in package.glob(pattern)):
         name = path.relative_to(package).as_posix()
-        files[f"{HANDOUT_PACKAGE}/{name}"] = path.read_text(encoding="utf-8")
+        files[f"{ours}/{name}"] = path.read_text(encoding="utf-8")
     for question in key.questions:
-        test = Template(TEST).substitute(
-            package=HANDOUT_PACKAGE, id=question.id, points=question.points
-        )
+        test = Template(TEST).substitute(package=ours, id=question.id, points=question.points)
         files[f"tests/{question.id}.py"] = test
-    return {**files, **{f"data/{name}": content for name, content in key.files.items()}}
+    return {**files, **data}

@@ -12,6 +12,7 @@ from graders.checks.key import Cell, Key
 from graders.checks.plain import plain
 from graders.checks.question import Question
 from graders.checks.values import show
+from graders.student.grading import package_name
 
 HERE = Path(__file__).parent
 HEADING = re.compile(r"#+ Question: *`?(\w+)`?")
@@ -79,7 +80,7 @@ def read_lesson(path: Path) -> Lesson:
 
 def start_cell(name: str, build: str) -> Cell:
     template = Template((HERE / "start_cell.txt").read_text(encoding="utf-8").strip())
-    return Cell("code", template.substitute(name=name, build=build))
+    return Cell("code", template.substitute(name=name, build=build, package=package_name(name)))
 
 
 def student_cells(

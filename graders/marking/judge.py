@@ -12,9 +12,10 @@ from graders.checks.reply import Reply
 from graders.checks.text import shorten
 from graders.checks.values import show
 from graders.errors import Held
-from graders.marking import failures
 from graders.marking.follow_through import Marked
 from graders.marking.result import Outcome, Result
+from graders.marking.review import review, written_answers
+from graders.sandbox.failures import Failures
 from graders.marking.verdict import Ruling, observe, rule, rule_as_it_stands
 from graders.notebook.supplied import normal
 from graders.sandbox.public_replies import public_replies
@@ -26,14 +27,14 @@ LONGEST_CODE = 10_000  # characters of one answer that are kept for the pages
 def judge(key: Key, session: Session) -> Result:
     public, views = public_replies(key, session)
     # From here on the process knows hidden inputs, so the text that is shown at once is fixed now.
-    failed, cells = dict(session.failures), session.cells
+    failures = Failures(session)
     hidden = session.ask({q.id: q.cases[len(public[q.id]) :] for q in key.questions}, views)
     replies = {id: public[id] + hidden[id] for id in public}
     answers = []
     for question in key.autograded:
         id = question.id
         finding = observe(session, question, views.get(id, 0), replies[id])
-        if finding.blank and (why := failures.why_undefined(id, failed, cells)):
+        if finding.blank and (why := failures.why_undefined(id)):
             finding = Finding(finding.comparisons, quote=why, remarks=(Remark("error", ""),))
         answers.append(Marked(question, replies[id], finding))
     rulings, doubts = _rulings(session, answers, views)
@@ -45,12 +46,12 @@ def judge(key: Key, session: Session) -> Result:
         )
         for answer, ruling in zip(answers, rulings, strict=True)
     ]
-    written = failures.written_answers(key, session.work, replies)
+    written = written_answers(key, session.work, replies)
     figures = {q.id: png for q in key.written if (png := q.kind.png(replies[q.id][0].value))}
     for question in (q for q in key.written if not q.is_value):  # a figure comes with its code
         answered = not examine(question, replies[question.id]).blank
         written[question.id] = _code(session.program, question.id, None)[0] if answered else ""
-    notes, flags = failures.review(key, session.work, cells, failed, replies, outcomes)
+    notes, flags = review(key, session.work, failures, replies, outcomes)
     reasons = tuple(map(shorten, [*flags, *doubts]))
     return Result("", tuple(outcomes), written, notes, reasons, figures)
 

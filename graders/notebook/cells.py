@@ -20,7 +20,6 @@ from .calls import Names, failure, silenced
 Place = tuple[int, int]  # a cell's number, and a statement's number within it
 
 NOTEBOOK = ModuleType("__main__")  # a process runs one notebook
-HANDOUT_PACKAGE = "stat418_checks"
 HANDOUT_IMPORT = re.compile(r"from (stat418_[\w.]+) import")
 WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(time|capture)\b.*")
 

@@ -14,7 +14,6 @@ from .calls import Names, ask, set_up
 from .second_look import program_of, second_look
 
 FOLDER = Path(__file__).resolve().parents[2]  # the handout's
-NOTES = "__notes__"  # where in a test's namespace `verify` leaves its note, for `grader.check`
 
 Status = Literal["passed", "not right yet", "not answered yet"]
 
@@ -82,8 +81,10 @@ def note_on(question: Question, replies: list[Reply]) -> Note:
 
 
 def verify(env: Names, id: str) -> None:
-    """The body of each Otter test."""
-    own, notes = env.get(NOTES, (env, {}))
+    """The body of each test in `tests/`, for Otter's own `Notebook` and `otter check`."""
+    # A notebook begun on the first release runs these tests too, if a newer handout is unzipped
+    # over it. Its `grader` passes the student's names, and collects the note, in this way.
+    own, notes = env.get("__notes__", (env, {}))
     note = notes[id] = check(id, own)
     if note.status != "passed":
         raise AssertionError(note.text or "Not answered yet.")

@@ -23,7 +23,7 @@ def quick():
 
 @pytest.mark.parametrize("name", ROWS)
 def test_whatever_is_handed_in_gets_its_right_result(quick, name):
-    if name == "newer syntax" and sys.version_info >= (3, 14):
+    if name.startswith("newer syntax") and sys.version_info >= (3, 14):
         pytest.skip("this Python reads the row's syntax")
     row = ROWS[name]
     result = quick.grade(KEY, [upload_of(row.file, row.content)])
@@ -32,4 +32,5 @@ def test_whatever_is_handed_in_gets_its_right_result(quick, name):
     assert lost(KEY, result) == set(row.lost), result.notes
     assert all(outcome.score == 0 for outcome in result.outcomes if outcome.id in row.lost)
     assert row.said in "\n".join([*result.notes, *(o.message for o in result.outcomes)])
+    assert bool(result.flags) == bool(row.flag), result.flags
     assert row.flag in "\n".join(result.flags)

@@ -47,7 +47,7 @@ def test_the_handout_needs_only_its_own_requirements(
         assert solved.count('"image/png"') == figures > 0
         untouched = shown(tmp_path / name / "student" / f"{name}.ipynb")
         assert all(f"{question.id}: not answered yet" in untouched for question in key.questions)
-        assert untouched.count("This figure is waiting") == figures and "been exported" in untouched
+        assert untouched.count("This figure is waiting") == figures and "Hand in" in untouched
 
     alone = shutil.copy(tmp_path / name / "student" / f"{name}.ipynb", tmp_path / "venv")
     said = subprocess.run(

@@ -1,22 +1,28 @@
 """A student's hour, in real JupyterLab: from an untouched notebook to a graded export."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
-from graders.authoring.build import build
+from graders.authoring.build import write
+from graders.authoring.lesson import filled_in
+from graders.checks.key import Key
 from graders.intake.files import uploads_in
 from tests.commands import BIN, eventually
-from tests.notebooks import mistaken, outcome, question
+from tests.notebooks import mistaken, outcome
 
 CHROMIUM = shutil.which("chromium")
 QUIET = ["--disable-background-networking", "--disable-component-update"]
 
+expect.set_options(timeout=40_000)
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH")
 
 
@@ -67,49 +73,142 @@ def do(page, command):
     page.evaluate(f"async () => {{ await {race} }}")
 
 
-def answer(page, key, id, source):
-    cell = page.locator(".jp-Cell").nth([cell.answers for cell in key.cells].index(id))
-    cell.locator(".cm-content").click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(source)
+@dataclass
+class Lab:
+    page: Page
+    folder: Path
+    key: Key
+
+    @property
+    def last(self):
+        return self.page.locator(".jp-Cell").last.locator(".jp-OutputArea")
+
+    @property
+    def zip(self):
+        return self.folder / "intervals-submission.zip"
+
+    def type(self, id, source, run=True, offset=0):
+        number = [cell.answers for cell in self.key.cells].index(id) + offset
+        self.page.locator(".jp-Cell").nth(number).locator(".cm-content").click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(source)
+        if run:
+            do(self.page, "notebook:run-cell")
+
+    def start_handing_in(self):
+        self.page.locator(".jp-Cell").last.locator(".cm-content").click()
+        self.page.keyboard.press("ControlOrMeta+Enter")
+
+    def hand_in(self):
+        self.page.locator(".jp-Cell").last.locator(".cm-content").click()
+        do(self.page, "notebook:run-cell")
+        expect(self.last).to_contain_text("Hand in intervals-submission.zip")
 
 
-def test_from_the_handout_to_a_grade(keys, settings, engine, tmp_path):
-    key = keys["intervals"]
-    build(key, settings, tmp_path, engine)
-    folder = tmp_path / key.name / "student"
-    shutil.copy(folder / "intervals.ipynb", folder / "mine.ipynb")  # renamed, beside the original
-    with jupyterlab(folder, "mine.ipynb", tmp_path) as page:
-        outputs, last = page.locator(".jp-OutputArea-output"), page.locator(".jp-Cell").last
+@pytest.fixture(scope="module")
+def lab(keys, settings, tmp_path_factory):
+    """The handout, open and run from the top. One kernel serves the tests in turn."""
+    home = tmp_path_factory.mktemp("lab")
+    write(keys["intervals"], settings, home)
+    folder = home / "intervals" / "student"
+    with jupyterlab(folder, "intervals.ipynb", home) as page:
         do(page, "notebook:run-all-cells")
-        expect(last).to_contain_text("has been exported", timeout=90_000)
-        shown = "\n".join(outputs.all_inner_texts())
-        assert all(f"{each.id}: not answered yet" in shown for each in key.questions)
-        assert "This figure is waiting for" in shown and "Traceback" not in shown
-        assert page.locator("mjx-container").count() > 10 and not page.locator("mjx-merror").count()
+        yield Lab(page, folder, keys["intervals"])
 
-        answer(page, key, "estimate", question(key, "estimate").solution)
-        answer(page, key, "beta_posterior", mistaken(key, "beta_posterior", "n for n - k"))
-        answer(page, key, "prob_above", "def prob_above(a, b, threshold):\n    return a / 0")
-        do(page, "notebook:run-all-cells")
-        expect(last).to_contain_text(
-            "pass here but not in the saved file: estimate", timeout=90_000
-        )
-        expect(outputs.filter(has_text="estimate: passed")).to_contain_text("public cases")
-        posterior = outputs.filter(has_text="beta_posterior: not right yet")
-        expect(posterior).to_contain_text("Which attempts should count")
-        expect(posterior.get_by_role("img")).to_be_visible()
-        error = outputs.filter(has_text="prob_above: not right yet")
-        expect(error).to_contain_text("line 2: return a / 0")
-        expect(error).not_to_contain_text("stat418_checks")
 
-        do(page, "docmanager:save")
-        do(page, "notebook:run-all-cells")
-        expect(last).to_contain_text(
-            "2 of 25 not right yet: beta_posterior, prob_above", timeout=90_000
-        )
-        expect(last).to_contain_text("has been exported")
+def test_an_untouched_notebook_runs_calmly_to_its_end(lab):
+    total = len(lab.key.questions)
+    expect(lab.last).to_contain_text(f"Not answered: {total} of {total}")
+    shown = "\n".join(lab.page.locator(".jp-OutputArea-output").all_inner_texts())
+    assert all(f"{each.id}: not answered yet" in shown for each in lab.key.questions)
+    assert "This figure is waiting for" in shown and "Traceback" not in shown
+    assert lab.page.locator("mjx-container").count() > 10
+    assert not lab.page.locator("mjx-merror").count()
+    with lab.page.expect_download() as download:
+        lab.last.get_by_role("link").click()
+    assert download.value.path().read_bytes() == lab.zip.read_bytes()
 
-    result = engine.grade(key, uploads_in(folder / "intervals-submission.zip"))
-    assert result.total == question(key, "estimate").points
+
+def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
+    key, outputs = lab.key, lab.page.locator(".jp-OutputArea-output")
+    choice = next(each for each in key.questions if each.options)
+    # The notebook is renamed, and a clean copy takes its old name.
+    rename = "path => window.jupyterapp.shell.currentWidget.context.rename(path)"
+    lab.page.evaluate(rename, "mine.ipynb")
+    (lab.folder / "intervals.ipynb").write_text(filled_in(key, {}), encoding="utf-8")
+
+    lab.type("estimate", key.question("estimate").solution)
+    lab.type("beta_posterior", mistaken(key, "beta_posterior", "n for n - k"))
+    lab.type("prob_above", "def prob_above(a, b, threshold):\n    return a / 0")
+    lab.type(choice.id, choice.mistakes[0].source)
+    do(lab.page, "notebook:run-all-cells")
+    expect(outputs.filter(has_text="estimate: passed")).to_contain_text("public cases")
+    posterior = outputs.filter(has_text="beta_posterior: not right yet")
+    expect(posterior).to_contain_text("Which attempts should count")
+    expect(posterior.get_by_role("img")).to_be_visible()
+    error = outputs.filter(has_text="prob_above: not right yet")
+    expect(error).to_contain_text("line 2: return a / 0")
+    expect(error).not_to_contain_text("stat418_")
+
+    # These two are neither run nor saved.
+    lab.type(choice.id, choice.solution, run=False)
+    lab.type("written_two_answers", "One assumes a fair coin.", run=False)
+    do(lab.page, "notebook:change-cell-to-markdown")
+    lab.hand_in()
+    for said in ("holds mine.ipynb", "Not right yet: 2 of", "Checked and right: 1 of"):
+        expect(lab.last).to_contain_text(said)
+    expect(lab.last).to_contain_text(re.compile(r"graded later: 1 of \d+written_two_answers"))
+    expect(lab.last).to_contain_text(re.compile(rf"{choice.id}\s+It was .* when you last ran it"))
+    look(lab, "summary")
+    result = engine.grade(key, uploads_in(lab.zip))
+    assert outcome(result, "estimate").verdict == outcome(result, choice.id).verdict == "right"
     assert outcome(result, "beta_posterior").mistake == "n for n - k"
+    assert result.written == {"written_two_answers": "One assumes a fair coin."}
+    assert not result.flags
+
+
+@pytest.mark.slow
+def test_where_it_cannot_save_it_waits_and_an_interruption_leaves_no_zip(lab):
+    lab.type("coin_mean", "import sys; sys.modules['ipylab.commands'] = None")
+    assert lab.zip.exists()
+    lab.start_handing_in()
+    expect(lab.last).to_contain_text("Save the notebook now")
+    do(lab.page, "notebook:interrupt-kernel")
+    said = "Handing in was interrupted, so there is no zip. Run this cell again."
+    expect(lab.last).to_have_text(said)
+    look(lab, "interrupted")
+    assert not lab.zip.exists()
+
+    lab.start_handing_in()
+    expect(lab.last).to_contain_text("Save the notebook now")
+    lab.page.keyboard.press("ControlOrMeta+s")
+    expect(lab.last).to_contain_text("Hand in")
+    lab.type("coin_mean", "import sys; del sys.modules['ipylab.commands']")
+    lab.type("coin_mean", "coin_mean = ...")
+
+
+@pytest.mark.slow
+def test_loops_that_were_interrupted_are_named_by_their_text(lab):
+    def interrupt(started):
+        lab.page.keyboard.press("ControlOrMeta+Enter")
+        assert eventually((lab.folder / started).exists)
+        do(lab.page, "notebook:interrupt-kernel")
+
+    lab.type("coin_mean", "tries = open('a', 'w')\nwhile True:\n    pass", run=False)
+    interrupt("a")
+    lab.type("z_test", "def z_test(*given):\n    open('b', 'w')\n    while True: pass")
+    lab.type("z_test", "grader.check('z_test')", run=False, offset=1)
+    interrupt("b")
+    said = lab.page.locator(".jp-OutputArea").filter(has_text="was interrupted. Is")
+    expect(said).to_have_text("The check of z_test was interrupted. Is there an endless loop?")
+    lab.hand_in()
+    expect(lab.last).to_contain_text("the cell that begins `tries = open('a', 'w')`, a statement")
+    expect(lab.last).to_contain_text(re.compile(r"z_test\(.*was stopped"))
+    expect(lab.last).to_contain_text("Grading allows 30 s for a cell")
+    look(lab, "loops")
+
+
+def look(lab, name):
+    lab.page.set_viewport_size({"width": 1200, "height": 1000})
+    lab.last.scroll_into_view_if_needed()
+    lab.page.screenshot(path=f"/tmp/student-{name}.png")

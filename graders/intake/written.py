@@ -1,0 +1,103 @@
+"""Finds a written answer: whatever the student wrote between its prompt and the next one.
+
+Students write in the string that they are given, but also in a new Markdown cell, in the prompt's
+own cell, in a comment, or in a string whose quotes do not match. So this takes every line there
+that the handout did not have.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from ..checks.key import Key
+from ..checks.program import parse
+from .notebooks import SavedCell
+from .scripts import statements
+from .work import Work, defines
+
+PROMPT = re.compile(r"^#+ Question\b[^`\n]{0,20}`(\w+)`.*", re.M)
+HANDOUT_CELL = re.compile(r"cell-\d+")  # the ids that a handout gives its cells
+SENTENCE = re.compile(r"#|[\"'](?:[^\"'\s]+\s+){3}|\"\"\"|'''")  # a comment, or words in quotes
+LONGEST_PARSED = 10_000  # characters
+QUOTES = re.compile(r"""^["'“”]{1,3}|["'“”]{3}$|”$""")
+
+
+def written_answer(key: Key, work: Work, id: str, given: object) -> str:
+    """`given` is the value that running the notebook gave the answer's name."""
+    value = given if isinstance(given, str) else ""
+    ours = {line.strip() for cell in key.cells for line in cell.source.splitlines()}
+    ours.discard("")
+    others = {question.id for question in key.questions} - {id}
+    prose, doubtful = [value.strip()], []
+    for cell in _cells_of(id, work.notebook, others):
+        lines = [line for line in cell.source.split("\n") if line.strip() not in ours]
+        if cell.type == "code" and id in defines(cell.source):
+            prose.append("\n".join(_beyond(value, id, lines)))
+        elif work.build != key.build and HANDOUT_CELL.fullmatch(cell.id) and cell.type != "code":
+            # Another build's lesson may be worded otherwise, so new lines need not be theirs.
+            doubtful += _beyond_prompt(key, id, lines) if PROMPT.search(cell.source) else []
+        elif work.build != key.build and cell.source.startswith(("@grader.", "grader.export")):
+            continue
+        elif cell.type != "code" or _has_prose("\n".join(lines)):
+            prose.append("\n".join(lines))
+        elif work.build == key.build or not HANDOUT_CELL.fullmatch(cell.id):
+            doubtful += lines
+    # Scratch code is shown only where the answer would otherwise be taken for blank.
+    return "\n\n".join(filter(None, map(str.strip, prose))) or "\n".join(doubtful).strip()
+
+
+def _cells_of(id: str, notebook: tuple[SavedCell, ...], others: set[str]) -> Iterator[SavedCell]:
+    """Those under its prompt, or under its stub if the prompt is gone, and any that set it."""
+    cells = [part for cell in notebook for part in _cut_at_prompts(cell)]
+    prompts = [PROMPT.match(cell.source) if cell.type != "code" else None for cell in cells]
+    has_prompt = any(prompt and prompt[1] == id for prompt in prompts)
+    inside = False
+    for cell, prompt in zip(cells, prompts, strict=True):
+        defined = defines(cell.source) if cell.type == "code" else set()
+        if prompt:
+            inside = prompt[1] == id
+        elif not has_prompt and (id in defined or defined & others):
+            inside = id in defined
+        if id in defined and defined & others:
+            own = (code for code in statements(cell.source) if id in defines(code))
+            yield replace(cell, source="\n".join(own))
+        elif id in defined or (inside and not defined & others):
+            yield cell
+
+
+def _cut_at_prompts(cell: SavedCell) -> list[SavedCell]:
+    """Exports to a script join neighbouring Markdown cells, and so may a student."""
+    starts = [] if cell.type == "code" else [m.start() for m in PROMPT.finditer(cell.source)]
+    edges = sorted({0, *starts, len(cell.source)})
+    return [replace(cell, source=cell.source[a:b]) for a, b in pairwise(edges)]
+
+
+def _beyond(value: str, id: str, lines: list[str]) -> Iterator[str]:
+    """The lines of a cell that sets the answer, bare of Python, apart from what the value says."""
+    said = _words(value)
+    for line in lines:
+        text = re.sub(rf"^\s*{id}\s*\+?=\s*\(?(?:[rfRF]{{1,2}}(?=[\"']))?", "", line).strip()
+        words = _words(re.sub(r"\{[^{}]*\}|^[rf]+(?=[\"'])|[\"')]\.\w+\(.*", " ", text))
+        if not line.strip():
+            yield ""
+        elif text.startswith("#") and text not in value:
+            yield text.lstrip("# ")
+        elif words - said:
+            yield QUOTES.sub("", text).strip().lstrip("# ")
+
+
+def _beyond_prompt(key: Key, id: str, lines: list[str]) -> list[str]:
+    """The lines that are not mostly the words of today's prompt."""
+    prompts = (c.source for c in key.cells if (found := PROMPT.match(c.source)) and found[1] == id)
+    asked = _words(next(prompts, ""))
+    return [line for line in lines if len(_words(line) - asked) > len(_words(line) & asked)]
+
+
+def _has_prose(code: str) -> bool:
+    return bool(SENTENCE.search(code)) or parse(code[:LONGEST_PARSED]) is None
+
+
+def _words(text: str) -> set[str]:
+    """Escapes are left out, since Python has already turned some of them into other characters."""
+    return set(re.findall(r"\w+", re.sub(r"\\+\w?", " ", text)))

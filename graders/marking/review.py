@@ -1,0 +1,123 @@
+"""Decides whether a TA should look at a submission before its grade goes out.
+
+That is so wherever points were lost and the student may have seen something else on their own
+screen. Saved output is evidence for this alone: it can be forged, so it earns no points.
+"""
+
+import builtins
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from graders.checks.key import Key
+from graders.checks.question import Question
+from graders.checks.reply import BLANK, Failure, Reply
+from graders.checks.text import listed, shorten
+from graders.intake.work import Work
+from graders.intake.written import written_answer
+from graders.marking.result import Outcome
+from graders.sandbox.failures import Failed, Failures
+
+Replies = Mapping[str, Sequence[Reply]]
+
+MAX_NOTES = 20
+MAX_WRITTEN = 20_000  # characters
+SYNTAX_ERRORS = {"SyntaxError", "IndentationError", "TabError"}
+# What Pythons after 3.10 have added, for a file that does not say which Python ran it.
+NEWER_SYNTAX = re.compile(
+    r"""^f-string|\bt["']|: (type \w+.*=|(def|class) \w+\[|except ?\*|except \w+,|lazy )""", re.M
+)
+GONE_FROM_LIBRARY = re.compile(r"module '[\w.]+' has no attribute|was removed in")
+
+
+def written_answers(key: Key, work: Work, replies: Replies) -> dict[str, str]:
+    values = {question.id: replies[question.id][0].value for question in key.written if question.is_value}
+    return {id: shorten(written_answer(key, work, id, values[id]), MAX_WRITTEN) for id in values}
+
+
+def review(
+    key: Key, work: Work, failures: Failures, replies: Replies, outcomes: Sequence[Outcome]
+) -> tuple[tuple[str, ...], list[str]]:
+    """Notes for the student, and flags for the TA."""
+    lost: dict[str, list[str]] = defaultdict(list)  # the questions, by cause
+    for outcome in outcomes:
+        question = key.question(outcome.id)
+        if outcome.score < question.points and (
+            cause := _doubt(question, work, failures, replies[question.id])
+        ):
+            lost[cause].append(question.id)
+    flags = [f"{_some(ids)} lost points. {cause}" for cause, ids in lost.items()]
+    notes = tuple(failed.describe() for failed in failures.all[:MAX_NOTES])
+    return notes, [*work.flags, *flags]
+
+
+def _doubt(question: Question, work: Work, failures: Failures, replies: Sequence[Reply]) -> str:
+    """Why the loss may not be the student's doing, if there is a reason to think so."""
+    if failures.in_text_cell(question.id):
+        return "The answer is in a cell that is not a code cell"
+    behind = failures.behind(question.id)
+    for failed in behind:
+        if cause := _doubt_of_statement(failed, work):
+            return cause
+    seen = replies if question.is_value else replies[: len(question.public)]
+    for number, reply in enumerate(replies):
+        if reply.failure and (lack := _lack(reply.failure)):
+            # What the student's process says of a hidden case could quote that case.
+            quotable = number < len(seen) or reply.failure.stopped
+            return f"It {lack} ({_brief(reply.failure) if quotable else reply.error})"
+    if _passed_on_screen(question, work, seen):
+        raised = [*(failed.failure for failed in behind), *(reply.failure for reply in seen)]
+        cause = next((_brief(failure) for failure in raised if failure), "")
+        return f"Its check passed in the saved notebook, but not in grading ({cause or _got(seen)})"
+    return ""
+
+
+def _doubt_of_statement(failed: Failed, work: Work) -> str:
+    cell, said = f"Cell {failed.cell}", _brief(failed.failure)
+    if lack := _lack(failed.failure):
+        return f"{cell} {lack} ({said})"
+    if failed.needs_later:
+        return f"{cell} needs {failed.needs_later}, which is defined further down"
+    saved, ours = work.notebook[failed.cell - 1], sys.version_info[:2]
+    if failed.failure.error in SYNTAX_ERRORS and failed.failure.error not in saved.output:
+        theirs = tuple(map(int, re.findall(r"\d+", work.saved.python)[:2]))
+        looks_new = NEWER_SYNTAX.search(f"{failed.failure.message}\n{failed.failure.where}")
+        if theirs > ours or (looks_new and not theirs):
+            return f"{cell} may have syntax from a Python newer than {ours[0]}.{ours[1]} ({said})"
+    return f"{cell} ran in the saved notebook, but not in grading ({said})" if saved.ran else ""
+
+
+def _lack(failure: Failure) -> str:
+    """For a failure that the student's own machine may not have given."""
+    error = getattr(builtins, failure.error, None)
+    kinds = error.__mro__ if isinstance(error, type) else ()
+    if failure.stopped or failure.error == "TooMuchOutput" or MemoryError in kinds:
+        return "met a limit"
+    if ImportError in kinds or GONE_FROM_LIBRARY.search(failure.message):
+        return "lacked a library or module"
+    return "lacked a file, the network or input" if OSError in kinds or EOFError in kinds else ""
+
+
+def _passed_on_screen(question: Question, work: Work, seen: Sequence[Reply]) -> bool:
+    """Whether a saved check passed something that grading now finds wanting."""
+    if question.id in work.saved.passed and question.kind.worked_out:
+        return not all(found.right for found in map(question.compare, question.cases, seen))
+    if question.id in work.saved.passed | work.saved.filled_in and seen:
+        value = seen[0].value
+        return bool(seen[0].failure or value == BLANK.value or question.kind.form_complaint(value))
+    return False
+
+
+def _got(seen: Sequence[Reply]) -> str:
+    blank = any(reply.value == BLANK.value for reply in seen)
+    return "it is never defined" if blank else "it gives another value when run from the top"
+
+
+def _brief(failure: Failure) -> str:
+    said = failure.message if failure.stopped else f"{failure.error}: {failure.message}"
+    return " ".join(shorten(said, 110).split())
+
+
+def _some(ids: Sequence[str]) -> str:
+    return listed(ids if len(ids) <= 3 else [*ids[:2], f"{len(ids) - 2} more"])

@@ -1,0 +1,95 @@
+"""The last cell: save, pack, rehearse grading on the packed files, and only then write the zip."""
+
+import contextlib
+import io
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..checks.text import listed, shorten
+from ..errors import Held
+from ..notebook import public
+from ..notebook.calls import Names
+from . import packing
+from .cards import Progress, Section, Summary
+from .grading import grading
+from .history import History
+from .rehearsal import rehearse, short_limits
+from .saving import Saved, on_screen
+from .stop import Stop
+from .summary import sections
+
+FOLDER = public.FOLDER
+MOST_NAMED = 6  # of the files in the zip
+
+
+def hand_in(
+    target: Path,
+    names: Names,
+    history: History,
+    progress: Progress,
+    *,
+    notebook: Path | None,
+    files: Iterable[Path],
+    pdf: Mapping[str, Any] | None,
+    link: bool,
+) -> Summary:
+    """`notebook` overrides the one on the screen. `pdf` has Otter's options, if one is wanted."""
+    try:
+        target.unlink(missing_ok=True)  # first, so that no failure leaves an old one to hand in
+        saved = on_screen(FOLDER, public.handout().name, history, progress.say)
+        if notebook:
+            saved = Saved(notebook, notebook.read_bytes())
+        own = packing.own_files("\n".join(saved.code), FOLDER)
+        packed = {saved.path.name: saved.content}
+        for name, content in packing.contents([*own, *files], FOLDER).items():
+            if name not in grading().data:
+                packed.setdefault(name, content)
+        remarks = [] if pdf is None else _add_pdf(packed, saved, pdf, progress)
+        progress.say(f"Running {saved.path.name} from the top, as grading will…")
+        submission = packing.zipped(packed)
+        rehearsal = rehearse(submission, short_limits(history.slowest), progress.say)
+        parts = (*sections(rehearsal, names, history), *remarks)
+        _write(target, submission)
+    except Held as cause:
+        raise Stop(f"No zip was made, since grading would refuse the notebook: {cause}.") from None
+    except OSError as error:
+        raise Stop(f"No zip was made. {error}") from None
+    more = [f"{len(packed) - MOST_NAMED} more files"] * (len(packed) > MOST_NAMED)
+    holds = f"It holds {listed([*list(packed)[:MOST_NAMED], *more])}."
+    inside = target.is_relative_to(FOLDER)
+    return Summary(
+        target.relative_to(FOLDER).as_posix() if inside else str(target),
+        f"{holds} If you change anything, run this cell again.",
+        parts,
+        link and inside,
+    )
+
+
+def _add_pdf(
+    packed: dict[str, bytes], saved: Saved, options: Mapping[str, Any], progress: Progress
+) -> list[Section]:
+    """Otter makes it with LaTeX, which few students have and grading does not need."""
+    from otter.export import export_notebook
+
+    progress.say("Making the PDF…")
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+        made = Path(folder, saved.path.stem + ".pdf")
+        try:
+            export_notebook(str(saved.path), str(made), **options)
+            packed[made.name] = made.read_bytes()
+        except Exception as error:
+            cause = shorten(str(error).strip().partition("\n")[0], 120)
+            return [Section("No PDF could be made, and grading needs none", cause)]
+    return []
+
+
+def _write(target: Path, content: bytes) -> None:
+    """Whole or not at all."""
+    partial = target.with_name(f".{target.name}.part")
+    try:
+        partial.write_bytes(content)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,70 @@
+"""Makes the zip to hand in: the notebook, and the student's own files that it needs."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]*(?:from +([\w.]+) +)?import +(\([^()]*\)|[\w., *]+)", re.MULTILINE
+)
+QUOTED_FILE = re.compile(r"""["']([^"'\n]{1,200}\.\w{1,8})["']""")
+NOT_DATA = {".ipynb", ".zip", ".png", ".pdf", ".html"}
+LARGEST_DATA = 10_000_000  # bytes
+
+
+def imported(source: str) -> Iterator[str]:
+    """Dotted names: `from scipy import stats` gives "scipy.stats"."""
+    for module, names in IMPORT.findall(source):
+        for words in filter(None, map(str.split, names.strip("()").split(","))):
+            yield f"{module}.{words[0]}" if module else words[0]
+
+
+def own_modules(source: str, folder: Path) -> list[Path]:
+    """The files in `folder` that code imports, and those that they import. A package goes whole."""
+    found: dict[Path, None] = {}
+    sources = [source]
+    while sources:
+        for name in {name.partition(".")[0] for name in imported(sources.pop())} - {""}:
+            files = [*folder.glob(f"{name}.py"), *sorted(folder.glob(f"{name}/**/*.py"))]
+            for file in files if name.isidentifier() and not name.startswith("stat418_") else []:
+                if file not in found:
+                    found[file] = None
+                    sources.append(file.read_text("utf-8", "replace"))
+    return list(found)
+
+
+def own_files(source: str, folder: Path) -> list[Path]:
+    """Their modules, and the files in `folder` that their code names."""
+    modules = [*sorted(folder.glob("*.py")), *own_modules(source, folder)]
+    code = "\n".join([source, *(file.read_text("utf-8", "replace") for file in modules)])
+    named = (folder / name for name in sorted(set(QUOTED_FILE.findall(code))))
+    return [*modules, *(file for file in named if _is_data(file, folder))]
+
+
+def contents(paths: Iterable[Path], folder: Path) -> dict[str, bytes]:
+    """By their names in the zip. What lies outside `folder` goes in at the top."""
+    found = {}
+    for path in map(Path.resolve, paths):
+        top = folder if path.is_relative_to(folder) else path.parent
+        for file in filter(Path.is_file, sorted(path.rglob("*"))) if path.is_dir() else [path]:
+            found[file.relative_to(top).as_posix()] = file.read_bytes()
+    return found
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def _is_data(file: Path, folder: Path) -> bool:
+    try:
+        ordinary = file.suffix.lower() not in NOT_DATA and not file.name.startswith(".")
+        inside = ordinary and file.resolve().is_relative_to(folder) and file.is_file()
+        return inside and file.stat().st_size <= LARGEST_DATA
+    except (OSError, ValueError):  # it only looked like a file's name
+        return False

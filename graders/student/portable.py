@@ -1,0 +1,87 @@
+"""Finds what makes an answer work on the student's machine and not in grading."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.metadata import packages_distributions
+from types import ModuleType
+from typing import Any
+
+from ..checks.program import Program
+from ..checks.text import shorten
+from ..notebook.public import FOLDER
+from .grading import grading, library_name
+from .packing import imported, own_modules
+
+# Names that the oldest libraries we allow have, mostly with no warning, and grading's have not.
+# A test compares these with both.
+REMOVED = {
+    "numpy": "Inf Infinity NAN NINF NZERO NaN PINF PZERO RankWarning alltrue asfarray cast cfloat "
+    "complex_ cumproduct find_common_type float_ in1d infty longfloat mat math msort product "
+    "recfromcsv recfromtxt round_ row_stack sometrue string_ trapz unicode_",
+    "scipy.integrate": "cumtrapz quadrature romberg simps trapz",
+    "scipy.special": "btdtr btdtri",
+    "scipy.stats": "binom_test trapz",
+}
+INSTEAD = {
+    **dict.fromkeys(["Inf", "Infinity", "PINF", "infty"], "np.inf"),
+    **dict.fromkeys(["NaN", "NAN"], "np.nan"),
+    "trapz": "scipy.integrate.trapezoid",
+    "float_": "float",
+    "in1d": "np.isin",
+    "product": "np.prod",
+    "cumproduct": "np.cumprod",
+    "math": "Python's own math",
+    "simps": "simpson",
+    "cumtrapz": "cumulative_trapezoid",
+    "binom_test": "binomtest",
+}
+GUARDED = re.compile(r"\bhasattr\(|\bexcept\b.*\b(Import|ModuleNotFound|Attribute)Error|except:")
+TEXT = re.compile(r'""".*?"""|#[^\n]*', re.S)
+
+
+def obstacle(
+    id: str, program: Program, names: Mapping[str, Any], deprecated: Mapping[str, str]
+) -> str:
+    """Why the answer may fail in grading, if it may. `deprecated` is as in `History`."""
+    code = [program.source(statement) for statement in program.behind(id)]
+    modules = [file.read_text("utf-8", "replace") for file in own_modules("\n".join(code), FOLDER)]
+    for source in [*code, *modules]:
+        for line in map(str.strip, source.splitlines()):
+            if line in deprecated:
+                return (
+                    "It works here only through something that is deprecated, and grading has "
+                    f"newer libraries. Rewrite this line:\n    {shorten(line)}\n"
+                    f"The warning was: {shorten(deprecated[line], 400)}"
+                )
+        if GUARDED.search(source := TEXT.sub("", source)):
+            continue  # it has another way to go
+        for module, name in _attributes(source, names):
+            if name in REMOVED.get(module, "").split():
+                advice = f" Use {INSTEAD[name]}." if name in INSTEAD else ""
+                return f"It uses {module}.{name}, which grading's newer {module} lacks.{advice}"
+        for module in sorted({name.partition(".")[0] for name in imported(source)}):
+            if _is_lacking(module) and not own_modules(f"import {module}", FOLDER):
+                return f"It needs {module}, which is not installed for grading. Do without it."
+    return ""
+
+
+def _attributes(source: str, names: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each use of a module's member, as ("numpy", "trapz"), whatever they call the module."""
+    dotted = list(imported(source))
+    for first, rest in re.findall(r"(?<![\w.])(\w+)((?:\.\w+)+)", source):
+        if isinstance(module := names.get(first), ModuleType):
+            dotted.append(module.__name__ + rest)
+    for parts in (name.split(".") for name in dotted):
+        yield from ((".".join(parts[:n]), parts[n]) for n in range(1, len(parts)))
+
+
+def _is_lacking(module: str) -> bool:
+    libraries = grading().libraries
+    if module in sys.stdlib_module_names or library_name(module) in libraries:
+        return False
+    return not any(library_name(name) in libraries for name in _providers().get(module, []))
+
+
+_providers = cache(packages_distributions)  # slow, and needed only for an unusual import

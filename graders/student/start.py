@@ -1,0 +1,33 @@
+"""What a notebook's first cell imports. It gets the handout ready, then offers `Grader`."""
+
+import shutil
+import sys
+from importlib import invalidate_caches
+from importlib.util import find_spec
+from pathlib import Path
+
+from .stop import Stop
+
+LIBRARIES = ("matplotlib", "numpy", "otter", "pandas", "psutil", "scipy", "statsmodels")
+
+
+def _unpack_on_colab() -> None:
+    """There, this module was imported straight from the uploaded zip."""
+    archive = Path(__file__).resolve().parents[2]
+    if not archive.is_file():
+        return
+    shutil.unpack_archive(archive, format="zip")
+    for package in (__name__.rsplit(".", 2)[0], __name__.rsplit(".", 1)[0]):
+        sys.modules[package].__path__ = [str(Path(*package.split(".")).resolve())]
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != archive]
+    sys.modules["IPython"].get_ipython().run_line_magic("pip", "install -q -r requirements.txt")
+    invalidate_caches()
+
+
+_unpack_on_colab()
+if _missing := [name for name in LIBRARIES if not find_spec(name)]:
+    raise Stop(f"Run `%pip install -r requirements.txt` to get {_missing[0]}, then try again.")
+
+from .grader import Grader  # noqa: E402
+
+__all__ = ["Grader"]

@@ -1,0 +1,108 @@
+"""A written answer is whatever the student wrote under its prompt, and blank only if nothing."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import jupytext
+import nbformat
+import pytest
+from nbconvert import PythonExporter
+
+from graders.intake.files import upload_of
+from tests.notebooks import text
+
+ID = "written_two_answers"
+SAID = "The p-value assumes that the coin is fair, and it isn't."
+MORE = "She asked about the coin."
+QUOTES = '"""'
+
+
+def book(key, stub=None, *, above=(), below=(), prompt="", check=""):
+    """An otherwise right notebook. `above` and `below` are cells to put around the stub."""
+    whole = json.loads(text(key))
+    cells, at = whole["cells"], [cell.answers for cell in key.cells].index(ID)
+    cells[at]["source"] = key.cells[at].source if stub is None else stub
+    cells[at - 1]["source"].append(prompt)
+    cells[at + 1]["source"].append(check)
+    make = {"markdown": nbformat.v4.new_markdown_cell, "raw": nbformat.v4.new_raw_cell}
+    new = [[make.get(t, nbformat.v4.new_code_cell)(s) for t, s in each] for each in (above, below)]
+    cells[at : at + 1] = [*new[0], cells[at], *new[1]]
+    return json.dumps(whole)
+
+
+def read(engine, key, content, file="hw.ipynb"):
+    result = engine.grade(key, [upload_of(file, content)])
+    assert not result.held and not result.flags
+    return result.written[ID]
+
+
+WAYS = {
+    "in the string": (
+        {"stub": f"{ID} = r{QUOTES}\n{SAID}\n\n{MORE}\n{QUOTES}"},
+        f"{SAID}\n\n{MORE}",
+    ),
+    "in Markdown below": ({"below": [("markdown", SAID)]}, SAID),
+    "in a raw cell above": ({"above": [("raw", SAID)]}, SAID),
+    "as prose in a code cell": ({"below": [("code", SAID)]}, SAID),
+    "in the prompt's cell": ({"prompt": f"\n\n{SAID}"}, SAID),
+    "in the check's cell": ({"check": f"\n# {SAID}"}, f"# {SAID}"),
+    "in a comment": ({"stub": f"# {SAID}\n{ID} = r{QUOTES}\n\n{QUOTES}"}, SAID),
+    "in a comment after the name": ({"stub": f'{ID} = ""  # {SAID}'}, SAID),
+    "with a fourth quote": (
+        {"stub": f'{ID} = r{QUOTES}Is it "biased?"{QUOTES}'},
+        'Is it "biased?"',
+    ),
+    "with no closing quotes": ({"stub": f"{ID} = r{QUOTES}\n{SAID}"}, SAID),
+    "with no quotes": ({"stub": f"{ID} = {SAID}"}, SAID),
+    "after the string": ({"stub": f"{ID} = r{QUOTES}\n\n{QUOTES}\n{SAID}"}, SAID),
+    "in curly quotes": ({"stub": f"{ID} = “{SAID}”"}, SAID),
+    "under another name": ({"stub": f'answer = "{SAID}"'}, f'answer = "{SAID}"'),
+    "in two places": (
+        {"stub": f'{ID} = "{SAID}"', "below": [("markdown", MORE)]},
+        f"{SAID}\n\n{MORE}",
+    ),
+    "in a formatted string": (
+        {"stub": f'{ID} = (\n    f"It is {{1 / 4:.2f}},\\n"\n    "about $\\\\theta$."\n).strip()'},
+        "It is 0.25,\nabout $\\theta$.",
+    ),
+    "beside scratch code": ({"stub": f'{ID} = "{SAID}"', "below": [("code", "x = 1")]}, SAID),
+    "in one word of code": ({"below": [("code", "Bayesian")]}, "Bayesian"),
+    "not at all": ({"below": [("markdown", " "), ("code", "")]}, ""),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_it_is_found_however_it_was_written(way, keys, engine):
+    changes, expected = WAYS[way]
+    assert read(engine, keys["intervals"], book(keys["intervals"], **changes)) == expected
+
+
+@pytest.mark.parametrize("below", [[], [("markdown", SAID)]])
+@pytest.mark.parametrize("exporter", ["py:percent", "py:light", "nbconvert"])
+def test_it_is_found_in_an_export_to_a_script(exporter, below, keys, engine):
+    key = keys["intervals"]
+    node = nbformat.reads(book(key, below=below), 4)
+    if exporter == "nbconvert":
+        script = PythonExporter().from_notebook_node(node)[0]
+    else:
+        script = jupytext.writes(node, exporter)
+    assert read(engine, key, script, "hw.py") == (SAID if below else "")
+
+
+def test_the_lesson_of_another_build_is_not_taken_for_an_answer(keys, engine):
+    key = keys["intervals"]
+
+    def older(**changes):
+        reworded = book(key, **changes).replace("## Hand it in", "## When you are done")
+        return reworded.replace(key.build, "0123456789").replace("sentences", "short sentences")
+
+    assert read(engine, key, older()) == ""
+    assert read(engine, key, older(below=[("markdown", SAID)])) == SAID
+    assert read(engine, key, older(prompt="\nNo idea, sorry.")) == "No idea, sorry."
+
+
+def test_the_released_handout_untouched_has_no_written_answers(keys, engine):
+    handout = Path(__file__).parents[1] / "released" / "handout.zip"
+    untouched = upload_of("hw.ipynb", zipfile.Path(handout, "likelihood.ipynb").read_bytes())
+    assert set(engine.grade(keys["likelihood"], [untouched]).written.values()) == {""}
