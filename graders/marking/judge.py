@@ -15,9 +15,9 @@ from graders.errors import Held
 from graders.marking.follow_through import Marked
 from graders.marking.result import Outcome, Result
 from graders.marking.review import review, written_answers
-from graders.sandbox.failures import Failures
 from graders.marking.verdict import Ruling, observe, rule, rule_as_it_stands
 from graders.notebook.supplied import normal
+from graders.sandbox.failures import Failures
 from graders.sandbox.public_replies import public_replies
 from graders.sandbox.session import Session
 

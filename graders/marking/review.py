@@ -32,7 +32,7 @@ GONE_FROM_LIBRARY = re.compile(r"module '[\w.]+' has no attribute|was removed in
 
 
 def written_answers(key: Key, work: Work, replies: Replies) -> dict[str, str]:
-    values = {question.id: replies[question.id][0].value for question in key.written if question.is_value}
+    values = {q.id: replies[q.id][0].value for q in key.written if q.is_value}
     return {id: shorten(written_answer(key, work, id, values[id]), MAX_WRITTEN) for id in values}
 
 

@@ -1,9 +1,9 @@
 """How `grader` shows things in a notebook: as cards, with plain text to fall back on."""
 
 from collections.abc import Sequence
-from textwrap import indent
 from dataclasses import dataclass
 from html import escape
+from textwrap import indent
 from urllib.parse import quote
 from uuid import uuid4
 

@@ -15,7 +15,7 @@ from . import packing
 from .cards import Progress, Section, Summary
 from .grading import grading
 from .history import History
-from .rehearsal import rehearse, short_limits
+from .rehearsal import rehearse, stage
 from .saving import Saved, on_screen
 from .stop import Stop
 from .summary import sections
@@ -38,22 +38,18 @@ def hand_in(
     """`notebook` overrides the one on the screen. `pdf` has Otter's options, if one is wanted."""
     try:
         target.unlink(missing_ok=True)  # first, so that no failure leaves an old one to hand in
-        saved = on_screen(FOLDER, public.handout().name, history, progress.say)
-        if notebook:
-            saved = Saved(notebook, notebook.read_bytes())
-        own = packing.own_files("\n".join(saved.code), FOLDER)
-        packed = {saved.path.name: saved.content}
-        for name, content in packing.contents([*own, *files], FOLDER).items():
-            if name not in grading().data:
-                packed.setdefault(name, content)
-        remarks = [] if pdf is None else _add_pdf(packed, saved, pdf, progress)
-        progress.say(f"Running {saved.path.name} from the top, as grading will…")
-        submission = packing.zipped(packed)
-        rehearsal = rehearse(submission, short_limits(history.slowest), progress.say)
+        with stage() as sandbox:
+            saved = on_screen(FOLDER, public.handout().name, history, progress.say)
+            saved = Saved(notebook, notebook.read_bytes()) if notebook else saved
+            packed = _files_to_pack(saved, files)
+            remarks = [] if pdf is None else _add_pdf(packed, saved, pdf, progress)
+            progress.say(f"Running {saved.path.name} from the top, as grading will…")
+            submission = packing.zipped(packed)
+            rehearsal = rehearse(submission, sandbox, history, progress.say)
         parts = (*sections(rehearsal, names, history), *remarks)
         _write(target, submission)
     except Held as cause:
-        raise Stop(f"No zip was made, since grading would refuse the notebook: {cause}.") from None
+        raise Stop(f"No zip was made, since grading could not take it: {cause}.") from None
     except OSError as error:
         raise Stop(f"No zip was made. {error}") from None
     more = [f"{len(packed) - MOST_NAMED} more files"] * (len(packed) > MOST_NAMED)
@@ -65,6 +61,12 @@ def hand_in(
         parts,
         link and inside,
     )
+
+
+def _files_to_pack(saved: Saved, extra: Iterable[Path]) -> dict[str, bytes]:
+    own = packing.contents([*packing.own_files("\n".join(saved.code), FOLDER), *extra], FOLDER)
+    left_out = {saved.path.name, *grading().data}
+    return {saved.path.name: saved.content} | {n: own[n] for n in own if n not in left_out}
 
 
 def _add_pdf(

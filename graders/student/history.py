@@ -11,7 +11,7 @@ from IPython.core.getipython import get_ipython
 
 from ..checks.program import Program
 from ..notebook import public
-from ..notebook.supplied import stub_of
+from ..notebook.supplied import normal, stub_of
 
 DEPRECATIONS = (DeprecationWarning, FutureWarning)
 
@@ -25,7 +25,8 @@ class History:
         self._ids: dict[int, str | None] = {}  # the editor's, for the same cells
         self.program = Program(self._cells, [q.id for q in public.handout().questions], {})
         self.deprecated: dict[str, str] = {}  # a line of the student's, and what it was warned of
-        self.slowest = 0.0  # the CPU seconds of the slowest cell that ran to its end
+        self.slowest = 0.0  # in CPU seconds, of the cells that ran to their end
+        self.finished: set[str] = set()  # those cells, as `normal` writes them
         self._kept: dict[str, Any] = {}
         self._began = time.process_time()
         self._show_warning = warnings.showwarning
@@ -63,6 +64,7 @@ class History:
             print(f"This cell is untouched, so {name} stays as another cell defined it.")
         self._kept = {}
         if result.success:
+            self.finished.add(normal(result.info.raw_cell))
             self.slowest = max(self.slowest, time.process_time() - self._began)
 
     def _is_answered_elsewhere(self, name: str, id: str | None) -> bool:

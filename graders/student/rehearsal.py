@@ -1,7 +1,7 @@
 """Runs the zip's own contents with grading's own runner, and says how each answer fares."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -13,6 +13,7 @@ from ..intake.work import find_work
 from ..intake.written import written_answer
 from ..notebook import public
 from ..notebook.public import Note
+from ..notebook.supplied import normal
 from ..sandbox.failures import Failures, without_cell_number
 from ..sandbox.launch import Child
 from ..sandbox.public_replies import public_replies
@@ -20,6 +21,7 @@ from ..sandbox.sandbox import Sandbox
 from ..sandbox.session import Session
 from ..settings import Limits
 from .grading import grading
+from .history import History
 
 SHORTEST_LIMIT = 2  # CPU seconds
 
@@ -32,20 +34,20 @@ class Rehearsal:
     failures: Failures
 
 
-def short_limits(slowest_cell: float) -> Limits:
-    """Enough for any cell that has run to its end here, so that a loop is found in seconds."""
-    full, seconds = grading().limits, round(SHORTEST_LIMIT + 2 * slowest_cell)
-    return replace(
-        full,
-        cell_seconds=min(seconds, full.cell_seconds),
-        call_seconds=min(seconds, full.call_seconds),
-    )
+@contextmanager
+def stage() -> Iterator[Sandbox]:
+    """Where rehearsals run. Open it early: where it can, it loads libraries in the meantime."""
+    with closing(Sandbox(means=[], hidden=[], single=True)) as sandbox:
+        sandbox.expect(public.handout().setup)
+        yield sandbox
 
 
-def rehearse(submission: bytes, limits: Limits, say: Callable[[str], None]) -> Rehearsal:
+def rehearse(
+    submission: bytes, sandbox: Sandbox, history: History, say: Callable[[str], None]
+) -> Rehearsal:
     """It raises Held where grading would."""
-    key = public.handout()
-    work = find_work(read_files([upload_of("submission.zip", submission)], limits), key, limits)
+    key, full = public.handout(), grading().limits
+    work = find_work(read_files([upload_of("submission.zip", submission)], full), key, full)
     work = replace(work, beside=[*_course_files(), *work.beside])
 
     def launch() -> Child:
@@ -53,13 +55,28 @@ def rehearse(submission: bytes, limits: Limits, say: Callable[[str], None]) -> R
             say("Some code had to be stopped. Running the notebook again without it…")
         return sandbox.launch()
 
-    with closing(Sandbox(means=[], hidden=[], single=True)) as sandbox:
+    for limits in (_short(full, history.slowest), full):
         session = Session(key, work, limits, [], launch, sandbox.scratch)
         with closing(session):
             replies, _ = public_replies(key, session)
+        # A cell that has ended in the kernel is unlikely to be endless, so it gets its full time.
+        stopped = {normal(session.cells.get(cell, "")) for cell, _ in session.skipped}
+        if not stopped & {*history.finished, *key.supplied}:
+            break
+        say("A cell is slow. Running the notebook again, with all the time that grading allows…")
     failures = Failures(session)
     notes = {q.id: _note(q, replies[q.id], session, failures) for q in key.questions}
     return Rehearsal(notes, replies, session, failures)
+
+
+def _short(full: Limits, slowest_cell: float) -> Limits:
+    """Enough for the student's cells so far, and little enough to find a loop in seconds."""
+    seconds = round(SHORTEST_LIMIT + 2 * slowest_cell)
+    return replace(
+        full,
+        cell_seconds=min(seconds, full.cell_seconds),
+        call_seconds=min(seconds, full.call_seconds),
+    )
 
 
 def _note(question: Question, replies: list[Reply], session: Session, failures: Failures) -> Note:

@@ -1,14 +1,14 @@
 """The handout's `grader`, in a kernel of its own."""
 
-import json
+import shutil
+from pathlib import Path
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
-from graders.authoring.build import build
-from tests.notebooks import question
+from graders.authoring.build import write
+from tests.notebook.kernel import kernel, start
 
+RELEASED = Path(__file__).parents[1] / "released"
 # A stand-in for Colab, which has the upload dialog and a pip of its own.
 COLAB = """
 import sys, types
@@ -19,32 +19,82 @@ get_ipython().register_magic_function(lambda line: print("pip", line), magic_nam
 """
 
 
-@pytest.fixture
-def run(keys, settings, engine, tmp_path):
-    build(keys["axioms"], settings, tmp_path, engine)
-    (tmp_path / "empty").mkdir()
-
-    def run(folder, sources):
-        book = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
-        NotebookClient(book, resources={"metadata": {"path": tmp_path / folder}}).execute()
-        return [json.dumps(cell.outputs) for cell in book.cells]
-
-    return run
+@pytest.fixture(scope="module")
+def built(keys, settings, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    for name in ("axioms", "likelihood"):
+        write(keys[name], settings, folder)
+    (folder / "empty").mkdir()
+    return folder
 
 
-def start(key):
-    return next(cell.source for cell in key.cells if "Grader(" in cell.source)
+@pytest.fixture(scope="module")
+def run(keys, built):
+    """In a folder where two more handouts have been unzipped, one of them as first released."""
+    folder = built / "axioms" / "student"
+    shutil.unpack_archive(RELEASED / "handout.zip", folder)
+    shutil.unpack_archive(built / "likelihood" / "likelihood.zip", folder)
+    with kernel(folder) as run:
+        assert run(start(keys["axioms"])) == run(keys["axioms"].setup) == ""
+        yield run
 
 
-def test_on_colab_the_first_cell_takes_the_zip_and_the_last_says_how_to_download(keys, run):
-    _, first, last = run("empty", [COLAB, start(keys["axioms"]), "grader.export()"])
-    assert "pip install -q -r requirements.txt" in first
+def test_on_colab_the_first_cell_takes_the_zip_and_the_last_says_how_to_download(keys, built):
+    with kernel(built / "empty") as run:
+        assert "Unzip all of axioms.zip" in run(start(keys["axioms"]))
+        assert run(COLAB, start(keys["axioms"])) == "pip install -q -r requirements.txt"
+        last = run("grader.export()")
     assert "odds: not answered yet" in last and "File > Download" in last
+
+
+def test_handouts_share_a_folder(keys, run):
+    """The released notebook's checks run through the tests of the newer one unzipped over it."""
+    right = keys["likelihood"].question("grid_mle").solution
+    for package in ("stat418_likelihood.student.start", "stat418_checks.notebook.grader"):
+        run(f"from {package} import Grader as Other\nother = Other('likelihood')", right)
+        assert run("other.check('grid_mle')").startswith("grid_mle: passed")
+    assert run("grader.check('odds')").startswith("odds: not")
+
+
+def test_results_are_otters(keys, run):
+    key = keys["axioms"]
+    odds = key.question("odds")
+    run(odds.solution, "right, blank = grader.check('odds'), grader.check('odds', {})")
+    assert run("right.passed_all, right.grade, blank.passed_all") == "(True, 1, False)"
+    assert "All test cases passed" in run("right.summary()")
+    run("every = grader.check_all()")
+    assert float(run("every.get_score('odds')")) == odds.points
+    assert float(run("every.possible")) == sum(question.points for question in key.questions)
+    assert "<b>odds</b>: passed" in run("every", form="text/html")
+    assert run("grader.check('ods')") == "This assignment has no question 'ods'."
+
+
+def test_an_untouched_stub_does_not_replace_an_answer_above_it(keys, run):
+    key = keys["axioms"]
+    for cell in (cell for cell in key.cells if cell.answers):
+        assert "is untouched" in run(key.question(cell.answers).solution, cell.source)
+        assert run(f"grader.check({cell.answers!r}).passed_all") == "True", cell.answers
+
+
+def test_a_check_refuses_what_grading_will(run):
+    def check(*cells):
+        return run(*cells, "grader.check('p_even')")
+
+    right = "p_even = " + run("p_even")
+    old = "import warnings\ndef old(): warnings.warn('old is going', FutureWarning, stacklevel=2)"
+    assert "passed" in check(old, "old()", right)  # the answer does not rest on that call
+    said = check("warnings.simplefilter('ignore')", f"none = old()\n{right} + bool(none)")
+    assert "not right yet" in said and "none = old()" in said and "old is going" in said
+    assert "passed" in check(f"none = None\n{right} + bool(none)")
+    assert "It needs pytest" in check("import pytest as pt", f"{right} + (not pt)")
+    assert "passed" in check("import fractions, PIL", f"{right} + (not (fractions and PIL))")
+    assert "numpy.trapz" in check("import numpy as n", f"{right} if n else n.trapz")
+    assert "passed" in check(f"{right} if hasattr(n, 'trapezoid') else n.trapz")
 
 
 def test_checks_read_like_notes(keys, run):
     key = keys["axioms"]
-    payoffs = question(key, "bet_payoffs").solution
+    payoffs = key.question("bet_payoffs").solution
     steps = {
         "def odds(p): raise TypeError('<b>')\ngrader.check('odds')": "TypeError: &lt;b&gt;",
         "def odds(p): __import__('sys').exit(1)\ngrader.check('odds')": "SystemExit",
@@ -56,9 +106,9 @@ def test_checks_read_like_notes(keys, run):
         "p_above_four = 0.33\ngrader.check('p_above_four')": "rounded too far",
         "concept_coherence = 'a'\ngrader.check('concept_coherence')": "Only the form",
         "concept_coherence = 3\ngrader.check('concept_coherence')": "one letter",
-        "import otter\notter.Notebook(None, 'student/tests').check('p_even')": "cases passed",
+        "import otter\notter.Notebook(None, 'student/tests').check('p_even')": "passed!",
     }
-    _, _, *shown = run("axioms/student", [start(key), key.setup, *steps])
+    shown = [run(step, form="text/html") or run(step) for step in steps]
     for (step, expected), output in zip(steps.items(), shown, strict=True):
         assert expected in output, step
     assert "0.3333" not in "".join(shown)

@@ -1,0 +1,118 @@
+"""The last cell, where nothing saves the notebook for the student."""
+
+import base64
+import json
+import random
+import zipfile
+from types import SimpleNamespace
+
+import pytest
+
+from graders.authoring.build import write
+from graders.intake.files import uploads_in
+from tests.notebook.kernel import kernel, save, work
+from tests.notebooks import cells, lost
+
+ID = "wilson_interval"  # no other answer builds on it
+
+
+@pytest.fixture(scope="module")
+def running(keys, settings, tmp_path_factory):
+    built = tmp_path_factory.mktemp("hand-in")
+    write(keys["intervals"], settings, built)
+    folder = built / "intervals" / "student"
+    with kernel(folder) as run:
+        yield folder, run
+
+
+@pytest.fixture
+def student(running, keys):
+    """`does` runs and saves a right notebook with those changes."""
+    (folder, run), key = running, keys["intervals"]
+    file, zip = folder / "mine.ipynb", folder / "intervals-submission.zip"
+
+    def does(**changes):
+        save(file, cells(key, **changes))
+        run(*work(cells(key, **changes)))
+
+    return SimpleNamespace(key=key, folder=folder, file=file, zip=zip, run=run, does=does)
+
+
+def test_no_zip_is_left_while_the_file_differs_from_what_was_run(student):
+    student.does()
+    student.zip.write_text("an earlier one")
+    said = student.run("coin_mean = 0.5", "grader.export()")
+    assert said.startswith("mine.ipynb does not have coin_mean as you last ran it.")
+    assert "\n" not in said and not student.zip.exists()
+
+
+def test_the_zip_has_their_own_files_and_the_card_says_what_was_checked(student, engine):
+    key, folder = student.key, student.folder
+    (folder / "utils").mkdir()
+    (folder / "utils" / "helpers.py").write_text(
+        f"import math\nimport numpy as np\nfrom scipy import stats\n{key.question(ID).solution}"
+    )
+    (folder / "heads.txt").write_text("15")
+    (folder / "notes.md").write_text("for the TA")
+    (folder / "diary.txt").write_text("not for the TA")
+    student.does(
+        **{ID: f"from utils.helpers import {ID}"},
+        coin_mean="coin_mean = int(open('heads.txt').read()) / 22",
+    )
+    said = student.run("grader.export(files=['notes.md'])")
+    checked = sum(bool(question.public) for question in key.questions)
+    assert said.startswith("Hand in intervals-submission.zip")
+    assert f"Checked and right: {checked} of {len(key.questions)}" in said
+    assert all(q.id in said.partition("Only filled in")[2] for q in key.questions if not q.public)
+    packed = {"mine.ipynb", "utils/helpers.py", "heads.txt", "notes.md"}
+    assert set(zipfile.ZipFile(student.zip).namelist()) == packed
+    assert lost(key, engine.grade(key, uploads_in(student.zip))) == set()
+
+
+def test_what_the_zip_would_lose_is_said_with_its_cause(student, engine, tmp_path):
+    (tmp_path / "far.py").write_text(f"def {ID}(k, n, level=0.95): return 0, 1")
+    student.run("heads = 15", f"import sys; sys.path.append({str(tmp_path)!r})")
+    changes = {ID: f"from far import {ID}", "coin_mean": "coin_mean = heads / 22"}
+    student.does(**changes)
+    save(student.file, cells(student.key, first=["# Oops\nimport os\nos._exit(1)"], **changes))
+    said = student.run("grader.export()")
+    assert "Not right yet: 2 of" in said and "No module named 'far'" in said
+    assert "begins `coin_mean = heads / 22`, Python raised NameError" in said
+    assert "begins `# Oops`, a statement was left out: it crashed" in said
+    assert "cell 1" not in said.lower()
+    assert lost(student.key, engine.grade(student.key, uploads_in(student.zip))) == set(changes)
+
+
+@pytest.mark.slow
+def test_a_cell_that_is_slow_only_from_the_top_is_given_grading_s_time(student):
+    slow = "import time\nwhile 'warm' not in dir() and time.process_time() < 9: pass"
+    student.run("warm = True")
+    student.does(first=[slow])
+    assert "left out" not in student.run("grader.export()")
+
+
+@pytest.mark.slow
+def test_with_no_latex_there_is_a_sentence_and_a_good_zip(student):
+    student.does()
+    student.run("import os; path, os.environ['PATH'] = os.environ['PATH'], ''")
+    said = student.run("grader.export(pdf=True, export_path='hw.zip')")
+    student.run("os.environ['PATH'] = path")
+    assert said.startswith("Hand in hw.zip") and "No PDF could be made" in said
+    assert zipfile.ZipFile(student.folder / "hw.zip").testzip() is None
+    assert "no_such.txt" in student.run("grader.export(files=['no_such.txt'])")
+
+
+@pytest.mark.slow
+def test_30_mb_of_images_are_graded_and_more_is_refused_before_it_is_handed_in(student, engine):
+    def with_images(megabytes):
+        book = json.loads(student.file.read_bytes())
+        image = base64.b64encode(random.Random(0).randbytes(megabytes * 10**6)).decode()
+        book["cells"][-2]["outputs"] = [{"data": {"image/png": image}}]
+        student.file.write_text(json.dumps(book))
+        return student.run("grader.export()")
+
+    student.does()
+    assert with_images(30).startswith("Hand in")
+    result = engine.grade(student.key, uploads_in(student.zip))
+    assert not result.held and lost(student.key, result) == set()
+    assert "larger than 50 MB" in with_images(40) and not student.zip.exists()
