@@ -103,9 +103,9 @@ def test_nothing_follows_through_an_answer_that_is_right(engine, keys):
     assert lost(key, grade(engine, key, **typed, **{WALD: afresh})) == set(typed)
 
 
-def test_a_written_answer_that_is_not_text_is_flagged(engine, keys):
+def test_a_written_answer_that_is_not_text_is_still_shown(engine, keys):
     id = keys["axioms"].written[0].id
-    assert id in grade(engine, keys["axioms"], **{id: f"{id} = 'My answer',"}).flags[0]
+    assert "Mine" in grade(engine, keys["axioms"], **{id: f"{id} = 'Mine',"}).written[id]
 
 
 def test_follow_through_never_lowers_a_score(engine, keys):

@@ -159,7 +159,6 @@ def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
         expect(lab.last).to_contain_text(said)
     expect(lab.last).to_contain_text(re.compile(r"graded later: 1 of \d+written_two_answers"))
     expect(lab.last).to_contain_text(re.compile(rf"{choice.id}\s+It was .* when you last ran it"))
-    look(lab, "summary")
     result = engine.grade(key, uploads_in(lab.zip))
     assert outcome(result, "estimate").verdict == outcome(result, choice.id).verdict == "right"
     assert outcome(result, "beta_posterior").mistake == "n for n - k"
@@ -176,7 +175,6 @@ def test_where_it_cannot_save_it_waits_and_an_interruption_leaves_no_zip(lab):
     do(lab.page, "notebook:interrupt-kernel")
     said = "Handing in was interrupted, so there is no zip. Run this cell again."
     expect(lab.last).to_have_text(said)
-    look(lab, "interrupted")
     assert not lab.zip.exists()
 
     lab.start_handing_in()
@@ -205,10 +203,3 @@ def test_loops_that_were_interrupted_are_named_by_their_text(lab):
     expect(lab.last).to_contain_text("the cell that begins `tries = open('a', 'w')`, a statement")
     expect(lab.last).to_contain_text(re.compile(r"z_test\(.*was stopped"))
     expect(lab.last).to_contain_text("Grading allows 30 s for a cell")
-    look(lab, "loops")
-
-
-def look(lab, name):
-    lab.page.set_viewport_size({"width": 1200, "height": 1000})
-    lab.last.scroll_into_view_if_needed()
-    lab.page.screenshot(path=f"/tmp/student-{name}.png")
