@@ -19,7 +19,7 @@ def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path,
     grades = {first_name: grade for _, first_name, _, grade, _ in rows}
     assert grades["Rita"] == "100" and 90 < float(grades["Sam"]) < 100
     waiting = {name for name, grade in grades.items() if not grade}
-    assert waiting == {"Pat", "Tru", "Noah", *LEFT_TO_MARK}
+    assert waiting == {"Pat", "Tru", "Uma", "Noah", *LEFT_TO_MARK}
     assert capsys.readouterr().out.endswith(f"stat418 mark {tmp_path / 'grades'}\n")
     assert (tmp_path / "mine.txt").read_text() == "kept"
 

@@ -31,13 +31,29 @@ FIRST_NAMES = ("Amara", "Bo", "Chloé", "Dev", "Emeka", "Farah", "Goran", "Hana"
 LAST_NAMES = ("Example", "Madeup", "Placeholder", "Sample")
 LEFT_TO_MARK = ("Amara", "Hana")
 ABSENTEE = "Noah Noshow"
+LATE = "Lena Latecomer"
+# Written as a student would write them, for the course that has these questions.
+SLIPS = {
+    "wald_interval": """\
+def wald_interval(k, n, level=0.95):
+    p, se = estimate(k, n)
+    z = stats.norm.ppf(level)
+    return max(0, p - z * se), min(1, p + z * se)""",
+    "wilson_interval": """\
+def wilson_interval(k, n, level=0.95):
+    p, z = k / n, stats.norm.ppf((1 + level) / 2)
+    centre = p + z**2 / (2 * n)
+    half = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n))
+    scale = 1 + z**2 / n
+    return (centre - half) / scale, (centre + half) / scale""",
+}
 
 
 def demo(out: Path, settings: Settings) -> None:
     built, graded = out / "dist", out / "grades"
     download, gradebook = out / "made-up-download.zip", out / "made-up-gradebook.csv"
-    filled = out / "gradebook-to-upload.csv"
-    _claim(out, [built, graded, download, gradebook, filled])
+    late, filled = out / "made-up-late.zip", out / "gradebook-to-upload.csv"
+    _claim(out, [built, graded, download, late, gradebook, filled])
 
     with Engine(settings.limits, confined=can_confine()) as engine:
         say(f"1. Building {', '.join(catalog.names(settings.course))}.")
@@ -48,12 +64,17 @@ def demo(out: Path, settings: Settings) -> None:
         key = replace(key, title=f"{key.title} (a made-up class)")
         students = _made_up_class(key)
         _write_download(download, students)
-        _write_gradebook(gradebook, key, [*students, ABSENTEE])
+        _write_download(
+            late, {LATE: [(f"{key.name}.ipynb", made_up_notebook(key, Random(2)))]}, 2001
+        )
+        _write_gradebook(gradebook, key, [*students, LATE, ABSENTEE])
         say(f"2. Grading a made-up class: stat418 grade {key.name} {download} -o {graded}")
         grade_class(key, engine, [download], graded, os.cpu_count() or 1, settings.limits)
-    say(f"3. Making up marks for the written answers in {graded / MARKS}, as a TA would in Excel.")
+        say(f"3. Adding a late arrival: stat418 grade {key.name} {late} -o {graded}")
+        grade_class(key, engine, [late], graded, 1, settings.limits)
+    say(f"4. Making up marks for the written answers in {graded / MARKS}, as a TA would in Excel.")
     _mark(graded / MARKS)
-    say(f"4. Exporting: stat418 export {graded} --gradebook {gradebook} -o {filled}")
+    say(f"5. Exporting: stat418 export {graded} --gradebook {gradebook} -o {filled}")
     export(graded, filled, gradebook, None)
     say("")
     say("Open these:")
@@ -81,6 +102,8 @@ def _made_up_class(key: Key) -> dict[str, list[tuple[str, str]]]:
     students = {
         "Rita Right": [(file, filled_in(key, right))],
         "Finn Followthrough": [(file, filled_in(key, right | _costliest_slip(key)))],
+        "Sky Slipup": [(file, filled_in(key, right | SLIPS))],
+        "Uma Untouched": [(file, filled_in(key, {}))],
         "Sam Syntax": [(file, filled_in(key, right | {last: f"{last} = (1 +"}))],
         "Remy Resubmits": [(file, filled_in(key, {})), (file, made_up_notebook(key, rng))],
         "Pat Printout": [(f"{key.name}.pdf", "%PDF-1.7\n")],
@@ -101,13 +124,15 @@ def _costliest_slip(key: Key) -> dict[str, str]:
     return {id: slips[id] for id in most_used}
 
 
-def _write_download(path: Path, students: dict[str, list[tuple[str, str]]]) -> None:
+def _write_download(
+    path: Path, students: dict[str, list[tuple[str, str]]], first: int = 1001
+) -> None:
     """In Brightspace's layout."""
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for number, (name, attempts) in enumerate(students.items()):
             for day, (file, text) in enumerate(attempts, start=19):
                 when = f"Sep {day}, 2025 {1 + number % 11}{number * 7 % 60:02} PM"
-                folder = f"{1001 + number}-418 - {name} - {when}"
+                folder = f"{first + number}-418 - {name} - {when}"
                 archive.writestr(f"{folder}/{file}", text)
 
 

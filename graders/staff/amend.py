@@ -43,7 +43,7 @@ def merge_marks(path: Path, other: Path) -> None:
     with opened(path) as folder:
         marks, warning = open_marks(folder)
         say_list("Warning", filter(None, [warning]))
-        taken, disputed = merge(marks, other)
+        taken, disputed = merge(folder, marks, other)
         save_marks(folder, marks)
         publish(folder)
         advice = f"These stay as they are in {marks.path}. Change any that should not."

@@ -52,7 +52,7 @@ def save_marks(folder: Folder, marks: MarksFile) -> None:
     write(folder.path / LAST_SEEN, marks.on_disk)
 
 
-def merge(marks: MarksFile, other: Path) -> tuple[int, list[str]]:
+def merge(folder: Folder, marks: MarksFile, other: Path) -> tuple[int, list[str]]:
     """Takes the marks that only the other copy has. Returns how many, and any disputes."""
     theirs = MarksFile(other, marks.assignment, marks.roll)
     taken, disputed = 0, []
@@ -61,6 +61,8 @@ def merge(marks: MarksFile, other: Path) -> tuple[int, list[str]]:
         if not (ours := marks.mark(place)):
             row = tuple(cells.get(column, "") for column in marks.sheet.columns)
             marks.restore(place, row)
+            if not mark.version and place[0] != SAVED and folder.record(place[0]).attempts[1:]:
+                mark = replace(mark, version=UNKNOWN)  # it may be about any of their attempts
             marks.give(place, mark)  # with this file's decimal mark
             taken += place[0] != SAVED
         elif _differs(mark, ours):

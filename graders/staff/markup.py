@@ -53,13 +53,21 @@ def from_markdown(text: str) -> Markup:
     return Markup(MARKDOWN.render(MATHS.sub(lambda m: m[1] or _plain_maths(m[2] or m[3]), text)))
 
 
+def with_code(message: str) -> Markup:
+    """A message's `names` and its indented lines, which quote code, in the type of code."""
+    quoted = r"`([^`\n]+)`|^( {2,}\S.*)$"
+    return Markup(re.sub(quoted, r"<code>\1\2</code>", str(escape(message)), flags=re.MULTILINE))
+
+
 def _plain_maths(tex: str) -> str:
     """The simple TeX of a prompt as plain text, since the pages load no typesetter."""
     tex = re.sub(r"\\(?:text|mathrm|operatorname)\{([^{}]*)\}", r"\1", tex)
-    tex = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)", tex)
+    tex = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1) / (\2)", tex)
+    tex = re.sub(r"(?<= / )\((\w+)\)", r"\1", tex)
     tex = re.sub(r"\\([a-zA-Z]+)", lambda name: _symbol(name[1]), tex)
     tex = re.sub(r"\\hat *\{?(\w)\}?", "\\1\u0302", tex)
     tex = re.sub(r"_\{?(\d)\}?", lambda digit: "₀₁₂₃₄₅₆₇₈₉"[int(digit[1])], tex)
+    tex = re.sub(r"\^\{?(\d)\b\}?", lambda digit: "⁰¹²³⁴⁵⁶⁷⁸⁹"[int(digit[1])], tex)
     return re.sub(r"([*_])", r"\\\1", re.sub(r"\\[ ,;]", " ", tex))
 
 

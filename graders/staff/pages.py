@@ -14,7 +14,7 @@ from .files import replacing, text_as_name, write
 from .folder import Folder
 from .grade import Grade
 from .marks_file import MarksFile
-from .markup import from_markdown, highlighted
+from .markup import from_markdown, highlighted, with_code
 from .reckoning import Reckoner
 from .students import Record
 from .terminal import count, figure
@@ -38,6 +38,7 @@ TEMPLATES.filters |= {
     "counted": count,
     "highlighted": highlighted,
     "markdown": from_markdown,
+    "with_code": with_code,
 }
 
 

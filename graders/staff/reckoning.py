@@ -27,14 +27,24 @@ class Contender:
     days_late: int
     penalty: float
 
-    def worth(self, guesses: dict[str, Mark]) -> float:
-        """An answer with no score is taken to earn the guess for its question, or else it all."""
+    def worth(self, marks: dict[str, Mark]) -> float:
+        """For choosing among attempts. A mark is guessed to hold for every attempt's answer, or
+        else marking one attempt would hand the choice to another, and so on for ever.
+        """
 
         def score(line: Line) -> float:
-            guess = guesses.get(line.question.id, Mark()).points
-            return next(x for x in (line.score, guess, line.question.points) if x is not None)
+            if not (line.outcome or line.answer or line.figure):
+                return (line.score or 0) if line.lifted else 0
+            guess = None if line.lifted else marks.get(line.question.id, Mark()).points
+            return next(x for x in (guess, line.score, line.question.points) if x is not None)
 
         return round(sum(map(score, self.lines)) - self.penalty, 2)
+
+    @property
+    def ceiling(self) -> float:
+        """If every answer that has no score earned all of its points."""
+        scores = (x.question.points if x.score is None else x.score for x in self.lines)
+        return round(sum(scores) - self.penalty, 2)
 
     @property
     def answered(self) -> int:
@@ -174,7 +184,7 @@ class Reckoner:
             return
         for other in contenders:
             is_rival = other.attempt.time > attempt.time or other.penalty < chosen.penalty
-            if is_rival and (best := other.worth({})) > chosen.worth({}):
+            if is_rival and (best := other.ceiling) > chosen.ceiling:
                 why = other.result.held or "it has an answer that nobody has marked"
                 yield f"The attempt of {other.attempt.time} could earn {figure(best)} ({why})"
 

@@ -31,7 +31,8 @@ submission_11:
   - :name: Cy Fox
     :email: cy@example.edu
   :created_at: 2024-09-20 13:05:59.123456000 Z
-  :score: 0.0
+  :output: !binary |-
+    4pyT
 submission_12:
   :submitters:
   - :name: Bo Wu

@@ -48,6 +48,13 @@ def test_a_late_written_answer_is_marked_before_the_best_attempt_is_known(week):
         assert week.totals() == {ANN: total}
 
 
+def test_an_override_does_not_hand_the_choice_back_and_forth(week):
+    week.grade({ann("20 105 PM"): work(bayes=3), ann("20 205 PM"): work(bayes=4)})
+    set_policy(week.out, **DUE)
+    week.mark(ANN, "bayes", 0)
+    assert week.totals() == week.totals() == {ANN: "2"}
+
+
 def test_an_unreadable_attempt_that_was_on_time_is_a_doubt(week, capsys):
     week.grade({ann("20 105 PM", "hw.pdf"): "", ann("21 105 PM"): work()})
     set_policy(week.out, **DUE)

@@ -1,6 +1,6 @@
 // The server draws each card and keeps every mark. This file keeps only the TA's place.
 const QUEUE = "-queue";
-const SECTIONS = { written: "Written answers", code: "Wrong code" };
+const SECTIONS = { written: "Written answers", code: "Wrong code (optional)" };
 const $ = (selector) => document.querySelector(selector);
 
 let piles = [];
@@ -78,6 +78,7 @@ async function openPile(id, near) {
   const same = cards.findIndex((card) => card.subject === near?.subject && card.students.includes(near.students[0]));
   await showCard(same >= 0 ? same : Math.max(0, cards.findIndex((card) => !card.done)));
   await showPiles();
+  $("#piles [aria-current=true]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 async function showCard(number) {
