@@ -45,8 +45,8 @@ def work_and_hand_in(built, home):
             stub.source = worked[check.source].source
     nbformat.write(notebook, path)
     NotebookClient(notebook, timeout=300).execute(cwd=path.parent)
-    shown = [json.dumps(cell.outputs) for cell in notebook.cells if cell.source in checks]
-    assert len(shown) > 5 and not any("not answered" in each.lower() for each in shown), shown
+    shown = json.dumps([cell.outputs for cell in code_cells(notebook)]).lower()
+    assert "passed" in shown and "not answered" not in shown and "not right" not in shown, shown
     (handed_in,) = path.parent.glob("*.zip")
     return handed_in, notebook
 
