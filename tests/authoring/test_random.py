@@ -11,7 +11,7 @@ from graders.checks.plain import plain
 from graders.errors import UserError
 from graders.settings import Settings
 from tests.authoring.courses import course, key_of, marked
-from tests.bench.random_styles import TASKS
+from tests.bench.random_styles import TASKS, metropolis
 
 SAMPLERS = """
     def sample(n, rng):
@@ -82,6 +82,13 @@ def test_any_other_value_is_wrong_with_a_reason(kind, junk):
     for got in (plain(junk), [plain(junk)] * spread.RUNS):
         found = kind.compare(got, against)
         assert not found.right and found.complaint
+
+
+def test_a_single_chain_may_linger_in_a_tail_but_not_have_another_target():
+    against = kinds.DRAWS.calibrate(lambda n: metropolis(np.random.default_rng(n)), repeated=False)
+    chain = metropolis(np.random.default_rng(0))
+    assert kinds.DRAWS.compare(chain[:-30] + [15 + n / 9 for n in range(30)], against).right
+    assert not kinds.DRAWS.compare([2 * x for x in chain], against).right
 
 
 def test_parts_are_matched_by_label_or_else_in_order():

@@ -16,7 +16,7 @@ from graders.checks.plain import plain
 from graders.checks.spread import RUNS
 from tests.bench.random_styles import TASKS
 
-CALIBRATIONS, TRIALS = 20, 4
+CALIBRATIONS, TRIALS, VALUES = 20, 4, 150
 seeds = count(10**6)
 
 
@@ -34,6 +34,15 @@ def passes(task):
     return passed
 
 
+def values_refused(task):
+    """A named value is a single run. These are the reference's own, so all are honest."""
+    kind, refused = getattr(kinds, task.kind), 0
+    for _ in range(CALIBRATIONS):
+        against = kind.calibrate(lambda number: run(task.reference), repeated=False)
+        refused += sum(not kind.compare(run(task.reference), against).right for _ in range(VALUES))
+    return refused
+
+
 def main():
     totals = Counter()
     for name, task in TASKS.items():
@@ -46,6 +55,10 @@ def main():
     honest, refused, wrong, missed = totals.values()
     print(f"{honest} honest styles: {refused} of {honest * CALIBRATIONS * TRIALS} trials refused")
     print(f"{wrong} wrong answers: {missed} of {wrong * CALIBRATIONS} trials passed")
+    # The ends of a median's interval take too few values, so `build` refuses it as a named value.
+    tasks = [task for name, task in TASKS.items() if "median" not in name]
+    values = len(tasks) * CALIBRATIONS * VALUES
+    print(f"Named values: {sum(map(values_refused, tasks))} of {values} refused")
 
 
 if __name__ == "__main__":

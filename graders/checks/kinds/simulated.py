@@ -77,7 +77,10 @@ class Simulated(Kind):
         varies = max(Counter(map(_rounded, measured)).values()) <= COMMONEST * len(runs)
         if not (varies or repeated):
             raise ValueError("it takes too few values to judge one run by; ask for a function.")
-        spreads = [[*Spread.of(values)] for values in zip(*measured, strict=True)]
+        found = [Spread.of(values) for values in zip(*measured, strict=True)]
+        if not repeated:
+            found = _evened(found, [each.is_share for each in _measure(runs[0], cuts)])
+        spreads = [[*spread] for spread in found]
         return Calibration(
             sizes=sizes, cuts=cuts, spreads=spreads, varies=varies, repeated=repeated
         )
@@ -217,6 +220,19 @@ def _measure(columns: Columns, cuts: dict[str, list[float]]) -> Iterator[Statist
         if name not in cuts:  # it may be rounded to four decimals, unless it is tiny
             yield Statistic(name, column[0], min(1e-4, 1e-3 * abs(column[0])) + 1e-12)
     yield from statistics({name: columns[name] for name in cuts}, cuts)
+
+
+def _evened(spreads: list[Spread], are_shares: list[bool]) -> list[Spread]:
+    """With every share as wide as the widest, to judge a single run by.
+
+    Now and then a chain lingers in a tail far longer than it did in any of the reference's runs.
+    """
+    pairs = [*zip(spreads, are_shares, strict=True)]
+    half = max((each.most - each.least for each, is_share in pairs if is_share), default=0) / 2
+    return [
+        each._replace(least=each.middle - half, most=each.middle + half) if is_share else each
+        for each, is_share in pairs
+    ]
 
 
 def _faults(
