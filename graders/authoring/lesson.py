@@ -22,8 +22,9 @@ GENERATOR = "import numpy as np\n\nrng = np.random.default_rng(418)  # to draw w
 CLOSING = (
     Cell(
         "markdown",
-        "## Hand it in\n\nSave the notebook, then run this cell. It runs the saved file from the "
-        "top, lists what is unanswered or failing, and makes the zip to hand in.",
+        "## Hand it in\n\nRun this cell. It saves the notebook, or asks you to, then runs it from "
+        "the top as grading will. It lists what is unanswered or failing, and makes the zip to "
+        "hand in.",
     ),
     Cell("code", "grader.export()"),
 )

@@ -95,6 +95,9 @@ def test_the_tutorial_quotes_the_example_as_it_is():
 def test_the_example_course_builds_grades_and_hides_its_answers(tmp_path):
     course = shutil.copytree(EXAMPLE, tmp_path / "course")
     stat418("build", cwd=course)
+    solution = course / "dist/buses/solution.ipynb"
+    subprocess.run([BIN / "jupyter-execute", "--inplace", solution], check=True)
+    assert all(f"{id}: passed" in solution.read_text("utf-8") for id in ("middle", "draw_waits"))
     key = key_in(course / "dist/buses/autograder.zip")
     formula = "def bootstrap_se(x, resamples, rng):\n    return np.std(x) / np.sqrt(len(x))"
     reads = f"del middle\nexec(open({str(course / 'reference/buses.py')!r}).read())"
