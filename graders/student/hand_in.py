@@ -11,6 +11,7 @@ from ..checks.text import listed, shorten
 from ..errors import Held
 from ..notebook import public
 from ..notebook.calls import Names
+from ..sandbox.sandbox import Sandbox
 from . import packing
 from .cards import Progress, Section, Summary
 from .grading import grading
@@ -45,11 +46,8 @@ def hand_in(
             remarks = [] if pdf is None else _add_pdf(packed, saved, pdf, progress)
             progress.say(f"Running {saved.path.name} from the top, as grading will…")
             submission = packing.zipped(packed)
-            rehearsal = rehearse(submission, sandbox, history, progress.say)
-        parts = (*sections(rehearsal, names, history), *remarks)
+            parts = [*_review(submission, sandbox, names, history, progress), *remarks]
         _write(target, submission)
-    except Held as cause:
-        raise Stop(f"No zip was made, since grading could not take it: {cause}.") from None
     except OSError as error:
         raise Stop(f"No zip was made. {error}") from None
     more = [f"{len(packed) - MOST_NAMED} more files"] * (len(packed) > MOST_NAMED)
@@ -58,7 +56,7 @@ def hand_in(
     return Summary(
         target.relative_to(FOLDER).as_posix() if inside else str(target),
         f"{holds} If you change anything, run this cell again.",
-        parts,
+        tuple(parts),
         link and inside,
     )
 
@@ -67,6 +65,20 @@ def _files_to_pack(saved: Saved, extra: Iterable[Path]) -> dict[str, bytes]:
     own = packing.contents([*packing.own_files("\n".join(saved.code), FOLDER), *extra], FOLDER)
     left_out = {saved.path.name, *grading().data}
     return {saved.path.name: saved.content} | {n: own[n] for n in own if n not in left_out}
+
+
+def _review(
+    submission: bytes, sandbox: Sandbox, names: Names, history: History, progress: Progress
+) -> list[Section]:
+    """Whatever goes wrong in it, the student still gets something to hand in."""
+    try:
+        return list(sections(rehearse(submission, sandbox, history, progress.say), names, history))
+    except Held as cause:
+        said = f"It will get no score until a TA has looked at it, since {cause}."
+        return [Section("Grading cannot run this", said, worrying=True)]
+    except Exception as error:
+        said = f"Use the checks above instead. The cause: {type(error).__name__}: {error}"
+        return [Section("It could not be run from the top here", shorten(said), worrying=True)]
 
 
 def _add_pdf(

@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -26,9 +27,8 @@ def own_modules(source: str, folder: Path) -> list[Path]:
     found: dict[Path, None] = {}
     sources = [source]
     while sources:
-        for name in {name.partition(".")[0] for name in imported(sources.pop())} - {""}:
-            files = [*folder.glob(f"{name}.py"), *sorted(folder.glob(f"{name}/**/*.py"))]
-            for file in files if name.isidentifier() and not name.startswith("stat418_") else []:
+        for name in sorted({name.partition(".")[0] for name in imported(sources.pop())}):
+            for file in _files_of(name, folder):
                 if file not in found:
                     found[file] = None
                     sources.append(file.read_text("utf-8", "replace"))
@@ -59,6 +59,17 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def _files_of(module: str, folder: Path) -> list[Path]:
+    if not module.isidentifier() or module.startswith("stat418_"):
+        return []
+    # It may have come from a subfolder that they put on the path, though not from a library's.
+    loaded = Path(getattr(sys.modules.get(module), "__file__", None) or folder / "none").resolve()
+    libraries = "site-packages" in loaded.parts or module in sys.stdlib_module_names
+    if loaded.is_relative_to(folder) and not libraries:
+        folder = loaded.parents[1] if loaded.stem == "__init__" else loaded.parent
+    return [*folder.glob(f"{module}.py"), *sorted(folder.glob(f"{module}/**/*.py"))]
 
 
 def _is_data(file: Path, folder: Path) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..checks.program import Program
 from ..checks.text import shorten
-from ..notebook.public import FOLDER
+from ..notebook.public import FOLDER, given, handout
 from .grading import grading, library_name
 from .packing import imported, own_modules
 
@@ -45,6 +45,9 @@ def obstacle(
     id: str, program: Program, names: Mapping[str, Any], deprecated: Mapping[str, str]
 ) -> str:
     """Why the answer may fail in grading, if it may. `deprecated` is as in `History`."""
+    if (asked := handout().question(id)).is_value and asked.kind.marked_by_hand:
+        return ""  # prose
+    names = {**given(), **names}
     code = [program.source(statement) for statement in program.behind(id)]
     modules = [file.read_text("utf-8", "replace") for file in own_modules("\n".join(code), FOLDER)]
     for source in [*code, *modules]:
@@ -61,7 +64,7 @@ def obstacle(
             if name in REMOVED.get(module, "").split():
                 advice = f" Use {INSTEAD[name]}." if name in INSTEAD else ""
                 return f"It uses {module}.{name}, which grading's newer {module} lacks.{advice}"
-        for module in sorted({name.partition(".")[0] for name in imported(source)}):
+        for module in sorted({name.partition(".")[0] for name in imported(source)} - {""}):
             if _is_lacking(module) and not own_modules(f"import {module}", FOLDER):
                 return f"It needs {module}, which is not installed for grading. Do without it."
     return ""

@@ -52,19 +52,22 @@ def test_the_zip_has_their_own_files_and_the_card_says_what_was_checked(student,
     (folder / "utils" / "helpers.py").write_text(
         f"import math\nimport numpy as np\nfrom scipy import stats\n{key.question(ID).solution}"
     )
+    (folder / "lib").mkdir()
+    (folder / "lib" / "flips.py").write_text("N = 20")
     (folder / "heads.txt").write_text("15")
     (folder / "notes.md").write_text("for the TA")
     (folder / "diary.txt").write_text("not for the TA")
     student.does(
         **{ID: f"from utils.helpers import {ID}"},
-        coin_mean="coin_mean = int(open('heads.txt').read()) / 22",
+        first=["import sys\nsys.path.append('lib')\nimport flips"],
+        coin_mean="coin_mean = int(open('heads.txt').read()) / (flips.N + 2)",
     )
     said = student.run("grader.export(files=['notes.md'])")
     checked = sum(bool(question.public) for question in key.questions)
     assert said.startswith("Hand in intervals-submission.zip")
     assert f"Checked and right: {checked} of {len(key.questions)}" in said
     assert all(q.id in said.partition("Only filled in")[2] for q in key.questions if not q.public)
-    packed = {"mine.ipynb", "utils/helpers.py", "heads.txt", "notes.md"}
+    packed = {"mine.ipynb", "utils/helpers.py", "lib/flips.py", "heads.txt", "notes.md"}
     assert set(zipfile.ZipFile(student.zip).namelist()) == packed
     assert lost(key, engine.grade(key, uploads_in(student.zip))) == set()
 
@@ -103,7 +106,7 @@ def test_with_no_latex_there_is_a_sentence_and_a_good_zip(student):
 
 
 @pytest.mark.slow
-def test_30_mb_of_images_are_graded_and_more_is_refused_before_it_is_handed_in(student, engine):
+def test_30_mb_of_images_are_graded_and_more_is_warned_of_before_it_is_handed_in(student, engine):
     def with_images(megabytes):
         book = json.loads(student.file.read_bytes())
         image = base64.b64encode(random.Random(0).randbytes(megabytes * 10**6)).decode()
@@ -115,4 +118,4 @@ def test_30_mb_of_images_are_graded_and_more_is_refused_before_it_is_handed_in(s
     assert with_images(30).startswith("Hand in")
     result = engine.grade(student.key, uploads_in(student.zip))
     assert not result.held and lost(student.key, result) == set()
-    assert "larger than 50 MB" in with_images(40) and not student.zip.exists()
+    assert "until a TA has looked at it, since it is larger than 50 MB" in with_images(40)

@@ -5,11 +5,18 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
+import pandas
 import pytest
 
+import graders
 from graders.authoring import catalog
-from graders.authoring.build import build
+from graders.authoring.build import write
+from graders.intake.files import uploads_in
+from graders.student.portable import REMOVED
+from tests.notebook.kernel import kernel, save, work
+from tests.notebooks import cells, lost
 from tests.test_install import environment, run
 
 pytestmark = pytest.mark.slow
@@ -17,14 +24,12 @@ pytestmark = pytest.mark.slow
 
 @pytest.mark.parametrize(
     ("python", "versions"),
-    [("3.10", ["numpy==1.26.*", "pandas==2.*"]), ("3.13", [])],
+    [("3.10", ["numpy==1.26.*", "pandas==2.2.*"]), ("3.13", [])],
     ids=["chapter's", "newest"],
 )
-def test_the_handout_needs_only_its_own_requirements(
-    python, versions, keys, settings, engine, tmp_path
-):
+def test_the_handout_needs_only_its_own_requirements(python, versions, keys, settings, tmp_path):
     for name in catalog.names():
-        build(keys[name], settings, tmp_path, engine)
+        write(keys[name], settings, tmp_path)
     requirements = tmp_path / name / "student" / "requirements.txt"
     programs = environment(tmp_path, python, "-r", requirements, *versions)
 
@@ -56,3 +61,48 @@ def test_the_handout_needs_only_its_own_requirements(
     assert f"SystemExit: This notebook needs its folder. Unzip all of {name}.zip" in re.sub(
         r"\x1b\[[\d;]*m", "", said
     )
+
+
+FIRST = "pd.Series({'makes': 15})[0]"
+ONLY_ON_OLDER_LIBRARIES = {
+    "coin_mean": (f"coin_mean = {FIRST} / 22", "Series.__getitem__ treating keys as positions"),
+    "estimate": (f"def estimate(k, n):\n    return k / n + 0 * {FIRST}", "as positions"),
+    "coin_posterior": ("coin_posterior = int(pd.Series([15])), 7", "single element Series"),
+    "coin_p_value": ("coin_p_value = np.trapz([0.03681913506] * 2)", "numpy.trapz"),
+}
+
+
+def test_older_libraries_are_refused_at_the_check_as_they_are_in_grading(
+    keys, settings, engine, tmp_path
+):
+    key = keys["intervals"]
+    write(key, settings, tmp_path)
+    folder = tmp_path / key.name / "student"
+    older = ["numpy==1.26.*", "pandas==2.2.*", "scipy==1.11.*"]
+    python = environment(tmp_path, "3.10", "-r", folder / "requirements.txt", *older) / "python"
+    answers = {id: source for id, (source, _) in ONLY_ON_OLDER_LIBRARIES.items()}
+    book = cells(key, first=["import warnings\nwarnings.filterwarnings('ignore')"], **answers)
+    save(folder / "intervals.ipynb", book)
+    with kernel(folder, python) as shown:
+        shown(*work(book))
+        for id, (_, cause) in ONLY_ON_OLDER_LIBRARIES.items():
+            said = shown(f"grader.check({id!r})")
+            assert said.startswith(f"{id}: not right yet") and cause in said
+        assert shown("grader.check('wilson_interval').passed_all") == "True"
+        doubted = shown("grader.export()").partition("May lose points")[2]
+        assert all(id in doubted.partition("Checked and right")[0] for id in answers)
+        assert shown(f"{HAS}\nall(has(*each) for each in {REMOVED_NAMES})") == "True"
+
+    if int(pandas.__version__.split(".")[0]) >= 3:
+        result = engine.grade(key, uploads_in(folder / "intervals-submission.zip"))
+        assert lost(key, result) >= set(answers)
+
+
+HAS = "import importlib\ndef has(m, name): return hasattr(importlib.import_module(m), name)"
+REMOVED_NAMES = [(module, name) for module, names in REMOVED.items() for name in names.split()]
+
+
+def test_the_names_that_a_check_calls_removed_are_gone_from_grading(tmp_path):
+    pins = Path(graders.__file__).parent / "otter" / "image" / "requirements.txt"
+    python = environment(tmp_path, "3.13", "-c", pins, "numpy", "scipy") / "python"
+    run([python, "-c", f"{HAS}\nassert not any(has(*each) for each in {REMOVED_NAMES})"])
