@@ -172,7 +172,8 @@ def _names_within(scope: ast.AST) -> tuple[dict[str, None], set[str]]:
         elif type(node) is ast.arg:
             own[node.arg] = None
         elif isinstance(node, ast.AST):
-            nodes += vars(node).values()
+            # Not `vars`: to show a traceback, IPython gives the shared operator nodes a `parent`.
+            nodes += [getattr(node, field, None) for field in node._fields]
     return own, read
 
 

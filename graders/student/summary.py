@@ -35,17 +35,25 @@ def sections(rehearsal: Rehearsal, names: Names, history: History) -> Iterator[S
         return f"{heading}: {len(ids)} of {len(notes)}"
 
     if wrong:
-        yield Section(counted("Not right yet", wrong), details=[*wrong.items()], worrying=True)
+        builds = any(wrong.keys() & rehearsal.session.program.uses(id) for id in wrong)
+        said = "One that is wrong only because of an earlier answer loses nothing." * builds
+        yield Section(counted("Not right yet", wrong), said, _grouped(wrong), worrying=True)
     if blank:
         yield Section(counted("Not answered", blank), ", ".join(blank), worrying=True)
     if doubts:
-        yield Section(counted("May lose points", doubts), details=[*doubts.items()], worrying=True)
+        yield Section(counted("May lose points", doubts), "", _grouped(doubts), worrying=True)
     if checked:
         said = "Grading tries each function on more inputs than its check does."
         yield Section(counted("Checked and right", checked), said)
     if filled:
         yield Section(counted("Only filled in, and graded later", filled), ", ".join(filled))
     yield from _failures(rehearsal, told="\n".join(wrong.values()))
+
+
+def _grouped(texts: dict[str, str]) -> list[tuple[str, str]]:
+    """Each text once, after all the answers that it is said of."""
+    distinct = dict.fromkeys(texts.values())
+    return [(", ".join(id for id in texts if texts[id] == text), text) for text in distinct]
 
 
 def _doubt(question: Question, rehearsal: Rehearsal, names: Names, history: History) -> str:

@@ -66,7 +66,10 @@ def test_the_handout_needs_only_its_own_requirements(python, versions, keys, set
 FIRST = "pd.Series({'makes': 15})[0]"
 ONLY_ON_OLDER_LIBRARIES = {
     "coin_mean": (f"coin_mean = {FIRST} / 22", "Series.__getitem__ treating keys as positions"),
-    "estimate": (f"def estimate(k, n):\n    return k / n + 0 * {FIRST}", "as positions"),
+    "prob_above": (
+        f"def prob_above(a, b, x):\n    return stats.beta.sf(x, a, b) + 0 * {FIRST}",
+        "as positions",
+    ),
     "coin_posterior": ("coin_posterior = int(pd.Series([15])), 7", "single element Series"),
     "coin_p_value": ("coin_p_value = np.trapz([0.03681913506] * 2)", "numpy.trapz"),
 }

@@ -96,6 +96,7 @@ def test_checks_read_like_notes(keys, run):
     key = keys["axioms"]
     payoffs = key.question("bet_payoffs").solution
     steps = {
+        "def fails(p): return p / (1 - p)\nfails(1)": "ZeroDivisionError",  # IPython's traceback
         "def odds(p): raise TypeError('<b>')\ngrader.check('odds')": "TypeError: &lt;b&gt;",
         "def odds(p): __import__('sys').exit(1)\ngrader.check('odds')": "SystemExit",
         "def posterior_odds(p, f): return odds(p) * f\ngrader.check('posterior_odds')": "your odds",
