@@ -13,8 +13,8 @@ from .marks_copies import merge, open_marks, save_marks
 from .opening import opened
 from .policy import Adjustment, Policy
 from .publish import publish
+from .roll import Roll
 from .spreadsheet import read_number
-from .students import Roll
 from .terminal import count, figure, say, say_list
 
 OFF = "none"  # in place of a value, turns that policy off
@@ -25,7 +25,7 @@ Pairs = Sequence[tuple[str, str]]
 def remove(path: Path, name: str, latest: bool = False, undo: bool = False) -> None:
     """Sets a student's work aside. It stays aside if the same download is graded again."""
     with opened(path) as folder:
-        record = folder.record(Roll(folder.records()).find(name).id)
+        record = folder.record(Roll(folder).find(name).id)
         chosen = [attempt for attempt in record.attempts if attempt.removed == undo]
         if not (chosen := chosen[-1:] if latest else chosen):
             raise UserError(f"{record.student} has no work to {'put back' if undo else 'remove'}.")
@@ -62,7 +62,7 @@ def set_policy(
 ) -> None:
     """Changes what is given, leaves the rest, and says what now holds."""
     with opened(path) as folder:
-        roll, old = Roll(folder.records()), folder.facts.policy
+        roll, old = Roll(folder), folder.facts.policy
         adjustments = {roll.find(name).id: _points(value) for name, value in adjust}
         policy = Policy(
             old.due if due is None else _time(due) or "",

@@ -7,6 +7,8 @@ from itertools import pairwise
 
 from graders.checks.key import Key
 
+from .files import digest
+
 
 @dataclass(frozen=True)
 class Item:
@@ -26,6 +28,7 @@ class Assignment:
     name: str
     title: str
     questions: tuple[Item, ...]
+    handout: tuple[str, ...] = ()  # a digest of each cell, to tell them from a student's own
 
     @property
     def points(self) -> float:
@@ -56,7 +59,8 @@ def assignment_of(key: Key) -> Assignment:
         model = _text_in(code) if id in written else ""
         shown = (question.rubric, prompts.get(id, ""), model, "" if model else code)
         items.append(Item(id, question.points, id in written, *shown))
-    return Assignment(key.name, key.title, tuple(items))
+    handout = tuple(digest(cell.source.strip()) for cell in key.cells if not cell.answers)
+    return Assignment(key.name, key.title, tuple(items), handout)
 
 
 def _text_in(code: str) -> str:

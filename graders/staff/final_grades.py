@@ -23,16 +23,15 @@ SUMMARY = ["total_points_earned", "percent_correct", "grading_status"]
 POINTS_ROW = "points-per-question"
 COMPLETED = "Completed"
 UNSEEN = "(Otter does not keep written answers: read it in the notebook.)"
-LAYOUT = Sheet([], [], newline="\n")
 
 
-def final_grades_head(assignment: Assignment) -> str:
+def final_grades_head(assignment: Assignment) -> bytes:
     points = _points(assignment)
     possible = [POINTS_ROW, *map(figure, points.values()), figure(sum(points.values())), "1", "--"]
-    return LAYOUT.lines([["file", *points, *SUMMARY], possible])
+    return _line(["file", *points, *SUMMARY]) + _line(possible)
 
 
-def final_grades_row(assignment: Assignment, file: str, result: Result) -> str:
+def final_grades_row(assignment: Assignment, file: str, result: Result) -> bytes:
     """The autograder's own scores, without marks. A held row has its cause and no scores."""
     points = _points(assignment)
     if result.held:
@@ -42,7 +41,12 @@ def final_grades_row(assignment: Assignment, file: str, result: Result) -> str:
         possible = sum(points.values())
         share = f"{round(result.total / possible, 4):g}" if possible else "0"
         cells = [*(scores.get(id, "") for id in points), figure(result.total), share, COMPLETED]
-    return LAYOUT.lines([[as_text(file), *cells]])
+    return _line([as_text(file), *cells])
+
+
+def _line(cells: list[str]) -> bytes:
+    """Without a byte-order mark, as Otter's is, for the scripts that read that."""
+    return Sheet(cells, [], newline="\n", encoding="utf-8").content()
 
 
 def _points(assignment: Assignment) -> dict[str, float]:

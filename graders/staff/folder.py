@@ -128,7 +128,7 @@ class Folder:
 
     @facts.setter
     def facts(self, facts: Facts) -> None:
-        self.db.execute("REPLACE INTO facts VALUES (1, ?)", [encoded(facts)])
+        self.db.execute("REPLACE INTO facts VALUES (1, ?)", [_encoded(facts)])
         self._facts = facts
 
     def records(self) -> Iterator[Record]:
@@ -144,7 +144,7 @@ class Folder:
         return msgspec.json.decode(stored, type=Record)
 
     def put(self, record: Record) -> None:
-        row = [record.student.id, str(record.student).casefold(), encoded(record)]
+        row = [record.student.id, str(record.student).casefold(), _encoded(record)]
         self.db.execute("REPLACE INTO students VALUES (?, ?, ?)", row)
 
     def result(self, student: Student, attempt: Attempt) -> Result:
@@ -153,7 +153,7 @@ class Folder:
         return msgspec.json.decode(stored, type=Result)
 
     def put_result(self, student: Student, attempt: Attempt, result: Result) -> None:
-        row = [student.id, attempt.serial, encoded(result)]
+        row = [student.id, attempt.serial, _encoded(result)]
         self.db.execute("REPLACE INTO results VALUES (?, ?, ?)", row)
 
     def runs(self) -> Iterator[Run]:
@@ -162,7 +162,7 @@ class Folder:
             yield msgspec.json.decode(stored, type=Run)
 
     def put_run(self, run: Run) -> None:
-        self.db.execute("INSERT INTO runs VALUES (?)", [encoded(run)])
+        self.db.execute("INSERT INTO runs VALUES (?)", [_encoded(run)])
 
     def keep(self, upload: Upload) -> File:
         """Copies a file in. Its copy is named by its content, never by anything a student chose."""
@@ -194,6 +194,6 @@ def check_format(path: Path, found: object, readable: int) -> None:
         )
 
 
-def encoded(value: object) -> bytes:
+def _encoded(value: object) -> bytes:
     """As JSON. A student's text may hold half of a surrogate pair, which msgspec would refuse."""
     return json.dumps(msgspec.to_builtins(value), ensure_ascii=False).encode("utf-8", "replace")

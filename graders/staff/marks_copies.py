@@ -11,7 +11,7 @@ from .files import free_name, write
 from .folder import RECORD, Folder
 from .marks import MARKS, Mark
 from .marks_file import SAVED, MarksFile, Place
-from .students import Roll
+from .roll import Roll
 from .terminal import count
 from .versions import UNKNOWN
 
@@ -19,13 +19,13 @@ LAST_SEEN = f"{RECORD}/marks-last-seen.csv"
 EARLIER = "earlier-marks"
 
 
-def open_marks(folder: Folder, roll: Roll | None = None) -> tuple[MarksFile, str]:
+def open_marks(folder: Folder) -> tuple[MarksFile, str]:
     """The marks, and a warning if the file has lost some since a command last saw it.
 
     Excel and a file manager overwrite without asking us, so all that we can do is to keep what
     was there, and say so.
     """
-    roll = roll or Roll(folder.records())
+    roll = Roll(folder)
     marks = MarksFile(folder.path / MARKS, folder.facts.assignment, roll)
     for place, mark in list(marks.every_mark()) if folder.facts.unseen else ():
         if place[0] in folder.facts.unseen and not mark.version:  # so it is about the older work
@@ -60,7 +60,7 @@ def merge(folder: Folder, marks: MarksFile, other: Path) -> tuple[int, list[str]
         cells = theirs.sheet.cells(theirs.rows[place])
         if not (ours := marks.mark(place)):
             row = tuple(cells.get(column, "") for column in marks.sheet.columns)
-            marks.restore(place, row)
+            marks.put(place, row)
             if not mark.version and place[0] != SAVED and folder.record(place[0]).attempts[1:]:
                 mark = replace(mark, version=UNKNOWN)  # it may be about any of their attempts
             marks.give(place, mark)  # with this file's decimal mark

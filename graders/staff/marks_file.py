@@ -4,7 +4,6 @@ The file is the TA's. We add a row for each mark that is needed and take away ou
 but what a person typed stays, in their order and with any columns that they added.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
@@ -15,8 +14,9 @@ from graders.errors import UserError
 from .assignment import Assignment
 from .files import write
 from .marks import ALIKE, REVIEW, SETTLED, TOTAL, Mark, SavedComment
+from .roll import Roll
 from .spreadsheet import Sheet, as_text, column_name, from_text, read_number, read_sheet
-from .students import Roll, Student
+from .students import Student
 from .terminal import figure, one_line
 
 HEADER = ["student", "question", "mark", "out_of", "comment", "version", "answer"]
@@ -61,11 +61,10 @@ class MarksFile:
         self.at = {name: at for at, name in enumerate(sheet.columns)}
         self.theirs = [at for at, name in enumerate(sheet.columns) if name not in OURS]
         self.rows: dict[Place, Row] = {}
-        self.subjects: dict[str, dict[str, None]] = defaultdict(dict)  # of each student's rows
+        self.subjects: dict[str, tuple[str, ...]] = {}  # of each student's rows
         self.saved: dict[str, SavedComment] = {}  # by label
         self.unused: list[str] = []  # whose marks name a student or question that is not here
         self.numbers: dict[Place, int] = {}  # the row in which each was typed
-        self.lines: dict[Row, str] = {}  # so that a save encodes only the rows that have changed
         for number, row in zip(count(sheet.first_row), sheet.rows):
             self._read_row(number, tuple(row))
 
@@ -76,7 +75,7 @@ class MarksFile:
         place = (students[0].id, subject) if len(students) == 1 and subject else None
         if not self._is_typed(row):
             if place and place not in self.rows:
-                self._set(place, row)
+                self.put(place, row)
             return
         if name == SAVED:
             place = SAVED, cells["labels"]
@@ -89,7 +88,7 @@ class MarksFile:
                 f"{self.path}, rows {self.numbers[place]} and {number}: both are for "
                 f"{place[1]} of {name}. Keep one."
             )
-        self._set(place or ("", str(number)), row)
+        self.put(place or ("", str(number)), row)
 
     def _subject(self, cell: str) -> str:
         if question := self.assignment.question(cell):
@@ -129,31 +128,28 @@ class MarksFile:
     def _is_typed(self, row: Row) -> bool:
         return any(row[at].strip() for at in self.theirs)
 
-    def _set(self, place: Place, row: Row | None) -> None:
+    def put(self, place: Place, row: Row | None) -> None:
+        """Sets a whole row, or with None removes it."""
         who, subject = place
-        self.lines.pop(self.rows.get(place, ()), None)
+        others = tuple(other for other in self.subjects.get(who, ()) if other != subject)
         if row is None:
             self.rows.pop(place, None)
-            self.subjects[who].pop(subject, None)
+            self.subjects[who] = others
         else:
             self.rows[place] = row
-            self.subjects[who][subject] = None
+            self.subjects[who] = (*others, subject) if who else ()
         if who == SAVED and row is None:
             self.saved.pop(subject, None)
         elif who == SAVED and (said := self.mark(place)):
             question = self._subject(self.rows[place][self.at["question"]].strip())
             self.saved[subject] = SavedComment(subject, question, said.points or 0, said.comment)
 
-    def restore(self, place: Place, row: Row | None) -> None:
-        """Puts back what `rows` once held."""
-        self._set(place, row)
-
     def _fill(self, place: Place, cells: dict[str, str]) -> None:
         row = list(self.rows.get(place) or [""] * len(self.sheet.header))
         for name, cell in cells.items():
             row[self.at[name]] = cell
         if tuple(row) != self.rows.get(place):
-            self._set(place, tuple(row))
+            self.put(place, tuple(row))
 
     def mark(self, place: Place) -> Mark | None:
         """None unless a person has typed something in that row."""
@@ -203,9 +199,9 @@ class MarksFile:
         self._fill((student.id, subject), cells)
 
     def drop_unneeded(self, student: Student, needed: set[str]) -> None:
-        for subject in [*self.subjects.get(student.id, ())]:
+        for subject in self.subjects.get(student.id, ()):
             if subject not in needed and not self.mark((student.id, subject)):
-                self._set((student.id, subject), None)
+                self.put((student.id, subject), None)
 
     def sort_last(self, places: list[Place], key: Callable[[Place], int]) -> None:
         for place in sorted(places, key=key):
@@ -218,12 +214,7 @@ class MarksFile:
         return self._bytes_on_disk() == self.on_disk
 
     def save(self) -> None:
-        sheet, lines = self.sheet, self.lines
-        for row in self.rows.values():
-            if row not in lines:
-                lines[row] = sheet.lines([row])
-        parts = [sheet.lines([*sheet.above, sheet.header]), *map(lines.get, self.rows.values())]
-        content = "".join(filter(None, parts)).encode(sheet.encoding, "replace")
+        content = self.sheet.content(self.rows.values())
         if content != self.on_disk:
             if not self.is_as_read():
                 raise UserError(f"{self.path} was saved while this ran, and is kept. Try again.")

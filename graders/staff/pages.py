@@ -81,6 +81,6 @@ def write_class_pages(folder: Folder, tally: Tally, marks: MarksFile, reckoner: 
 def _stream(folder: Folder, name: str, **values: object) -> None:
     facts = folder.facts
     parts = TEMPLATES.get_template(name).stream(facts=facts, assignment=facts.assignment, **values)
-    parts.enable_buffering(500)
+    parts.enable_buffering(50)
     with replacing(folder.path / name) as stream:
         parts.dump(stream, "utf-8", "replace")

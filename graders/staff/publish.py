@@ -3,12 +3,18 @@
 The class passes through once, a student at a time, so that memory does not grow with it.
 """
 
-from dataclasses import asdict, replace
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from itertools import chain, repeat
+
+import msgspec
 
 from .analysis import Tally
-from .files import replacing, write
+from .files import replacing
 from .final_grades import FINAL_GRADES, final_grades_head, final_grades_row
-from .folder import FORMAT, Folder, encoded
+from .folder import FORMAT, Folder
 from .format1 import RESULTS, Submission
 from .grade import Grade
 from .marks import ALIKE, MARKS, REVIEW, SETTLED, TOTAL
@@ -39,33 +45,19 @@ def publish(folder: Folder) -> Tally:
             marks.drop_unneeded(record.student, set())
             remove_feedback(folder, record)
 
-    def counted(grade: Grade) -> Grade:
-        describe_rows(marks, grade, folder)
-        tally.add(grade)
-        return grade
-
-    if folder.in_memory:
+    with nullcontext() if folder.in_memory else _score_files(folder) as add_scores:
         for grade in reckoner.grades():
-            counted(grade)
-    else:
-        scores = [final_grades_head(assignment)]
-        with replacing(folder.path / RESULTS) as results:
-            questions = [asdict(question) for question in assignment.questions]
-            head = {"format": FORMAT, "assignment": assignment.name, "title": assignment.title}
-            head |= {"confinement": folder.facts.confinement, "questions": questions}
-            results.write(encoded(head).removesuffix(b"}") + b', "graded": [')
-            for at, grade in enumerate(map(counted, reckoner.grades())):
-                results.write(b",\n" * (at > 0) + encoded([_submission(grade), grade.result]))
-                scores.append(final_grades_row(assignment, grade.attempt.entry, grade.result))
+            describe_rows(marks, grade, folder)
+            tally.add(grade)
+            if add_scores:
+                add_scores(grade)
                 write_feedback(folder, grade)
-            results.write(b"]}\n")
 
     # New rows go last: decisions first, then each question's answers, to be read in one sitting.
     rank = {question.id: at for at, question in enumerate(assignment.questions)}
     marks.sort_last([p for p in marks.rows if p not in known], lambda place: rank.get(place[1], -1))
     save_marks(folder, marks)
     if not folder.in_memory:
-        write(folder.path / FINAL_GRADES, "".join(scores).encode())
         write_class_pages(folder, tally, marks, reckoner)
     if folder.facts.unseen:
         folder.facts = replace(folder.facts, unseen=frozenset())
@@ -73,9 +65,32 @@ def publish(folder: Folder) -> Tally:
     return tally
 
 
-def _submission(grade: Grade) -> Submission:
-    sent = grade.attempt
-    return Submission(grade.student, sent.entry, sent.size, sent.time, sent.late, grade.attempts)
+@contextmanager
+def _score_files(folder: Folder) -> Iterator[Callable[[Grade], None]]:
+    """Writes the two files that scripts read, as each student is added."""
+    assignment, commas = folder.facts.assignment, chain([b"\n"], repeat(b",\n"))
+    head = {"format": FORMAT, "assignment": assignment.name, "title": assignment.title}
+    head |= {"confinement": folder.facts.confinement, "questions": assignment.questions}
+
+    def add(grade: Grade) -> None:
+        a = grade.attempt
+        sent = Submission(grade.student, a.entry, a.size, a.time, a.late, grade.attempts)
+        results.write(next(commas) + _ascii_json([sent, grade.result]))
+        scores.write(final_grades_row(assignment, a.entry, grade.result))
+
+    with (
+        replacing(folder.path / FINAL_GRADES) as scores,
+        replacing(folder.path / RESULTS) as results,
+    ):
+        scores.write(final_grades_head(assignment))
+        results.write(_ascii_json(head).removesuffix(b"}") + b', "graded": [')
+        yield add
+        results.write(b"]}\n")
+
+
+def _ascii_json(value: object) -> bytes:
+    """So that a script can open it without naming an encoding, on Windows too."""
+    return json.dumps(msgspec.to_builtins(value)).encode()
 
 
 def version_for(grade: Grade, subject: str, folder: Folder) -> str:

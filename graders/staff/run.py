@@ -33,8 +33,9 @@ from .opening import is_grades_folder, opened
 from .pages import FEEDBACK, REPORT, WRITTEN
 from .publish import describe_rows, publish, say_doubts
 from .reckoning import Reckoner
+from .roll import Roll
 from .sites.plain import is_work
-from .students import Attempt, File, Record, Roll
+from .students import Attempt, File, Record
 from .terminal import count, figure, say, say_list
 
 SCORING_PARTS = ("checks", "notebook", "intake", "sandbox", "marking")
@@ -101,7 +102,7 @@ def _check_is_ours(out: Path) -> None:
 
 def _take_in(folder: Folder, enrolment: Enrolment, paths: Sequence[Path], name: str) -> None:
     if name:
-        student = Roll(folder.records()).find(name)
+        student = Roll(folder).find(name)
         enrolment.replace_work(student, one_submission(paths, folder.path))
         say(f"This replaces the work of {student}.")
     elif paths:
@@ -173,7 +174,7 @@ def _run(
                 yield [folder.upload(file) for file in files]
 
     # Changes are of the autograder's scores, so they are reckoned without any marks.
-    reckoner = Reckoner(folder, MarksFile(folder.path / "no marks", assignment, Roll([])))
+    reckoner = Reckoner(folder, MarksFile(folder.path / "no marks", assignment, Roll(folder)))
     results = grade_all(submissions())
     progress = iter(tqdm(results, assignment.name, sum(counts.values()), leave=False, disable=None))
     changes, replaced = [], set()

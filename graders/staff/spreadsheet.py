@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -47,13 +48,13 @@ class Sheet:
         shown = (re.fullmatch(r"[-+\d., ]*([.,])\d\d?", cell.strip()) for cell in cells)
         return next((match[1] for match in shown if match), self.decimal)
 
-    def lines(self, rows: Iterable[Sequence[str]]) -> str:
-        out = io.StringIO()
-        csv.writer(out, delimiter=self.delimiter, lineterminator=self.newline).writerows(rows)
-        return out.getvalue()
-
-    def content(self) -> bytes:
-        return self.lines([*self.above, self.header, *self.rows]).encode(self.encoding, "replace")
+    def content(self, more: Iterable[Sequence[str]] = ()) -> bytes:
+        """The file, with any more rows after its own."""
+        with io.TextIOWrapper(buffer := io.BytesIO(), self.encoding, "replace", newline="") as out:
+            writer = csv.writer(out, delimiter=self.delimiter, lineterminator=self.newline)
+            writer.writerows(chain(self.above, [self.header], self.rows, more))
+            out.flush()
+            return buffer.getvalue()
 
 
 def column_name(cell: str) -> str:

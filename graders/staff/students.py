@@ -2,16 +2,8 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import PurePosixPath
-
-from graders.errors import UserError
-
-from .spreadsheet import from_text
-from .terminal import one_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,46 +74,7 @@ class Record:
         return list({attempt.order or attempt.serial: attempt for attempt in ran}.values())
 
 
-class Roll:
-    """Finds a student by anything that a TA might call them."""
-
-    def __init__(self, records: Iterable[Record]) -> None:
-        self.called: dict[str, list[Student]] = defaultdict(list)
-        for record in records:
-            student = record.student
-            number = f"#{student.number}" if student.number else student.name
-            names = (student.short_name, record.name, record.attempts[-1].entry, number)
-            for name in set(map(_plain, (str(student), *names))):
-                self.called[name].append(student)
-
-    def could_be(self, text: str) -> list[Student]:
-        """The site's number is enough, unless the name beside it is someone else's."""
-        name, _, number = text.rpartition("#")
-        if students := self.called.get(_plain(text)):
-            return [s for s in students if _plain(str(s)) == _plain(text)] or students
-        if students := self.called.get(_plain(f"#{number}")):
-            return list(dict.fromkeys(students + self.called.get(_plain(name), [])))
-        return []
-
-    def find(self, text: str) -> Student:
-        if len(students := self.could_be(text)) != 1:
-            raise UserError(self.complaint(text))
-        return students[0]
-
-    def complaint(self, text: str) -> str:
-        """Why that text names no one student."""
-        if students := self.could_be(text):
-            return f'"{text}" could be {" or ".join(sorted(map(str, students)))}. Write which.'
-        close = get_close_matches(_plain(text), self.called, n=1)
-        advice = f'Is it "{self.called[close[0]][0]}"?' if close else "Copy it from the report."
-        return f'Nobody who submitted is called "{text}". {advice}'
-
-
 def words_of(name: str) -> tuple[str, ...]:
     """Without the order, case and punctuation, on which downloads and gradebooks differ."""
     words = re.split(r"[\s,_]+", unicodedata.normalize("NFC", name).casefold())
     return tuple(sorted(filter(None, (re.sub(r"['\u2019.]", "", word) for word in words))))
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", one_line(from_text(name))).casefold()

@@ -135,7 +135,7 @@ class Actions:
             if new:
                 marks.save_comment(new)
             else:
-                marks.restore((SAVED, label), None)
+                marks.put((SAVED, label), None)
         return undo
 
     def undo(self, token: str) -> str:
@@ -146,7 +146,7 @@ class Actions:
             for place, (row, _) in rows.items():
                 if row and len(row) != len(marks.sheet.header):  # a column was added since
                     raise UserError("That cannot be undone, since the file's columns have changed.")
-                marks.restore(place, row)
+                marks.put(place, row)
         return redo
 
     def _as_seen(self, card: Card, seen: str) -> list[Seat]:
