@@ -150,6 +150,8 @@ def _filled(
     rows = [list(row) for row in book.sheet.rows]
     claims = Counter(person for people in matches.values() for person in people)
     stated, points = book.number(item.points), tally.assignment.points
+    if item.points.strip() and stated is None:
+        raise UserError(f'{book.path} gives the points of "{item.title}" as "{item.points}".')
     out_of = stated or points
     nobody, unsure, excused, changed, outdated, filled = [], [], [], [], [], 0
     for row in tally.rows:

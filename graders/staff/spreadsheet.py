@@ -101,7 +101,7 @@ def read_number(cell: str, decimal: str = ".") -> float | None:
     cell, thousands = cell.strip(), "[,\\s]" if decimal == "." else "[.\\s]"
     if re.fullmatch(rf"[-+]?[1-9]\d?\d?({thousands}\d{{3}})+([{decimal}]\d*)?", cell):
         cell = re.sub(thousands, "", cell)
-    if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)", cell):
+    if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]\d\d)?", cell):
         return float(cell.replace(",", "."))
     return None
 

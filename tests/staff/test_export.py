@@ -101,6 +101,12 @@ def test_numbers_are_read_and_written_the_files_own_way(week, points, other, gra
     assert week.export(book + "\n").read_text() == f"{book}{grade}\n"
 
 
+def test_points_that_cannot_be_read_are_not_guessed(week):
+    week.grade(CLASS)
+    with pytest.raises(UserError, match='points of "Odds" as "#REF!"'):
+        week.export(CANVAS.format("").replace("25,00", "#REF!"))
+
+
 def test_a_gradebook_as_excel_or_blackboard_saves_it(week):
     week.grade(ANN)
     book = "Username,First Name,Last Name,Odds Points Grade\nz,Zoë,Wu,{}\n"

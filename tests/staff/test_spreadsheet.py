@@ -42,6 +42,7 @@ def test_excels_other_encodings(tmp_path, saved, written):
 
 
 def test_numbers():
+    assert read_number("2.00E+01") == 20
     assert [read_number(cell) for cell in ["1,000", "1,000.50", "1.000", "-2"]] == [
         1e3,
         1000.5,

@@ -72,7 +72,9 @@ def read_gradebook(sheet: Sheet) -> tuple[list[Column], list[Person]]:
         name = " ".join(filled(cells, "student", "firstname", "lastname"))
         if cells["id"]:
             logins = filled(cells, "sis login id", "sis user id")
-            people.append(Person(at, name, logins, cells["id"]))
+            people.append(
+                Person(at, name, logins, cells["id"].removesuffix(".0"))
+            )  # as pandas saves it
         elif column_name(name) == "points possible":
             possible = sheet.rows[at]
     if not possible:
