@@ -67,7 +67,7 @@ def set_policy(
         policy = Policy(
             old.due if due is None else _time(due) or "",
             old.late_penalty if late_penalty is None else late_penalty,
-            _updated(old.extensions, {roll.find(name).id: _time(time) for name, time in extend}),
+            _updated(old.extensions, {_whose(roll, name): _time(time) for name, time in extend}),
             _updated(
                 old.adjustments,
                 {id: Adjustment(n, reason) if n else None for id, n in adjustments.items()},
@@ -85,6 +85,11 @@ def set_policy(
         say_list("Late", late)
         if policy.due and (untimed := sum(not row.time for row in tally.rows)):
             say(f"The work of {count(untimed, 'student')} has no time, so none of it loses points.")
+
+
+def _whose(roll: Roll, name: str) -> str:
+    """An extension is often for someone who has not submitted yet."""
+    return roll.find(name).id if roll.could_be(name) else roll.id_or_name(name)
 
 
 def _updated(old: dict[str, Value], new: dict[str, Value | None]) -> dict[str, Value]:
@@ -120,7 +125,8 @@ def _say_policy(folder: Folder, policy: Policy) -> None:
     if policy.late_penalty:
         lines.append(f"Each day late, or part of one, costs {policy.late_penalty:g}% of the points")
     for id, time in policy.extensions.items():
-        lines.append(f"{folder.record(id).student} has until {time}")
+        awaited = "" if folder.has(id) else ", though nobody of that name has submitted yet"
+        lines.append(f"{Roll(folder).shown(id)} has until {time}{awaited}")
     for id, adjustment in policy.adjustments.items():
         lines.append(f"{folder.record(id).student}: {adjustment.points:+g} {adjustment.reason}")
     for id, points in policy.everyone.items():

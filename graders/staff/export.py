@@ -22,6 +22,7 @@ from .marks import MARKS
 from .opening import is_grades_folder, opened
 from .pages import feedback_path
 from .publish import publish, say_doubts
+from .roll import Roll
 from .sites import SITES
 from .sites.site import Column, Person
 from .spreadsheet import Sheet, as_text
@@ -57,7 +58,7 @@ def export(
             item = choose_column(book, folder.facts, column)
             matches = _match(folder, book)
         tally = publish(folder)  # so that students see their marks
-        say_doubts(tally, unmarked=True)
+        say_doubts(folder, tally, unmarked=True)
         late = (str(row.student) for row in tally.rows if row.is_late and not row.penalty)
         say_list("Late, with nothing taken off", late)
         if book:
@@ -200,7 +201,7 @@ def _check_can_return(folder: Folder) -> None:
     now = f"{datetime.now():%Y-%m-%d %H:%M}"
     times = {"the assignment": policy.due}
     times |= {
-        f"the extension of {folder.record(id).student}": t for id, t in policy.extensions.items()
+        f"the extension of {Roll(folder).shown(id)}": t for id, t in policy.extensions.items()
     }
     if (last := max(times.items(), key=lambda pair: pair[1]))[1] >= now:
         raise UserError(f"Feedback explains the answers, and {last[0]} is open until {last[1]}.")

@@ -1,6 +1,7 @@
 """A gradebook as a site exports it: which column is the assignment's, and which row is whose."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from .folder import Facts
 from .sites import SITES
 from .sites.site import Column, Person
 from .spreadsheet import Sheet, read_number, read_sheet
-from .students import Student, words_of
+from .students import Student
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def candidates(
             by_login[login].append(person)
         # Sites write a name either way round, and some put a login before or after it.
         called = [person.name, *person.logins, *(f"{x} {person.name}" for x in person.logins)]
-        for words in set(map(words_of, called)) - {()}:
+        for words in set(map(_words, called)) - {()}:
             by_words[words].append(person)
     has_numbers = site == book.site and any(person.number for person in book.people)
 
@@ -95,14 +96,20 @@ def candidates(
         # The login settles it where the name is spelt otherwise, so long as it is not a stranger's.
         return (
             list(dict.fromkeys(known))
-            or by_words[words_of(name)]
+            or by_words[_words(name)]
             or [
                 person
                 for word in dict.fromkeys(name.split()[:1] + name.split()[-1:])
                 for person in by_login[word]
                 if not person.name
-                or {*words_of(person.name)} & {*words_of(name)} - {*words_of(word)}
+                or {*_words(person.name)} & {*_words(name)} - {*_words(word)}
             ]
         )
 
     return {student: could_be(student, logins) for student, logins in students}
+
+
+def _words(name: str) -> tuple[str, ...]:
+    """Without the order, case and punctuation, on which downloads and gradebooks differ."""
+    words = re.split(r"[\s,_]+", unicodedata.normalize("NFC", name).casefold())
+    return tuple(sorted(filter(None, (re.sub(r"['\u2019.]", "", word) for word in words))))

@@ -17,7 +17,8 @@ class Policy:
 
     due: str = ""
     late_penalty: float = 0  # the percentage of the points that each day begun costs
-    extensions: dict[str, str] = field(default_factory=dict)  # a due time, by student id
+    # A due time, by student id; or by the name that the TA gave, until that student submits.
+    extensions: dict[str, str] = field(default_factory=dict)
     adjustments: dict[str, Adjustment] = field(default_factory=dict)  # by student id
     everyone: dict[str, float] = field(default_factory=dict)  # the least mark, by question
 

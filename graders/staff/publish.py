@@ -129,7 +129,7 @@ def describe_answer(grade: Grade, subject: str) -> str:
     return "" if subject == TOTAL else result.written.get(subject, "") or drawn
 
 
-def say_doubts(tally: Tally, unmarked: bool) -> None:
+def say_doubts(folder: Folder, tally: Tally, unmarked: bool) -> None:
     """Lists what is withheld, with the step that settles it, and what else a TA should know."""
     for cause, (heading, step) in STEPS.items():
         if unmarked or cause != "to mark":
@@ -138,4 +138,6 @@ def say_doubts(tally: Tally, unmarked: bool) -> None:
             advice = f"No grade until it is settled in `stat418 mark`, or in {MARKS}: {step}."
             say_list(heading, found, advice)
     say_list("Worth knowing", (f"{r.student}: {note}" for r in tally.rows for note in r.notes))
+    awaited = (name for name in folder.facts.policy.extensions if not folder.has(name))
+    say_list("Given an extension, but nobody of that name has submitted", awaited)
     say_list("Marks kept but unused, since their student or question is not here", tally.unused)

@@ -12,7 +12,8 @@ from .folder import Folder
 from .grade import Doubt, Grade, Line
 from .marks import REVIEW, TOTAL, Mark
 from .marks_file import MarksFile
-from .students import Attempt, Record, Student, words_of
+from .roll import doubles
+from .students import Attempt, Record, Student
 from .terminal import count, figure
 from .versions import is_current, version_of_answer, version_of_work
 
@@ -56,7 +57,7 @@ class Reckoner:
     def __init__(self, folder: Folder, marks: MarksFile) -> None:
         self.folder, self.marks = folder, marks
         self.assignment, self.policy = folder.facts.assignment, folder.facts.policy
-        self.doubles = _doubles(r.student for r in folder.records() if r.standing_attempts)
+        self.doubles = doubles(r.student for r in folder.records() if r.standing_attempts)
 
     def grades(self) -> Iterator[Grade]:
         """By name, and one at a time."""
@@ -73,7 +74,7 @@ class Reckoner:
 
         whole = version_of_work(student, TOTAL, chosen.attempt)
         overall = mark if (mark := marks.get(TOTAL)) and is_current(mark.version, whole) else None
-        reviews = [_same_student(student, other) for other in self.doubles[student.id]]
+        reviews = [_same_student(student, other) for other in self.doubles.get(student.id, ())]
         doubts = []
         if overall and overall.points is not None:  # nothing else can change the grade now
             earned, penalty = overall.points, 0.0
@@ -189,25 +190,6 @@ class Reckoner:
                 yield f"The attempt of {other.attempt.time} could earn {figure(best)} ({why})"
 
 
-def _doubles(students: Iterable[Student]) -> dict[str, list[Student]]:
-    """Who else each student may be. Only a file that came from no site is ever in question."""
-    by_name, doubles = defaultdict(list), defaultdict(list)
-    for student in students:
-        name = student.name.removesuffix("" if student.number else _file_type(student.name))
-        by_name["".join(words_of(name))].append(student)
-    for alike in by_name.values():
-        for student in alike if any(not each.number for each in alike) else ():
-            others = (other for other in alike if other != student)
-            doubles[student.id] = [o for o in others if not (o.number and student.number)]
-    return doubles
-
-
 def _same_student(student: Student, other: Student) -> str:
     kept = max(student, other, key=lambda each: (each.number, each.name))
     return f'It may be the same student as {other}: if so, grade the right file --as "{kept}"'
-
-
-def _file_type(name: str) -> str:
-    """Not the ".lee" of a folder named "ann.lee"."""
-    suffix = PurePosixPath(name).suffix
-    return suffix if suffix.lower() in (".ipynb", ".zip", ".py", ".pdf", ".html") else ""

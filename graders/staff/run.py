@@ -63,6 +63,7 @@ def grade_class(
             raise UserError(f"{out} holds the grades of {earlier.name}. Give another -o.")
         is_first = not any(True for _ in folder.records())
         _take_in(folder, Enrolment(folder, assignment, limits), paths, student)
+        _grant_awaited_extensions(folder)
         _check_can_regrade(folder, earlier, assignment)
         _tie_new_marks(folder)
 
@@ -80,7 +81,7 @@ def grade_class(
         if not (is_first or changes):
             say("No score has changed since the last run.")
         tally = publish(folder)
-        say_doubts(tally, unmarked=False)
+        say_doubts(folder, tally, unmarked=False)
         say(f"{summary}. {tally.sentence()} Open {out / REPORT}.")
         if waiting := sum(row.total is None for row in tally.rows):
             say(f"Run `stat418 mark {out}` for {count(waiting, 'student')}, then `stat418 export`.")
@@ -116,6 +117,14 @@ def _take_in(folder: Folder, enrolment: Enrolment, paths: Sequence[Path], name: 
         if plain := len(students) - from_site:
             say(f"Found plain files or folders of {count(plain, 'student')}, one each.")
         say_list("Left out, since their names begin with a dot", downloads.hidden)
+
+
+def _grant_awaited_extensions(folder: Folder) -> None:
+    roll, policy = Roll(folder), folder.facts.policy
+    granted = {
+        id if folder.has(id) else roll.id_or_name(id): time for id, time in policy.extensions.items()
+    }
+    folder.facts = replace(folder.facts, policy=replace(policy, extensions=granted))
 
 
 def _check_can_regrade(folder: Folder, earlier: Assignment, now: Assignment) -> None:

@@ -72,9 +72,3 @@ class Record:
         """Those that have been run and may count. A new copy of an attempt replaces the old."""
         ran = (a for a in self.attempts if not a.removed and (a.work or a.former_work))
         return list({attempt.order or attempt.serial: attempt for attempt in ran}.values())
-
-
-def words_of(name: str) -> tuple[str, ...]:
-    """Without the order, case and punctuation, on which downloads and gradebooks differ."""
-    words = re.split(r"[\s,_]+", unicodedata.normalize("NFC", name).casefold())
-    return tuple(sorted(filter(None, (re.sub(r"['\u2019.]", "", word) for word in words))))

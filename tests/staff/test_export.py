@@ -174,11 +174,11 @@ def test_canvas_gets_feedback_of_the_type_that_was_handed_in(week, capsys):
 
 def test_feedback_waits_for_an_open_extension(week):
     week.grade(ANN)
-    set_policy(week.out, extend=[("Ann Lee", "2999-01-01")])
-    with pytest.raises(UserError, match="extension of Ann Lee #1-9 is open until 2999-01-01 23:59"):
+    set_policy(week.out, extend=[("Cy Fox", "2999-01-01")])
+    with pytest.raises(UserError, match="extension of Cy Fox is open until 2999-01-01 23:59"):
         returned(week)
     assert not (week.folder / "back.zip").exists()
-    set_policy(week.out, extend=[("Ann Lee", "2024-10-01")])
+    set_policy(week.out, extend=[("Cy Fox", "2024-10-01")])
     assert len(returned(week)) == 2
 
 

@@ -64,6 +64,14 @@ def test_an_unreadable_attempt_that_was_on_time_is_a_doubt(week, capsys):
     assert week.totals() == {ANN: "6"}
 
 
+def test_an_extension_waits_for_a_student_who_has_not_submitted(week, capsys):
+    week.grade({ann("20 105 PM"): work()})
+    set_policy(week.out, **DUE, extend=[("Bo Wu", "2024-09-25"), ("Cy Fox", "2024-09-25")])
+    week.grade({brightspace(2, "bwu Bo Wu", "Sep 24, 2024 105 PM"): work()})
+    assert "nobody of that name has submitted (1):\n  Cy Fox\n" in capsys.readouterr().out
+    assert week.totals()["bwu Bo Wu #2-9"] == "7"
+
+
 def test_late_work_with_no_time_is_a_doubt_only_under_a_penalty(week):
     week.grade({"ann_LATE_1_100_hw.ipynb": work(), "bo_2_200_hw.ipynb": work()})
     assert week.totals() == {"ann #1": "7", "bo #2": "7"}

@@ -117,6 +117,14 @@ def test_a_mended_file_replaces_a_students_work_by_one_step(week, tmp_path, caps
         week.grade(mended, student="Tru Trunkated")
 
 
+def test_files_that_may_be_one_students_are_withheld_and_no_others(week):
+    week.grade({"leeann_1_100_hw.ipynb": work(), "wubo_2_200_hw.ipynb": work(), "cy.pdf": ""})
+    week.mark("cy.pdf", "total", 0)
+    week.grade(dict.fromkeys(["Ann Lee.ipynb", "cy.ipynb", "1_2.ipynb", "2_1.ipynb"], work()))
+    graded = [name for name, total in week.totals().items() if total]
+    assert graded == ["1_2.ipynb", "2_1.ipynb", "wubo #2"]
+
+
 def test_a_stray_is_removed_stays_removed_and_can_be_put_back(week):
     week.grade(CLASS)
     week.mark("bo", "odds", 1)
