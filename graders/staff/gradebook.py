@@ -101,8 +101,7 @@ def candidates(
                 person
                 for word in dict.fromkeys(name.split()[:1] + name.split()[-1:])
                 for person in by_login[word]
-                if not person.name
-                or {*_words(person.name)} & {*_words(name)} - {*_words(word)}
+                if not person.name or {*_words(person.name)} & {*_words(name)} - {*_words(word)}
             ]
         )
 

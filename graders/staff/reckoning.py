@@ -1,9 +1,7 @@
 """Works out each student's grade, and everything that leaves it in doubt."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from graders.marking.result import Result
 

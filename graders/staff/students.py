@@ -1,7 +1,5 @@
 """Who the students are, and what each of them handed in."""
 
-import re
-import unicodedata
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 

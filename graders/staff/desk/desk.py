@@ -85,8 +85,8 @@ class Desk:
         self.marks, warning = open_marks(self.folder)
         self.assignment, self.warning = self.marks.assignment, warning or self.warning
         self.reckoner = Reckoner(self.folder, self.marks)
-        self.grades = {digest(grade.student.id): grade for grade in self.reckoner.grades()}
-        self.grades = dict(sorted(self.grades.items()))  # an order that gives no name away
+        grades = {digest(grade.student.id): grade for grade in self.reckoner.grades()}
+        self.grades = dict(sorted(grades.items()))  # an order that gives no name away
         self.remarked: set[str] = set()  # the ids of those whose grades are older than their marks
         self.alike = _alike(self.grades)
         self.version = self.folder.version
@@ -101,7 +101,7 @@ class Desk:
 
     def seat(self, handle: str, subject: str) -> Seat:
         grade = self.grades.get(handle)
-        # A mark can change which work a later one is about only by changing the attempt or review.
+        # A lone attempt's answers do not depend on the marks, so an older grade will do for them.
         if not grade or len(grade.record.attempts) > 1 or not self.assignment.question(subject):
             grade = self.grade(handle)
         version = version_for(grade, subject, self.folder)

@@ -6,7 +6,6 @@ import threading
 import webbrowser
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,17 +16,15 @@ from werkzeug.serving import make_server
 from graders.errors import UserError
 
 from ..folder import Folder
-from ..marks import ALIKE, TOTAL
 from ..opening import opened
 from ..pages import TEMPLATES
 from ..publish import publish
 from ..terminal import one_line, say
-from .actions import Actions, Commenting, Marking, token_of
-from .desk import Card, Desk, Outdated
-from .notebooks import notebooks_of
+from .actions import Actions, Commenting, Marking
+from .card_view import Viewing, card_html
+from .desk import Desk, Outdated
 
 HOST = "127.0.0.1"
-SAMPLES = 3  # of a group's answers
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; "
     "style-src 'self' 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'; "
@@ -37,13 +34,6 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 Body = TypeVar("Body")
-
-
-@dataclass(frozen=True)
-class Viewing:
-    card: Card
-    names: bool = False
-    notebook: bool = False
 
 
 def mark(path: Path, port: int = 0, open_browser: bool = True) -> None:
@@ -128,7 +118,7 @@ def _routes(desk: Desk) -> Blueprint:
     def card() -> Response:
         view = _body(Viewing)
         with desk.session():
-            return _json({"html": _shown(desk, view), "done": desk.is_done(view.card)})
+            return _json({"html": card_html(desk, view), "done": desk.is_done(view.card)})
 
     @routes.post("/mark")
     def give() -> Response:
@@ -158,37 +148,6 @@ def _routes(desk: Desk) -> Blueprint:
         return send_file(stream, "application/octet-stream", True, name)
 
     return routes
-
-
-def _shown(desk: Desk, view: Viewing) -> str:
-    card = view.card
-    seats, seen = desk.seats(card)
-    question = desk.assignment.question(card.subject)
-    samples: dict[object, str] = {}  # students who wrote it differently
-    for handle, seat in zip(card.students, seats, strict=True):
-        outcome = desk.line(seat.grade, question).outcome if question else None
-        samples[handle if card.subject == ALIKE else outcome and outcome.code] = handle
-        if len(samples) == SAMPLES:
-            break
-
-    def field(handle: str, subject: str) -> dict[str, object]:
-        """For a box that marks one student on another subject than the card's."""
-        [seat], seen = desk.seats(Card(subject, [handle]))
-        return {"subject": subject, "seen": seen, "points": seat.mark.points}
-
-    return TEMPLATES.get_template("desk/card.html").render(
-        view=view,
-        assignment=desk.assignment,
-        question=question,
-        seats=seats,
-        seen=seen,
-        samples={handle: desk.grade(handle) for handle in samples.values()},
-        saved=[(c, token_of(c)) for c in desk.marks.saved.values() if c.question == card.subject],
-        line_of=desk.line,
-        field=field,
-        notebooks=lambda grade: notebooks_of(desk.folder, grade),
-        total=TOTAL,
-    )
 
 
 def _body(type: type[Body]) -> Body:
