@@ -35,6 +35,8 @@ def _answer(question: Question, skill: float, rng: Random) -> str:
 
 
 def _part_of_the_model(question: Question, rng: Random) -> str:
+    if not question.is_value:  # a figure, which is drawn or not
+        return question.solution
     nodes = ast.walk(ast.parse(question.solution))
     model = next(str(node.value) for node in nodes if isinstance(node, ast.Constant))
     sentences = re.split(r"(?<=\.)\s", model.strip())
