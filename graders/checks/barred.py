@@ -7,7 +7,7 @@ one, "std", bars every library's function or method of that name, but not one of
 import ast
 from collections.abc import Iterable, Iterator
 
-from .program import Program, Statement, local_names, parse
+from .program import Program, Statement, names_within, parse
 from .question import Question
 
 Imports = dict[str, list[str]]  # what each name may stand for; under "*", whole modules
@@ -32,7 +32,7 @@ def _names_used(program: Program, statements: Iterable[Statement], setup: str) -
     inner = [node for node in nodes if node not in trees]
     cells = filter(None, map(parse, [setup, *program.cells.values()]))
     imports = _imports(node for cell in cells for node in cell.body) | _imports(inner)
-    own = {name for tree in trees for name in local_names(tree)}
+    own = {name for tree in trees for name in names_within(tree)[0]}
     own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     own_methods = {node.name for node in inner if isinstance(node, ast.FunctionDef)}
     if trees and isinstance(trees[-1], ast.ImportFrom):  # the answer is itself imported

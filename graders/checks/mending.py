@@ -10,8 +10,8 @@ from .messages import Finding
 from .question import Case, Question
 from .reply import Reply
 
-MOST_EDITS = 600
-MOST_EDITS_IF_NAMED = 150  # a known mistake has its hint already, and often needs more than one
+MOST_EDITS = 1200
+MOST_EDITS_IF_NAMED = 240  # a known mistake has its hint already, and often needs more than one
 BATCH = 15
 
 # Runs those edits, by number, on that call. Edit 0 changes nothing. The last argument says that

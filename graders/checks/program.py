@@ -151,26 +151,18 @@ def variables(source: str) -> list[str]:
     return [name for _, name in DEFINITION.findall(source) if name]
 
 
-def local_names(node: ast.AST) -> list[str]:
-    """The parameters and variables of a function, a class or a comprehension."""
-    return list(_names_within(node)[0])
-
-
-def _names_within(scope: ast.AST) -> tuple[dict[str, None], set[str]]:
-    """Its own names in order, and all that it reads. `ast.walk` is too slow for this."""
-    own: dict[str, None] = {}
-    read = set()
+def names_within(scope: ast.AST) -> tuple[set[str], set[str]]:
+    """The names that it sets, and all that it reads. `ast.walk` is too slow for this."""
+    own: set[str] = set()
+    read: set[str] = set()
     nodes: list[Any] = [scope]
     for node in nodes:
         if type(node) is list:
             nodes += node
         elif type(node) is ast.Name:
-            if type(node.ctx) is ast.Load:
-                read.add(node.id)
-            else:
-                own[node.id] = None
+            (read if type(node.ctx) is ast.Load else own).add(node.id)
         elif type(node) is ast.arg:
-            own[node.arg] = None
+            own.add(node.arg)
         elif isinstance(node, ast.AST):
             # Not `vars`: to show a traceback, IPython gives the shared operator nodes a `parent`.
             nodes += [getattr(node, field, None) for field in node._fields]
@@ -184,7 +176,7 @@ def _names(statement: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
     while waiting:
         match node := waiting.pop():
             case _ if isinstance(node, SCOPES + COMPREHENSIONS):
-                own, inside = _names_within(node)
+                own, inside = names_within(node)
                 reads |= inside.difference(own)
                 binds.update([node.name] if hasattr(node, "name") else [])
                 continue

@@ -2,13 +2,12 @@
 
 import ast
 import difflib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, product
 from typing import Any, NamedTuple, cast
 
-from ..checks.program import local_names
 from .steps import is_counting
 
 OPERATORS: dict[type, Sequence[type]] = {
@@ -65,11 +64,22 @@ class Vocabulary:
 def edits(statement: ast.stmt, vocabulary: Vocabulary) -> Iterator[Iterator[Edit]]:
     """In rounds, so that the likely edits of all statements can come before the unlikely ones."""
     places = list(_places(statement, statement.lineno))
-    names = local_names(statement)
+    names = _first_lines(statement)
     parameters = [node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)]
     scope = _Scope(vocabulary, names, [name for name in parameters if name != "self"])
-    for change in (scope.mistaken, scope.rearranged, scope.renamed, scope.adjusted, scope.extended):
+    likely = (scope.mistaken, scope.rearranged, scope.parameter_adjusted)
+    for change in (*likely, scope.renamed, scope.adjusted, scope.extended):
         yield _round(places, change)
+
+
+def _first_lines(statement: ast.stmt) -> dict[str, int]:
+    lines: dict[str, int] = {}
+    for node in ast.walk(statement):
+        if isinstance(node, ast.arg):
+            lines[node.arg] = 0
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            lines[node.id] = min(lines.get(node.id, node.lineno), node.lineno)
+    return lines
 
 
 def _places(parent: ast.AST, line: int) -> Iterator[Edit]:
@@ -132,7 +142,7 @@ class _Scope:
     """Each method gives the replacements for one node, in one round."""
 
     vocabulary: Vocabulary
-    names: Sequence[str]
+    names: Mapping[str, int]  # its own variables, each with the line that first sets it
     parameters: Sequence[str]
 
     def mistaken(self, node: Any) -> Iterator[Any]:
@@ -217,6 +227,11 @@ class _Scope:
             case ast.Assign() | ast.AugAssign() | ast.Expr() | ast.If() | ast.Break():
                 yield ast.Pass()
 
+    def parameter_adjusted(self, node: Any) -> Iterator[Any]:
+        """`n` for `n - 1` or `n ** 2`, and `level` for `(1 + level) / 2`."""
+        if self.vocabulary.numbers and self._is_parameter(node):
+            yield from (_expression(form, node) for form in (*ADJUSTED, "(1 + X) / 2"))
+
     def renamed(self, node: Any) -> Iterator[Any]:
         """Another variable, function or number."""
         match node:
@@ -226,7 +241,7 @@ class _Scope:
             case ast.Name(id=name, ctx=ast.Load()) if (
                 name not in (*MODULES, "math") and name not in BUILTINS
             ):
-                others = [other for other in self.names if other != name]
+                others = [other for other in self._set_by(node) if other != name]
                 yield from map(_name, others)
             case ast.Constant(value=int(x) | float(x)) if self.vocabulary.numbers:
                 near = [x + 1, x - 1, x * 2, x / 2] if x % 1 == 0 else [1 - x, x / 2, x * 2]
@@ -239,9 +254,9 @@ class _Scope:
     def adjusted(self, node: Any) -> Iterator[Any]:
         """A forgotten one, half, root or square; or a whole result that was not scaled."""
         if self.vocabulary.numbers and isinstance(node, ast.Assign | ast.Return) and node.value:
-            for name, operator in product(self.names, (ast.Div, ast.Mult)):
+            for name, operator in product(self._set_by(node), (ast.Div, ast.Mult)):
                 yield _with(node, value=ast.BinOp(node.value, operator(), _name(name)))
-        if self.vocabulary.numbers and self._is_quantity(node):
+        if self.vocabulary.numbers and self._is_quantity(node) and not self._is_parameter(node):
             yield from (_expression(form, node) for form in ADJUSTED)
 
     def extended(self, node: Any) -> Iterator[Any]:
@@ -250,6 +265,13 @@ class _Scope:
             for name in self.parameters:
                 for operator in (ast.Sub, ast.Add, ast.Mult, ast.Div):
                     yield ast.BinOp(node, operator(), _name(name))
+
+    def _set_by(self, node: Any) -> list[str]:
+        """The variables that have a value by that node's line."""
+        return [name for name, line in self.names.items() if line <= node.lineno]
+
+    def _is_parameter(self, node: Any) -> bool:
+        return self._is_quantity(node) and getattr(node, "id", "") in self.parameters
 
     def _is_quantity(self, node: Any) -> bool:
         if isinstance(node, ast.Name):
