@@ -7,8 +7,10 @@ their process is never told an expected value.
 from collections.abc import Callable, Sequence
 
 from .messages import Finding
-from .question import Case, Question
-from .reply import Reply
+from .program import Program
+from .question import Case, Question, by_case
+from .reading import is_attempt
+from .reply import NOT_RUN, Reply
 
 MOST_EDITS = 1200
 MOST_EDITS_IF_NAMED = 240  # a known mistake has its hint already, and often needs more than one
@@ -28,15 +30,15 @@ def mending_edit(question: Question, finding: Finding, try_edits: TryEdits) -> i
     passed = dict(zip(range(len(question.cases)), finding.comparisons, strict=False))
     order = sorted(passed, key=lambda n: (passed[n].right, _cost(question.cases[n])))
     cases = [question.cases[number] for number in order]
-    named = finding.mistake is not None
-    for start in range(0, MOST_EDITS_IF_NAMED if named else MOST_EDITS, BATCH):
-        edits: Sequence[int] = range(start, start + BATCH)
+    most = MOST_EDITS if finding.mistake is None else MOST_EDITS_IF_NAMED
+    batch = max(1, BATCH // runs(question))
+    for start in range(0, min(most, MOST_EDITS // runs(question)), batch):
+        edits: Sequence[int] = range(start, start + batch)
         more = True
         for turn, case in enumerate(cases):
-            replies = try_edits(edits, case.call, not turn)
-            more = more and len(replies) == len(edits)
-            tried = zip(edits, replies, strict=False)
-            if not (edits := [n for n, reply in tried if question.compare(case, reply).right]):
+            replies, complete = _replies(case, edits, try_edits, not turn)
+            more = more and complete
+            if not (edits := [n for n in replies if question.compare(case, replies[n]).right]):
                 break
         if edits:
             return edits[0] if edits[0] or finding.unsteady or question.is_value else None
@@ -45,6 +47,31 @@ def mending_edit(question: Question, finding: Finding, try_edits: TryEdits) -> i
         if turn > 1:  # this case stopped edits that the others let by, so ask it sooner
             cases.insert(1, cases.pop(turn))
     return None
+
+
+def can_be_mended(program: Program, question: Question) -> bool:
+    """One random value says too little to tell a right edit from a lucky one."""
+    return not (question.kind.random and question.is_value) and is_attempt(program, question)
+
+
+def runs(question: Question) -> int:
+    """The calls in one case. A random answer has many, so it gets fewer edits and more steps."""
+    return len(question.cases[0].calls)
+
+
+def _replies(
+    case: Case, edits: Sequence[int], try_edits: TryEdits, first: bool
+) -> tuple[dict[int, Reply], bool]:
+    """Each edit's reply to the case, and whether all of them could be tried."""
+    found: dict[int, list[Reply]] = {number: [] for number in edits}
+    complete = True
+    for turn, call in enumerate(case.calls):
+        alive = [n for n, got in found.items() if not got or got[-1].value is not None]
+        replies = try_edits(alive, call, first and not turn) if alive else []
+        complete = complete and len(replies) == len(alive)
+        for number, reply in zip(alive, [*replies, *[NOT_RUN] * len(alive)], strict=False):
+            found[number].append(reply)
+    return {number: by_case([case], got)[0] for number, got in found.items()}, complete
 
 
 def _cost(case: Case) -> tuple[bool, int]:

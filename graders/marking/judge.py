@@ -8,6 +8,7 @@ from graders.checks.barred import barred_call
 from graders.checks.key import Key
 from graders.checks.messages import Finding, Remark, examine
 from graders.checks.program import Line, Program
+from graders.checks.question import Question
 from graders.checks.reply import Reply
 from graders.checks.text import shorten
 from graders.checks.values import show
@@ -48,9 +49,8 @@ def judge(key: Key, session: Session) -> Result:
     ]
     written = written_answers(key, session.work, replies)
     figures = {q.id: png for q in key.written if (png := q.kind.png(replies[q.id][0].value))}
-    for question in (q for q in key.written if not q.is_value):  # a figure comes with its code
-        answered = not examine(question, replies[question.id]).blank
-        written[question.id] = _code(session.program, question.id, None)[0] if answered else ""
+    for question in (q for q in key.written if not q.is_value):
+        written[question.id] = _figure_code(session.program, question, replies[question.id])
     notes, flags = review(key, session.work, failures, replies, outcomes)
     reasons = tuple(map(shorten, [*flags, *doubts]))
     return Result("", tuple(outcomes), written, notes, reasons, figures)
@@ -97,6 +97,14 @@ def _unless_barred(outcome: Outcome, session: Session) -> Outcome:
     name = "a barred call"
     barred = Outcome(outcome.id, 0, "wrong", said, name, said, diagnosis="named", group=name)
     return replace(barred, code=outcome.code, digest=outcome.digest)
+
+
+def _figure_code(program: Program, question: Question, replies: Sequence[Reply]) -> str:
+    """A figure is marked beside its code, and beside the error if it could not be drawn."""
+    if examine(question, replies).blank:
+        return ""
+    code, failure = _code(program, question.id, None)[0], replies[0].failure
+    return f"{code}\n\nIt could not be drawn: {failure}" if failure else code
 
 
 def _public_message(answer: Marked, replies: Sequence[Reply]) -> str:

@@ -8,7 +8,7 @@ back is only compared with the key: no text of it reaches anyone, and a line is 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from graders.checks.mending import mending_edit
+from graders.checks.mending import mending_edit, runs
 from graders.checks.messages import Finding
 from graders.checks.program import Line
 from graders.checks.question import Question, by_case, calls_of
@@ -45,6 +45,7 @@ class SealedRun:
 
         try:
             self._rebuild()
+            self.session.request(["begin_search", runs(self.question)], "reply", 0)
             number = mending_edit(self.question, finding, try_edits)
             if number is None or (number == 0 and self.question.is_value):
                 return None

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from graders.checks.mending import can_be_mended
 from graders.checks.messages import CHANGES_ARGUMENT, Finding, Remark, examine, picture
 from graders.checks.program import Line, variables
 from graders.checks.question import Question
@@ -64,7 +65,7 @@ def rule(session: Session, answer: Marked, view: int, earlier: Mapping[str, Mark
     if not finding.blank and (causes := retyped_from(session, question, replies, earlier)):
         return _follows_through(question, causes, earlier)
 
-    worth_a_search = question.kind.try_edits and is_attempt(session.program, question)
+    worth_a_search = can_be_mended(session.program, question)
     line = best.run.faulty_line(best.finding) if worth_a_search else None
     if line and (causes := [id for id, each in earlier.items() if each.line == line]):
         return _follows_through(question, causes, earlier)  # the slip is in a helper that both use

@@ -8,11 +8,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ..checks.key import Key
-from ..checks.mending import mending_edit
+from ..checks.mending import can_be_mended, mending_edit, runs
 from ..checks.messages import Finding, Remark
 from ..checks.program import WORD, Program, variables
 from ..checks.question import Question
-from ..checks.reading import is_attempt
 from ..checks.reply import Reply
 from ..checks.tutor import with_observations
 from .calls import Names, ask
@@ -55,13 +54,11 @@ def second_look(
         question, finding, replies, program, variables(key.setup), ask_again
     )
     named = {word for each in behind for word in WORD.findall(program.source(each))}
-    if not behind or named & OUTSIDE or not question.kind.try_edits:
-        return finding
-    if not is_attempt(program, question):
+    if not behind or named & OUTSIDE or not can_be_mended(program, question):
         return finding
     with _leaving_no_trace():
         trials = Trials(id, program, own, given, {}, deadline)
-        trials.begin_search(question.is_value, key.setup)
+        trials.begin_search(question.is_value, key.setup, runs(question))
         number = mending_edit(question, finding, trials.try_edits)
     if number == 0 and question.is_value:
         return Finding(finding.comparisons, shown=0, quote=finding.quote, remarks=(STALE,))

@@ -69,8 +69,9 @@ class Trials:
         for call in calls:
             yield Reply(failure=problem) if problem else self._ask(call)
 
-    def begin_search(self, is_value: bool, setup: str) -> None:
-        """`setup` is the lesson's, in which edits find the names of columns."""
+    def begin_search(self, is_value: bool, setup: str, runs: int) -> None:
+        """`setup` is the lesson's, in which edits find the names of columns. See `mending.runs`."""
+        self.allowance = 1 if runs == 1 else 2 * runs
         functions = [id for id in self.program.answers if callable(self.names.get(id))]
         text = " ".join([setup, *map(self.program.source, self.statements)])
         words = sorted({a or b for a, b in re.findall(r"""["'](\w{1,20})["']|\b(\w+)=""", text)})
@@ -86,12 +87,13 @@ class Trials:
         replies = []
         for number in numbers:
             self.made += islice(self.unmade, max(0, number + 1 - len(self.made)))
-            is_spent = first and self.steps.taken > STEPS_IN_A_SEARCH
+            is_spent = first and self.steps.taken > self.allowance * STEPS_IN_A_SEARCH
             if number >= len(self.made) or is_spent or self.steps.is_late:
                 break
             spent = self.steps.taken + self.steps_in_a_pass
             self.steps.taken = spent
-            self.steps.most = spent + (STEPS_IN_A_FIRST_CALL if first else STEPS_IN_A_LATER_CALL)
+            allowed = self.allowance * STEPS_IN_A_FIRST_CALL if first else STEPS_IN_A_LATER_CALL
+            self.steps.most = spent + allowed
             problem = self._run(self.made[number])
             replies.append(Reply(failure=problem) if problem else self._ask(call))
             self.steps.most = math.inf

@@ -143,7 +143,10 @@ class Answers:
                 names.update({name: replaced[name] for name in replaced.keys() & names.keys()})
         self._enter(id, view)
         self.trials = Trials(id, self.program, vars(NOTEBOOK), self.given, replaced)
-        self.trials.begin_search(not self.job["wanted"][id], self.job["setup"])
+        return iter(())
+
+    def begin_search(self, runs: int) -> Iterator[Message]:
+        self.trials.begin_search(not self.job["wanted"][self.trials.id], self.job["setup"], runs)
         return iter(())
 
     def ask_rebuilt(self, calls: list[str]) -> Iterator[Message]:

@@ -138,7 +138,7 @@ def test_honest_samplers_earn_every_point(key, engine, body):
     [
         ("[0.0] * n", "same result whatever `rng` is"),
         ("list(dict.fromkeys(right(9 * n, step, rng)))[:n]", "repeat the one before is too low"),
-        ("right(n, step, np.random.default_rng(1))", "set no seed of your own"),
+        ("right(n, step, np.random.default_rng(1))", "a seed set inside"),
         ("right(n + 1, step, rng)", "There should be 500 draws, not 501"),
         ("right(2 * n, step, rng)[1::2]", "Keep every state."),
     ],

@@ -17,7 +17,6 @@ MOST_BYTES = 2_000_000
 class Figure(OpenKind):
     marked_by_hand: ClassVar[bool] = True
     worked_out: ClassVar[bool] = False
-    try_edits: ClassVar[bool] = False
 
     def expressions(self, call: str) -> tuple[str, ...]:
         return (f"__drawn__(lambda: {call})",)

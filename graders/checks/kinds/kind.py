@@ -29,7 +29,6 @@ class Kind:
     marked_by_hand: ClassVar[bool] = False
     one_right_value: ClassVar[bool] = True
     worked_out: ClassVar[bool] = True  # by code that can slip, follow through or be mended
-    try_edits: ClassVar[bool] = True  # turn it off where one call is too slow to make hundreds
     random: ClassVar[bool] = False  # whether it is judged against many runs of the reference
 
     def expressions(self, call: str) -> tuple[str, ...]:

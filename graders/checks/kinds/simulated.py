@@ -27,8 +27,8 @@ PILOT_RUNS = 5  # these place the cuts, so that the other runs stand to them as 
 COMMONEST = 0.12
 MOST_STATISTICS = 200  # of one case: each adds to the chance of a false alarm
 UNVARYING = (
-    "It gives the same result whatever `rng` is. Simulate, drawing from `rng`: "
-    "set no seed of your own, and do not round."
+    "It gives the same result whatever `rng` is. A formula, a seed set inside the function or "
+    "too much rounding would do that."
 )
 
 
@@ -49,7 +49,6 @@ class Misfit(Exception):
 @dataclass(frozen=True, kw_only=True)
 class Simulated(Kind):
     one_right_value: ClassVar[bool] = False
-    try_edits: ClassVar[bool] = False
     random: ClassVar[bool] = True
 
     def split(self, value: Plain) -> Iterator[tuple[str, list[Plain]]]:
@@ -249,7 +248,7 @@ def _faults(
             if fault is Fault.ERRATIC:
                 seen = f"from {min(values):.4g} to {max(values):.4g}"
             usual = " to ".join(dict.fromkeys(f"{end:.4g}" for end in (spread.low, spread.high)))
-            said = f"over {len(values)} runs, {said}: {seen}, where right runs give {usual}"
+            said = f"over {len(values)} runs, {said}: {seen}, where most right runs give {usual}"
         yield abs(median(values) - spread.middle), f"{said[0].upper()}{said[1:]}."
 
 
