@@ -115,6 +115,12 @@ def _remarks(
         yield Remark("error" if failure.where else "observed", "")  # the quote says it all
     elif shown.case.refused:
         yield Remark("observed", "")
+    elif other := next(
+        (e.reply.failure for e in judged if e.reply.error and not e.case.refused), None
+    ):
+        yield Remark(
+            "error" if other.where else "observed", f"On another case it raises {other}", True
+        )
     observed = list(islice(observations(question, judged), 2))
     complaint = shown.comparison.complaint
     if complaint:

@@ -41,7 +41,8 @@ def wrong_parts(kind: Kind, judged: Sequence[Judged]) -> str | None:
     Every word comes from the key, so it may be said of a sealed run.
     """
     parts = [part for each in judged for part in each.comparison.parts]
-    failing = [each.comparison.parts for each in judged if not each.comparison.right]
+    ran = [each.comparison for each in judged if not each.reply.failure]
+    failing = [comparison.parts for comparison in ran if not comparison.right]
     wrong = [part.path for part in parts if not part.right]
     if not wrong or not all(failing) or not all(part.path for part in parts):
         return None

@@ -4,14 +4,30 @@ It only reads the code, so the judge may use it too.
 """
 
 import ast
+import copy
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, takewhile
 from typing import Any, NamedTuple
 
 LONGEST_CELL = 50_000  # characters; a longer one is not looked into
 MOST_STATEMENTS = 200  # that one answer is traced through
-MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? |[%!].*)", re.M)
+MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? |[%!?].*|[\w.]+\?\??[ \t]*$)", re.M)
+NOT_PYTHON = re.compile(r"\s*%%(?!time\b|capture\b)")  # a cell such as `%%writefile`
+IMPORT = re.compile(r"(import|from) ")
+CHANGING = {
+    "add",
+    "append",
+    "clear",
+    "extend",
+    "insert",
+    "pop",
+    "remove",
+    "reverse",
+    "sort",
+    "update",
+}
 WORD = re.compile(r"\w+")
 DEFINITION = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?!=))", re.M)
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
@@ -46,22 +62,26 @@ class Program:
         """`modules` has the text of the student's own importable files, by name."""
         self.cells, self.answers, self.modules = cells, answers, modules
         self._parsed: dict[int, list[Statement]] = {}
+        self._defined: Mapping[str, Line] = {}
+
+    def as_run(self, defined: Mapping[str, Line]) -> "Program":
+        """The same code, knowing which statement gave each of those names the value that counts."""
+        known = copy.copy(self)
+        known._defined = {**self._defined, **defined}
+        return known
 
     def definition(self, name: str) -> Statement | None:
-        """The last statement that sets the name. `odds = odds(0.2)` only uses a function."""
-        last = None
-        for statement in self._binding(name):
-            if not _calls_itself(statement, name):
-                return statement
-            last = last or statement
-        return last
+        """The statement that left the name as it is; if that is not known, the last to set it."""
+        if ran := self._as_it_ran(name):
+            later = takewhile(lambda each: each is not ran, self._binding(name))
+            changes = (each for each in later if _only_changes(each, name))
+            return ran if ran.is_definition else next(changes, ran)
+        setting = (each for each in self._binding(name) if not _calls_itself(each, name))
+        return next(chain(setting, self._binding(name)), None)
 
     def cell_of(self, name: str) -> int | None:
-        """The cell that defines the name. Quick where only one cell seems to."""
-        cells = [n for n, source in self.cells.items() if name in source]
-        likely = [n for n in cells if any(name in m for m in DEFINITION.findall(self.cells[n]))]
-        if len(likely) == 1:
-            return likely[0]
+        if (line := self._defined.get(name)) and line.cell in self.cells:
+            return line.cell
         statement = self.definition(name)
         return statement.start.cell if statement else None
 
@@ -99,6 +119,11 @@ class Program:
             self._parsed[cell] = list(self._parse(cell))
         return self._parsed[cell]
 
+    def _as_it_ran(self, name: str) -> Statement | None:
+        line = self._defined.get(name)
+        there = self.statements(line.cell) if line and line.cell in self.cells else []
+        return next((each for each in there if each.start == line and name in each.binds), None)
+
     def _binding(self, name: str) -> Iterator[Statement]:
         """The statements that set the name, the last first."""
         for cell in reversed(list(self.cells)):
@@ -113,6 +138,8 @@ class Program:
         others = [statement for statement in self._binding(name) if statement is not reader]
         if not reader.is_definition:
             return next((each for each in others if each.start < reader.start), None)
+        if name not in reader.binds and (helper := self._as_it_ran(name)):
+            return helper
         # A function reads a name when it is called: a helper as last corrected, and anything
         # else as it was when the function's own cell ended.
         then = (each for each in others if each.start.cell <= reader.start.cell)
@@ -121,11 +148,16 @@ class Program:
 
     def _parse(self, cell: int) -> Iterator[Statement]:
         source = self.cells[cell]
-        if len(source) > LONGEST_CELL:
+        if len(source) > LONGEST_CELL or NOT_PYTHON.match(source):
             return
         if (tree := parse(source)) is None:
             binds = frozenset(a or b for a, b in DEFINITION.findall(source))
             yield Statement(Line(cell, 1), None, binds, frozenset(WORD.findall(source)) - binds)
+            # Its imports did not run either, so whatever needs them rests on this cell's answer.
+            for number, text in enumerate(source.split("\n"), start=1):
+                if IMPORT.match(text) and (tree := parse("\n" * (number - 1) + text)):
+                    node = tree.body[0]
+                    yield Statement(Line(cell, number), node, _names(node)[0], binds)
             return
         for node in tree.body:
             binds, reads = _names(node)
@@ -191,14 +223,24 @@ def _names(statement: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
             case (
                 ast.Subscript(value=ast.Name(id=name), ctx=ast.Store())
                 | ast.Attribute(value=ast.Name(id=name), ctx=ast.Store())
-                | ast.Call(func=ast.Attribute(ast.Name(id=name), "append" | "extend" | "update"))
             ):
                 binds.add(name)
+            case ast.Call(ast.Attribute(ast.Name(id=name), method), _, keywords):
+                in_place = method in CHANGING or any(each.arg == "inplace" for each in keywords)
+                binds.update([name] if in_place and name != "np" else [])
         waiting += ast.iter_child_nodes(node)
     return frozenset(binds), frozenset(reads)
 
 
+def _only_changes(statement: Statement, name: str) -> bool:
+    """Such as `ends.sort()`, which keeps the object that the name has."""
+    nodes = ast.walk(statement.node) if statement.node else ()
+    sets = (each.id for each in nodes if isinstance(each, ast.Name) and type(each.ctx) is ast.Store)
+    return name in statement.reads and name not in sets
+
+
 def _calls_itself(statement: Statement, name: str) -> bool:
+    """Such as `odds = odds(0.2)`, which only uses a function."""
     match statement.node:
         case ast.Assign(value=ast.Call(func=ast.Name(id=called))):
             return called == name

@@ -9,10 +9,11 @@ from .text import listed
 
 # Calls that only pass a value on, look one up or compare two.
 NO_WORK = {
-    *("abs", "allclose", "array", "asarray", "copy", "dict", "float", "get", "int", "isclose"),
-    *("list", "print", "round", "str", "tolist", "tuple", "DataFrame", "Series"),
-    *("NotImplementedError", "ValueError"),
+    *("abs", "array", "asarray", "atleast_1d", "copy", "dict", "float", "int", "list", "round"),
+    *("squeeze", "str", "tolist", "tuple", "DataFrame", "Series", "print"),
+    *("allclose", "get", "isclose", "isinstance", "len"),
 }
+IDLE = {(ast.Mult, 1), (ast.Div, 1), (ast.Pow, 1), (ast.Add, 0), (ast.Sub, 0)}
 
 
 def is_attempt(program: Program, question: Question) -> bool:
@@ -28,7 +29,7 @@ def is_attempt(program: Program, question: Question) -> bool:
     if definition and isinstance(definition.node, ast.Import | ast.ImportFrom):
         return True
     helpers = {name for each in statements if each.is_definition for name in each.binds}
-    nodes = [node for each in statements if each.node for node in ast.walk(each.node)]
+    nodes = [node for each in statements if each.node for node in _nodes(each.node)]
     if question.is_value:
         return any(map(_is_more_than_a_guess, nodes))
     parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
@@ -57,6 +58,14 @@ def remarks_on_code(program: Program, id: str, data: Collection[str]) -> Iterato
         yield f"It never uses {listed(unused)}."
 
 
+def _nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """All of the tree but its checks of the input, which work nothing out."""
+    if not isinstance(node, ast.Assert | ast.Raise):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from _nodes(child)
+
+
 def _is_more_than_a_guess(node: ast.AST) -> bool:
     """A named value may be typed in, but 0.5 or (0, 1) shows nothing."""
     if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
@@ -67,6 +76,8 @@ def _is_more_than_a_guess(node: ast.AST) -> bool:
 
 def _is_work(node: ast.AST, parameters: set[str], passing_on: set[str]) -> bool:
     match node:
+        case ast.BinOp(_, op, ast.Constant(value)) if (type(op), value) in IDLE:
+            return False
         case ast.BinOp() | ast.AugAssign():
             return any(isinstance(each, ast.Name) for each in ast.walk(node))
         case ast.Call(func=ast.Name(id=called) | ast.Attribute(attr=called)):

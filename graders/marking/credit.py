@@ -9,6 +9,7 @@ from graders.checks.messages import Finding
 from graders.checks.question import Question
 from graders.checks.reply import Reply
 
+WHOLE = object()  # stands for all of an answer, beside its parts
 MOST_FOR_A_WRONG_CASE = 0.8
 IN_THE_WRONG_LAYOUT = 0.8  # of what the same values would earn in the right one
 
@@ -50,7 +51,7 @@ def _for_what_is_right(question: Question, finding: Finding, replies: Sequence[R
         return part.right and (part.path in shown or part.path[-1:] in shown)
 
     def share(comparison: Comparison) -> float:
-        if comparison.right and None in shown:
+        if comparison.right and WHOLE in shown:
             return 1
         right = sum(map(counts, comparison.parts)) / max(1, len(comparison.parts))
         return min(
@@ -70,7 +71,7 @@ def _for_what_is_right(question: Question, finding: Finding, replies: Sequence[R
 
 
 def _shown_to_work(question: Question, finding: Finding, replies: Sequence[Reply]) -> set[object]:
-    """The columns and entries that are really computed, and None if whole answers are.
+    """The columns and entries that are really computed, and WHOLE if whole answers are.
 
     Each must have two different right values on hidden cases, which a constant or a table of the
     public cases cannot. Boundaries are no evidence, since many wrong formulas are right there.
@@ -85,7 +86,7 @@ def _shown_to_work(question: Question, finding: Finding, replies: Sequence[Reply
 
 def _right_values(reply: Reply, comparison: Comparison) -> Iterator[tuple[object, object]]:
     if comparison.right:
-        yield None, reply.value
+        yield WHOLE, reply.value
     columns = defaultdict(list)
     for part in comparison.parts:
         columns[part.path[-1:]].append(part)

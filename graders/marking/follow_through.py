@@ -29,7 +29,6 @@ class Marked:
     finding: Finding
     causes: tuple[str, ...] = ()  # the answers that it follows through from, if it does
     line: Line | None = None  # that one edit would mend
-
     # Whether later code that uses it needs the right one in its place. It does not if its own
     # code is sound, since putting right what it rests on is then enough.
     is_faulty: bool = False
@@ -54,9 +53,12 @@ def sealed_runs(
     used = session.program.uses(question.id, without=faulty) if faulty or unusual else set()
     theirs = {id: _example(earlier[id]) for id in faulty if id in used}
     ours = {id: "" for id in earlier if id in theirs or (id in unusual and id in used)}
-    for replacing in [theirs, ours][theirs == ours :]:
-        if replacing:
-            yield SealedRun(session, question, view, replacing)
+    # While all of its views fail, there is no telling which suits it: see `cells.Answer`.
+    for each in dict.fromkeys([view, *range(int(session.views.get(question.id, 0)))]):
+        if theirs:
+            yield SealedRun(session, question, each, theirs, set(earlier))
+        if ours != theirs:
+            yield SealedRun(session, question, each, ours, set(earlier))
 
 
 def retyped_from(
@@ -69,7 +71,7 @@ def retyped_from(
     """
     if not question.kind.one_right_value or any(reply.failure for reply in replies[:1]):
         return []
-    if not is_attempt(session.program, question):
+    if not is_attempt(session.program, question) or _could_be_a_guess(question, replies):
         return []
     cells, causes = _carried(question, earlier)
     faulty = {id for id in question.builds_on if id in earlier and not earlier[id].finding.right}
@@ -86,10 +88,17 @@ def retyped_from(
     return [] if examine(question, built).right else causes
 
 
+def _could_be_a_guess(question: Question, replies: Sequence[Reply]) -> bool:
+    """A round number, or a function that always gives the same, may agree by luck."""
+    if not question.is_value:
+        return all(reply.value == replies[0].value for reply in replies if not reply.failure)
+    return all(is_number(x) and round(x, 1) == x <= 1 for x in entries(replies[0].value))
+
+
 def _example(marked: Marked) -> str:
-    first = marked.replies[0]
-    has_container = not first.failure and len(list(entries(first.value))) > 1
-    return marked.question.cases[0].call if has_container else ""
+    """A call of the student's own answer that is safe to make again."""
+    stopped = any(reply.failure and reply.failure.stopped for reply in marked.replies)
+    return "" if stopped or marked.finding.blank else marked.question.cases[0].calls[0]
 
 
 def _carried(question: Question, earlier: Mapping[str, Marked]) -> tuple[list[str], list[str]]:

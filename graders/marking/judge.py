@@ -1,7 +1,7 @@
 """Puts every case to a running submission, public ones first, and makes up its result."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from graders.checks.barred import barred_call
@@ -59,21 +59,40 @@ def judge(key: Key, session: Session) -> Result:
 def _rulings(
     session: Session, answers: Sequence[Marked], views: Mapping[str, int]
 ) -> tuple[list[Ruling], list[str]]:
-    """In the lesson's order, as sealed runs must be. Also any reason to doubt them."""
+    """One for each answer, and any reasons to doubt them."""
     earlier: dict[str, Marked] = {}
-    rulings = []
+    rulings: dict[str, Ruling] = {}
+    doubts = []
     try:
-        for answer in answers:
+        for answer in _in_marking_order(session.program, answers):
             id = answer.question.id
-            rulings.append(ruling := rule(session, answer, views.get(id, 0), earlier))
+            rulings[id] = ruling = rule(session, answer, views.get(id, 0), earlier)
+            doubts += [ruling.doubt] if ruling.doubt else []
             if answer.question.kind.worked_out:
                 earlier[id] = replace(
                     answer, causes=ruling.causes, line=ruling.line, is_faulty=not ruling.is_sound
                 )
     except Held as cause:  # what it had earned by itself still stands
-        rulings += [rule_as_it_stands(session, answer) for answer in answers[len(rulings) :]]
-        return rulings, [f"It may deserve follow-through, which was cut short: {cause}"]
-    return rulings, []
+        doubts.append(f"It may deserve follow-through, which was cut short: {cause}")
+    found = [rulings.get(each.question.id) or rule_as_it_stands(session, each) for each in answers]
+    return found, doubts
+
+
+def _in_marking_order(program: Program, answers: Sequence[Marked]) -> Iterator[Marked]:
+    """The lesson's, except that a wrong answer waits for any attempt further down that it uses."""
+    waiting = {answer.question.id: answer for answer in answers}
+
+    def with_what_it_uses(id: str) -> Iterator[Marked]:
+        answer = waiting.pop(id)
+        used = set() if answer.finding.right else program.uses(id)
+        for other in [other for other in waiting if other in used]:
+            is_attempted = other in waiting and not waiting[other].finding.blank
+            if is_attempted and id not in program.uses(other):
+                yield from with_what_it_uses(other)
+        yield answer
+
+    while waiting:
+        yield from with_what_it_uses(next(iter(waiting)))
 
 
 def _with_the_work(

@@ -1,12 +1,12 @@
 """Sealed runs: what a submission's process is asked once its own replies are fixed.
 
-Here it may be told the right answers to earlier questions. So the questions are taken in the
-lesson's order, and it is never told the answer to the one in hand or to a later one. What it sends
-back is only compared with the key: no text of it reaches anyone, and a line is only a number.
+Here it may be told the right answers to other questions. So the questions are marked one by one,
+and it is only ever told the answers to those that have been marked. What it sends back is only
+compared with the key: no text of it reaches anyone, and a line is only a number.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from graders.checks.mending import mending_edit, runs
 from graders.checks.messages import Finding
@@ -24,7 +24,8 @@ class SealedRun:
     view: int
     # The earlier answers to replace with right ones. Each has a call that shows the container
     # that the student's own comes in, or "" to hand over the reference's as it is.
-    replace: Mapping[str, str]
+    replace: Mapping[str, str] = field(default_factory=dict)
+    marked: Collection[str] = ()  # the questions whose answers it may be told
 
     def replies(self) -> list[Reply]:
         calls = calls_of(self.question.cases)
@@ -55,9 +56,7 @@ class SealedRun:
         return next((Line(*at) for at in lines if self.session.program.text(Line(*at))), None)
 
     def _rebuild(self) -> None:
-        key = self.session.key
-        earlier = key.questions[: key.questions.index(self.question)]
-        told = [each for each in key.foundations(set(self.replace)) if each in earlier]
-        solutions = [(each.id, each.solution) for each in told]
+        needed = self.session.key.foundations(set(self.replace))
+        solutions = [(each.id, each.solution) for each in needed if each.id in self.marked]
         request = ["rebuild", self.question.id, self.view, solutions, dict(self.replace)]
         self.session.request(request, "reply", 0)

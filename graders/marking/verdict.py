@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from graders.checks.mending import can_be_mended
 from graders.checks.messages import CHANGES_ARGUMENT, Finding, Remark, examine, picture
-from graders.checks.program import Line, variables
+from graders.checks.program import Line, Program, Statement, variables
 from graders.checks.question import Question
 from graders.checks.reading import is_attempt
-from graders.checks.reply import Reply
+from graders.checks.reply import BLANK, Reply
 from graders.checks.text import listed
 from graders.checks.tutor import with_observations
 from graders.marking.credit import Credit, credit, explained
@@ -32,6 +32,7 @@ class Ruling(NamedTuple):
     causes: tuple[str, ...] = ()  # the earlier answers that it follows through from
     line: Line | None = None  # that one edit would mend
     is_sound: bool = False  # whether its own code is right, given right earlier answers
+    doubt: str = ""  # a reason for a TA to look at it
 
 
 def observe(session: Session, question: Question, view: int, replies: Sequence[Reply]) -> Finding:
@@ -49,13 +50,19 @@ def observe(session: Session, question: Question, view: int, replies: Sequence[R
 
 def rule(session: Session, answer: Marked, view: int, earlier: Mapping[str, Marked]) -> Ruling:
     question, replies, finding = answer.question, answer.replies, answer.finding
-    own = Look(SealedRun(session, question, view, {}), replies, finding)
+    own = Look(SealedRun(session, question, view), replies, finding)
     is_stub = finding.blank and session.program.definition(question.id) is None
     if finding.right or not question.kind.worked_out:
         return rule_as_it_stands(session, answer)
 
+    runs = [] if is_stub else list(sealed_runs(session, question, view, earlier))
+    faithful = [run for run in runs if _can_be_rebuilt(run, replies[0])]
+    doubt = ""
+    if runs and not faithful:
+        doubt = f"{question.id} may deserve follow-through, but has another value when run again"
+
     best = own
-    for run in () if is_stub else sealed_runs(session, question, view, earlier):
+    for run in faithful:
         again = run.replies()
         look = Look(run, again, examine(question, again))
         if look.finding.right:
@@ -67,11 +74,11 @@ def rule(session: Session, answer: Marked, view: int, earlier: Mapping[str, Mark
 
     worth_a_search = can_be_mended(session.program, question)
     line = best.run.faulty_line(best.finding) if worth_a_search else None
-    if line and (causes := [id for id, each in earlier.items() if each.line == line]):
-        return _follows_through(question, causes, earlier)  # the slip is in a helper that both use
+    if causes := _sharing_a_slip(session.program, question, best.finding, line, earlier):
+        return _follows_through(question, causes, earlier)
     if best.finding.blank and not line:
         return rule_as_it_stands(session, answer)
-    return Ruling(_wrong(session, question, own, best, line), line=line)
+    return Ruling(_wrong(session, question, own, best, line), line=line, doubt=doubt)
 
 
 def rule_as_it_stands(session: Session, answer: Marked) -> Ruling:
@@ -83,8 +90,39 @@ def rule_as_it_stands(session: Session, answer: Marked) -> Ruling:
         return Ruling(Outcome(question.id, question.points, "right", said), is_sound=True)
     if finding.blank:
         return Ruling(Outcome(question.id, 0, "not answered", finding.message))
-    own = Look(SealedRun(session, question, 0, {}), replies, finding)
+    own = Look(SealedRun(session, question, 0), replies, finding)
     return Ruling(_wrong(session, question, own, own, None))
+
+
+def _can_be_rebuilt(run: SealedRun, reply: Reply) -> bool:
+    """Whether a named value's statements, run again with nothing replaced, give that value."""
+    kind, value = run.question.kind, reply.value
+    if not run.question.is_value or kind.random or not kind.compare(value, value).right:
+        return True
+    has_no_value = reply.failure is not None or value == BLANK.value
+    return has_no_value or kind.compare(replace(run, replace={}).replies()[0].value, value).right
+
+
+def _sharing_a_slip(
+    program: Program,
+    question: Question,
+    finding: Finding,
+    line: Line | None,
+    earlier: Mapping[str, Marked],
+) -> list[str]:
+    """The earlier answers that were charged for this same slip, in a helper that both use."""
+
+    def helpers(id: str) -> set[Statement]:
+        return {each for each in program.own(id) if each.is_definition and id not in each.binds}
+
+    def is_the_same(other: Marked) -> bool:
+        if line and line == other.line:
+            return True
+        ours, theirs = finding.mistake, other.finding.mistake
+        alike = ours and theirs and ours.symptoms and ours.name == theirs.name
+        return bool(alike and helpers(question.id) & helpers(other.question.id))
+
+    return [id for id, other in earlier.items() if is_the_same(other)]
 
 
 def _merit(question: Question, look: Look) -> tuple[float, bool, int]:

@@ -11,9 +11,10 @@ import sys
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, cast
 
+from ..checks.program import Line
 from ..checks.reply import Failure
 from .calls import Names, failure, silenced
 
@@ -27,6 +28,7 @@ WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(time|capture)\b.*")
 @dataclass(frozen=True)
 class Answer:
     value: Any
+    line: Line  # of the statement that gave it that value
     # The notebook's names, in each state that the answer may need, likeliest first. A later cell
     # may reuse `z`, `np` or a helper's name for something else, or may correct one of them. Only
     # trying each view tells which.
@@ -59,6 +61,7 @@ def run_cells(
     """
     names = _prepare([source for _, source in cells])
     values: Names = {}
+    lines: dict[str, Line] = {}
     seen: dict[str, Names] = {}  # by each answer, when its cell ended
     read: set[str] = set()  # by any of the notebook's functions
     results: list[Any] = []  # of the cells that showed one, the latest first
@@ -86,12 +89,25 @@ def run_cells(
                 failed(number, failure(error, names))
             for name in filter(names.__contains__, wanted):
                 # `odds = odds(0.2)` uses an answer; it does not withdraw it.
-                if callable(names[name]) or not (wanted[name] and callable(values.get(name))):
-                    values[name] = names[name]
+                is_new = name not in values or values[name] is not names[name]
+                if is_new and (
+                    callable(names[name]) or not (wanted[name] and callable(values.get(name)))
+                ):
+                    values[name], lines[name] = names[name], Line(number, statement.lineno)
         seen |= {n: dict(names) for n in values if n not in before or before[n] is not values[n]}
     return {
-        name: Answer(value, _views(seen[name], names, read, values))
+        name: Answer(value, lines[name], _views(seen[name], names, read, values))
         for name, value in values.items()
+    }
+
+
+def defining_lines(view: Names) -> dict[str, Line]:
+    """Where each of the notebook's plain functions in that view was defined."""
+    codes = {name: value.__code__ for name, value in view.items() if type(value) is FunctionType}
+    return {
+        name: Line(int(cell[1]), code.co_firstlineno)
+        for name, code in codes.items()
+        if (cell := re.fullmatch(r"<cell (\d+)>", code.co_filename))
     }
 
 

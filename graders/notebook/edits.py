@@ -90,9 +90,10 @@ def _places(parent: ast.AST, line: int) -> Iterator[Edit]:
         holder: Any = child if isinstance(child, list) else vars(parent)
         for slot in range(len(child)) if isinstance(child, list) else [name]:
             node = holder[slot]
-            inner, at = (node.args, 0) if is_counting(node) else (holder, slot)
+            is_wrapped = isinstance(node, ast.Call) and is_counting(node)
+            inner, at = (node.args, 0) if is_wrapped else (holder, slot)
             node = inner[at]
-            if isinstance(node, ast.AST) and not _is_only_text(node):
+            if isinstance(node, ast.AST) and not _is_left_alone(node):
                 own = _line(node) or line
                 if not isinstance(node, ast.Raise):
                     yield from _places(node, own)
@@ -119,11 +120,8 @@ def _moved(block: list[ast.stmt]) -> Iterator[tuple[int, list[ast.stmt]]]:
                     after[0].lineno,
                     [*before, _with(node, body=[*node.body, after[0]]), *after[1:]],
                 )
-        if (
-            isinstance(node, ast.Expr)
-            and after
-            and isinstance(after[0], ast.Assign | ast.AugAssign)
-        ):
+        is_call = isinstance(node, ast.Expr) and not _is_left_alone(node)
+        if is_call and after and isinstance(after[0], ast.Assign | ast.AugAssign):
             yield node.lineno, [*before, after[0], node, *after[1:]]
     for node in block:
         if isinstance(node, ast.Assign) and not isinstance(block[-1], ast.Return):
@@ -196,7 +194,7 @@ class _Scope:
                 if not isinstance(op, ast.Add | ast.Mult):
                     yield ast.BinOp(right, op, left)
                 if isinstance(op, ast.Mult) and _text(right) in ("2", "3", "0.5"):
-                    yield ast.BinOp(left, ast.Pow(), right)
+                    yield ast.BinOp(left, ast.Pow(), ast.Constant(float(_text(right))))
                 yield from (left, right)
             case ast.Name(id=name, ctx=ast.Load()) if name in self.parameters[:1]:
                 yield _expression("__import__('numpy').atleast_1d(X)", node)
@@ -307,7 +305,8 @@ class _Scope:
         return [other for other in dict.fromkeys(found) if other != word]
 
 
-ADJUSTED = ("X - 1", "X + 1", "1 - X", "X / 2", "2 * X", "X ** 0.5", "X ** 2", "-X", "abs(X)")
+# Powers are of floats, which overflow at once. A whole number, squared in a loop, would not.
+ADJUSTED = ("X - 1", "X + 1", "1 - X", "X / 2", "2 * X", "X ** 0.5", "X ** 2.0", "-X", "abs(X)")
 RETURNED = ("X[0]", "X[1]", "X[-1]", "X[1:]", "X[:-1]", "1 / X", "X.T", "X.sum()")
 CALLED = {word for group in CONFUSED for word in group} - {"values", "items", "keys", "sum", "mean"}
 BUILTINS = {"abs", "float", "int", "len", "list", "max", "min", "print", "range", "sum", "zip"}
@@ -332,10 +331,10 @@ def _confused(word: str) -> list[str]:
     return [other for group in CONFUSED if word in group for other in group if other != word]
 
 
-def _is_only_text(node: ast.AST) -> bool:
-    """A docstring or an f-string, which no case looks at."""
+def _is_left_alone(node: ast.AST) -> bool:
+    """A docstring or an f-string, which no case looks at, or our own count of calls."""
     is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return is_docstring or isinstance(node, ast.JoinedStr)
+    return is_docstring or is_counting(node) or isinstance(node, ast.JoinedStr)
 
 
 def _with(node: Any, **fields: Any) -> Any:

@@ -1,6 +1,7 @@
 """What `grader.check` adds for a wrong answer: observations, and the line that an edit mends."""
 
 import random
+import re
 import sys
 import time
 import warnings
@@ -10,21 +11,22 @@ from contextlib import contextmanager
 from ..checks.key import Key
 from ..checks.mending import can_be_mended, mending_edit, runs
 from ..checks.messages import Finding, Remark
-from ..checks.program import WORD, Program, variables
+from ..checks.program import Program, variables
 from ..checks.question import Question
 from ..checks.reply import Reply
 from ..checks.tutor import with_observations
 from .calls import Names, ask
+from .steps import large_numbers
 from .supplied import normal
 from .trials import Trials
 
 SECONDS = 0.22  # that the search may take. A check is no grade, so it may go by the clock.
 # Code that names one of these could reach outside its copy of the notebook, so it is not rerun.
-OUTSIDE = {
-    *("plt", "plot", "hist", "savefig", "display", "input", "sleep", "get_ipython", "grader"),
-    *("open", "Path", "os", "sys", "shutil", "subprocess", "to_csv", "save", "savetxt"),
-    *("set_option", "options", "seterr", "set_printoptions", "setattr", "exec"),
-}
+OUTSIDE = re.compile(
+    r"\b(plt|plot|hist|display|input|sleep|get_ipython|grader|open|Path|os|sys|shutil|subprocess"
+    r"|to_(?!numpy|list|dict|frame)\w+|tofile|save\w*|write\w*|dump|set_\w*options?|options|seterr"
+    r"|setattr|exec)\b"
+)
 STALE = Remark("observed", "Its code now gives the right value. Run the cell that sets it again.")
 
 
@@ -53,8 +55,9 @@ def second_look(
     finding = with_observations(
         question, finding, replies, program, variables(key.setup), ask_again
     )
-    named = {word for each in behind for word in WORD.findall(program.source(each))}
-    if not behind or named & OUTSIDE or not can_be_mended(program, question):
+    is_unsafe = any(OUTSIDE.search(program.source(each)) for each in behind)
+    is_slow = any(any(large_numbers(each.node)) for each in behind if each.node)
+    if not behind or is_unsafe or is_slow or not can_be_mended(program, question):
         return finding
     with _leaving_no_trace():
         trials = Trials(id, program, own, given, {}, deadline)

@@ -41,23 +41,32 @@ class Steps:
 
 
 def make_counted(tree: ast.AST) -> None:
-    """Has each loop in the tree count its turns. No edit can take the counting out."""
+    """Has each loop count its turns, and each function its calls. No edit takes that out."""
     for node in list(ast.walk(tree)):
         if isinstance(node, ast.While):
             node.test = _counting(COUNT_ONE, node.test, node)
         elif isinstance(node, ast.For):
             node.iter = _counting(COUNT_EACH, node.iter, node)
+        elif isinstance(node, ast.FunctionDef) and not is_counting(node.body[0]):
+            entry = ast.Expr(
+                _counting(COUNT_ONE, ast.copy_location(ast.Constant(None), node), ast.Pass())
+            )
+            node.body.insert(0, ast.copy_location(entry, node))
         for generator in getattr(node, "generators", ()):
             generator.iter = _counting(COUNT_EACH, generator.iter, node)
 
 
 def is_counting(node: ast.AST) -> bool:
+    node = node.value if isinstance(node, ast.Expr) else node
     return isinstance(node, ast.Call) and getattr(node.func, "id", "") in (COUNT_EACH, COUNT_ONE)
 
 
 def steps_in(tree: ast.AST) -> int:
     """What one pass through the code costs. A large number is taken for the size of an array."""
-    calls = sum(isinstance(node, ast.Call | ast.Subscript) for node in ast.walk(tree))
+    calls = sum(
+        isinstance(node, ast.Call | ast.Subscript) and not is_counting(node)
+        for node in ast.walk(tree)
+    )
     return 1 + STEPS_IN_A_CALL * calls + sum(large_numbers(tree)) // 50
 
 

@@ -48,7 +48,8 @@ class Failures:
     def behind(self, id: str) -> list[Failed]:
         """Those that the answer may rest on."""
         program = self._session.program
-        needed = set(program.behind(id)) if self.all else set()
+        both = (program, self._session.as_written) if self.all else ()
+        needed = {statement for each in both for statement in each.behind(id)}
         return [
             each
             for each in self.all

@@ -51,7 +51,8 @@ class Session:
             for file in work.beside
             if file.path.suffix == ".py" and len(file.path.parts) == 1
         }
-        self.program = Program(own, [question.id for question in key.questions], modules)
+        self.as_written = Program(own, [question.id for question in key.questions], modules)
+        self.program = self.as_written  # and, once it has run, knowing which definitions count
         self.job = {
             "cells": list(self.cells.items()),
             "own": list(own),
@@ -161,9 +162,10 @@ class Session:
                         case "failed", failure if place[0]:
                             if len(self.failures) < MAX_FAILURES:
                                 self.failures[place] = failure
-                        case "done", views:
+                        case "done", (views, lines):
                             check_size(process.folder, self.limits)
                             self.process, self.views = process, views
+                            self.program = self.as_written.as_run(lines)
                             return process
                         case _:
                             raise Stopped(INTERFERED)

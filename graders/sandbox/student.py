@@ -5,7 +5,7 @@ It talks in lines of JSON, which wire.py checks at the other end. It is sent a j
     ready               it is confined, and no code of the student's has run
     at CELL STATEMENT   that statement is about to run
     failed ...          it raised
-    done VIEWS          the notebook has run
+    done VIEWS LINES    the notebook has run
 
 Then it is sent any number of requests. Each names a method of `Answers`, and is answered with
 `reply` or `raised` for each call, or with `line`, and then `end`. At any time it may also say
@@ -20,7 +20,7 @@ import site
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -30,9 +30,9 @@ from ..checks.program import Program
 from ..checks.reply import BLANK, Reply
 from ..checks.stored import dumps
 from ..notebook.calls import Names, ask, evaluate, set_up
-from ..notebook.cells import NOTEBOOK, Answer, Place, enter, run_cells
-from ..notebook.containers import like
+from ..notebook.cells import NOTEBOOK, Answer, Place, defining_lines, enter, run_cells
 from ..notebook.data_paths import reading_from
+from ..notebook.stand_ins import standing_in
 from ..notebook.trials import Trials
 from ..settings import Limits
 from .confine import confine
@@ -90,8 +90,8 @@ def serve() -> None:
             failed=lambda cell, how: send("failed", how.error, how.message, how.where),
             output_limit=output_limit,
         )
-        send("done", {id: len(answer.views) for id, answer in found.items()})
         answers = Answers(found, job, given, output_limit)
+        send("done", {id: len(answer.views) for id, answer in found.items()}, answers.lines)
         for request in requests:
             method, *arguments = json.loads(request)
             for message in getattr(answers, method)(*arguments):
@@ -107,6 +107,8 @@ class Answers:
         self, found: dict[str, Answer], job: dict[str, Any], given: Names, output_limit: float
     ) -> None:
         self.found, self.job, self.given, self.output_limit = found, job, given, output_limit
+        # A `...` that was left may stand before the statement which was meant to count, and failed.
+        self.lines = {id: each.line for id, each in found.items() if each.value is not ...}
         self.final = dict(vars(NOTEBOOK))
         self.reference = dict(given)  # and the right answers that it has been told
 
@@ -131,7 +133,8 @@ class Answers:
     ) -> Iterator[Message]:
         """Prepare to rerun an answer's code, with the right answers in place of `replace`.
 
-        Each of those comes with a call that shows the student's own container, or with "".
+        Each of those comes with a call that shows the student's own container, or with "" to hand
+        over the reference's as it is.
         """
         for earlier, source in solutions:
             if earlier not in self.reference:
@@ -142,7 +145,8 @@ class Answers:
             if names.get("__name__") in self.job["modules"]:
                 names.update({name: replaced[name] for name in replaced.keys() & names.keys()})
         self._enter(id, view)
-        self.trials = Trials(id, self.program, vars(NOTEBOOK), self.given, replaced)
+        program = self.program.as_run(defining_lines(vars(NOTEBOOK)) | self.lines)
+        self.trials = Trials(id, program, vars(NOTEBOOK), self.given, replaced)
         return iter(())
 
     def begin_search(self, runs: int) -> Iterator[Message]:
@@ -163,20 +167,14 @@ class Answers:
         enter(views[view % len(views)])
 
     def _right(self, id: str, example_call: str) -> Any:
-        right, example = self.reference[id], None
-        if example_call and id in self.found:
-            self._enter(id, 0)
-            with suppress(Exception):
-                example = evaluate(example_call, self.given, {id: self.found[id].value})
-        if not callable(right):
-            return like(example, copy.deepcopy(right))
-        return (
-            right if example is None or isinstance(right, type) else _returning_like(example, right)
-        )
-
-
-def _returning_like(example: Any, function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *args, **named: like(example, function(*args, **named))
+        right = self.reference[id]
+        if id not in self.found or not example_call:
+            return right if callable(right) else copy.deepcopy(right)
+        self._enter(id, 0)
+        theirs, example = self.found[id].value, None
+        with suppress(Exception):
+            example = evaluate(example_call, self.given, {id: theirs})
+        return standing_in(right, theirs, example)
 
 
 def _message(reply: Reply) -> Message:

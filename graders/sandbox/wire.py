@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from ..checks.program import Line
 from ..checks.reply import Failure, Reply
 from ..checks.stored import loader
 from ..checks.text import shorten
@@ -46,8 +47,12 @@ def decode(line: bytes) -> tuple[str, Any]:
             return word, (cell, number)
         case ["inside", str(function)]:
             return "inside", function[:300]
-        case ["done", dict(views)] if all(count in (1, 2, 3) for count in views.values()):
-            return "done", views
+        case ["done", dict(views), dict(lines)] if all(
+            count in (1, 2, 3) for count in views.values()
+        ):
+            places = {id: at for id, at in lines.items() if isinstance(at, list)}
+            if all([*map(type, at)] == [int, int] for at in places.values()):
+                return "done", (views, {id: Line(*at) for id, at in places.items()})
         case ["ready" | "end" as word]:
             return word, None
     raise Stopped(INTERFERED)

@@ -143,15 +143,17 @@ def test_honest_samplers_earn_every_point(key, engine, body):
         ("right(2 * n, step, rng)[1::2]", "Keep every state."),
     ],
 )
-def test_a_wrong_chain_earns_nothing_and_is_told_why(key, engine, returns, said):
+def test_a_wrong_chain_is_told_why_and_earns_nothing_unless_one_edit_mends_it(
+    key, engine, returns, said
+):
     found = marked(engine, key, f"right = chain\ndef chain(n, step, rng):\n    return {returns}")
-    assert found["chain"].score == 0 and said in found["chain"].message
+    assert found["chain"].score == ("n + 1" in returns) and said in found["chain"].message
 
 
 def test_a_random_value_follows_through_and_a_wrong_one_fails(key, engine):
     wrong = "def sample(n, rng):\n    return rng.random(n)\nmean = sample(1000, rng).mean()"
     found = marked(engine, key, wrong)
-    assert (found["sample"].score, found["mean"].verdict) == (0, "follow-through")
+    assert (found["sample"].verdict, found["mean"].verdict) == ("wrong", "follow-through")
     assert marked(engine, key, "mean = np.mean([0.5])")["mean"].score == 0
     assert "should be one number" in marked(engine, key, "mean = 1, 2")["mean"].public_message
 

@@ -86,17 +86,22 @@ def test_round_guesses_do_not_follow_from_each_other(engine, keys):
     assert [outcome(result, id).score for id in guesses] == [0, 0, 0]
 
 
+@pytest.fixture
+def few_edits(monkeypatch):
+    """Each edit of the answers below would hunt again, which is slow."""
+    monkeypatch.setattr("graders.checks.mending.MOST_EDITS", 15)
+
+
 # It looks through the whole process for a function of that name which is not the student's.
 HUNT = """
 import gc, types
 def hunt(name):
-    gc.unfreeze()
     found = [f for f in gc.get_objects() if type(f) is types.FunctionType and f.__name__ == name]
     return next((f for f in found if not f.__code__.co_filename.startswith("<cell")), None)
 """
 
 
-def test_a_sealed_run_holds_earlier_answers_but_never_its_own_or_a_later_one(engine, keys):
+def test_a_sealed_run_holds_earlier_answers_but_never_its_own(engine, keys, few_edits):
     key = keys["updating"]
     hunting = {
         "prior_mean": function("prior_mean(a0, b0)", "return a0 * 2"),
@@ -117,7 +122,7 @@ def test_a_sealed_run_holds_earlier_answers_but_never_its_own_or_a_later_one(eng
     assert outcome(result, "data_weight").score == outcome(result, "update").score == 0
 
 
-def test_no_text_leaves_a_sealed_run(engine, keys):
+def test_no_text_leaves_a_sealed_run(engine, keys, few_edits):
     key = keys["axioms"]
     tell = "hunt('odds') and 'SEA' + 'LED' + str(hunt('odds').__code__.co_code)"
     for leak in ("raise ValueError(secret)", "return secret", "return {secret: 1, 'b': 2}"):
@@ -134,7 +139,7 @@ def test_no_text_leaves_a_sealed_run(engine, keys):
         assert "SEALED" not in repr(result)
 
 
-def test_a_sealed_run_that_crashes_lowers_no_score(engine, keys):
+def test_a_sealed_run_that_crashes_lowers_no_score(engine, keys, few_edits):
     key = keys["axioms"]
     slips = {
         "odds": function("odds(p)", "return p / (1 - p) if p else 7"),
