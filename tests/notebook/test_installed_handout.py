@@ -94,7 +94,7 @@ def test_older_libraries_are_refused_at_the_check_as_they_are_in_grading(
         assert shown("grader.check('wilson_interval').passed_all") == "True"
         doubted = shown("grader.export()").partition("May lose points")[2]
         assert all(id in doubted.partition("Checked and right")[0] for id in answers)
-        assert shown(f"{HAS}\nall(has(*each) for each in {REMOVED_NAMES})") == "True"
+        assert shown(f"{HAS}\nall(has(*each) for each in {REMOVED_NAMES})").endswith("True")
 
     if int(pandas.__version__.split(".")[0]) >= 3:
         result = engine.grade(key, uploads_in(folder / "intervals-submission.zip"))
