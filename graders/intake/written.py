@@ -17,7 +17,7 @@ from .scripts import statements
 from .work import Work, defines
 
 PROMPT = re.compile(r"^#+ Question\b[^`\n]{0,20}`(\w+)`.*", re.M)
-HANDOUT_CELL = re.compile(r"cell-\d+")  # the ids that a handout gives its cells
+HANDOUT_CELL = re.compile(r"cell-(\d{1,6})")  # the ids that a handout gives its cells, in order
 SENTENCE = re.compile(r"#|[\"'](?:[^\"'\s]+\s+){3}|\"\"\"|'''")  # a comment, or words in quotes
 LONGEST_PARSED = 10_000  # characters
 QUOTES = re.compile(r"""^["'“”]{1,3}|["'“”]{3}$|”$""")
@@ -29,22 +29,29 @@ def written_answer(key: Key, work: Work, id: str, given: object) -> str:
     ours = {line.strip() for cell in key.cells for line in cell.source.splitlines()}
     ours.discard("")
     others = {question.id for question in key.questions} - {id}
+    cells = list(_cells_of(id, work.notebook, others))
+    older = _lesson_cells(cells) if work.build != key.build else set()
     prose, doubtful = [value.strip()], []
-    for cell in _cells_of(id, work.notebook, others):
+    for cell in cells:
         lines = [line for line in cell.source.split("\n") if line.strip() not in ours]
         if cell.type == "code" and id in defines(cell.source):
             prose.append("\n".join(_beyond(value, id, lines)))
-        elif work.build != key.build and HANDOUT_CELL.fullmatch(cell.id) and cell.type != "code":
-            # Another build's lesson may be worded otherwise, so new lines need not be theirs.
-            doubtful += _beyond_prompt(key, id, lines) if PROMPT.search(cell.source) else []
-        elif work.build != key.build and cell.source.startswith(("@grader.", "grader.export")):
-            continue
+        elif cell.id in older:  # another build's lesson, whose words may differ from today's
+            doubtful += _unlike_lesson(key, lines) if cell.type != "code" else []
         elif cell.type != "code" or _has_prose("\n".join(lines)):
             prose.append("\n".join(lines))
-        elif work.build == key.build or not HANDOUT_CELL.fullmatch(cell.id):
+        else:
             doubtful += lines
-    # Scratch code is shown only where the answer would otherwise be taken for blank.
+    # Scratch code and the like are shown only where the answer would otherwise be taken for blank.
     return "\n\n".join(filter(None, map(str.strip, prose))) or "\n".join(doubtful).strip()
+
+
+def _lesson_cells(cells: list[SavedCell]) -> set[str]:
+    """The ids of the handout's cells, except the stub and the check that follow the prompt."""
+    numbers = {int(found[1]): c for c in cells if (found := HANDOUT_CELL.fullmatch(c.id))}
+    first = min(numbers, default=0)
+    stub = first + 1 if numbers and PROMPT.match(numbers[first].source) else first
+    return {cell.id for number, cell in numbers.items() if number not in (stub, stub + 1)}
 
 
 def _cells_of(id: str, notebook: tuple[SavedCell, ...], others: set[str]) -> Iterator[SavedCell]:
@@ -87,11 +94,16 @@ def _beyond(value: str, id: str, lines: list[str]) -> Iterator[str]:
             yield QUOTES.sub("", text).strip().lstrip("# ")
 
 
-def _beyond_prompt(key: Key, id: str, lines: list[str]) -> list[str]:
-    """The lines that are not mostly the words of today's prompt."""
-    prompts = (c.source for c in key.cells if (found := PROMPT.match(c.source)) and found[1] == id)
-    asked = _words(next(prompts, ""))
-    return [line for line in lines if len(_words(line) - asked) > len(_words(line) & asked)]
+def _unlike_lesson(key: Key, lines: list[str]) -> list[str]:
+    """The lines in which most pairs of neighbouring words are nowhere in today's lesson."""
+
+    def pairs(text: str) -> set[tuple[str, str]]:
+        return set(pairwise(re.findall(r"\w+", text.lower())))
+
+    if not any(map(str.strip, lines)):
+        return []
+    ours = pairs(" ".join(cell.source for cell in key.cells))
+    return [line for line in lines if len(pairs(line) - ours) > 2 * len(pairs(line) & ours)]
 
 
 def _has_prose(code: str) -> bool:

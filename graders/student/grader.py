@@ -21,7 +21,7 @@ from .cards import Check, Checks, Progress
 from .hand_in import hand_in
 from .history import history
 from .portable import obstacle
-from .stop import Stop, interruptible
+from .stop import Stop, interruptible, needing_libraries
 
 WRITTEN_ELSEWHERE = "An answer in another cell under the prompt counts too, when you hand in."
 
@@ -33,7 +33,8 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         self.assignment = assignment
         self.names: Names = sys._getframe(1).f_globals
         history()  # it listens from here on
-        public.given()  # loaded now, so that the first check is as quick as the rest
+        with needing_libraries():
+            public.given()  # now, so that the first check is as quick as the rest
 
     def check(self, question: str, global_env: Names | None = None) -> Check:
         """Try one answer on its public cases."""

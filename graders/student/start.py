@@ -3,12 +3,9 @@
 import shutil
 import sys
 from importlib import invalidate_caches
-from importlib.util import find_spec
 from pathlib import Path
 
-from .stop import Stop
-
-LIBRARIES = ("matplotlib", "numpy", "otter", "pandas", "psutil", "scipy", "statsmodels")
+from .stop import needing_libraries
 
 
 def _unpack_on_colab() -> None:
@@ -25,9 +22,7 @@ def _unpack_on_colab() -> None:
 
 
 _unpack_on_colab()
-if _missing := [name for name in LIBRARIES if not find_spec(name)]:
-    raise Stop(f"Run `%pip install -r requirements.txt` to get {_missing[0]}, then try again.")
-
-from .grader import Grader  # noqa: E402
+with needing_libraries():
+    from .grader import Grader
 
 __all__ = ["Grader"]

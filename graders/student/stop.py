@@ -18,3 +18,12 @@ def interruptible(said: str) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         raise Stop(said) from None
+
+
+@contextmanager
+def needing_libraries() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as missing:
+        advice = f"Run `%pip install -r requirements.txt` to get {missing.name}, then try again."
+        raise Stop(advice) from None

@@ -94,7 +94,7 @@ def test_the_lesson_of_another_build_is_not_taken_for_an_answer(keys, engine):
     key = keys["intervals"]
 
     def older(**changes):
-        reworded = book(key, **changes).replace("## Hand it in", "## When you are done")
+        reworded = book(key, **changes).replace("## Hand it in", "## Hand it in now")
         return reworded.replace(key.build, "0123456789").replace("sentences", "short sentences")
 
     assert read(engine, key, older()) == ""
@@ -102,7 +102,11 @@ def test_the_lesson_of_another_build_is_not_taken_for_an_answer(keys, engine):
     assert read(engine, key, older(prompt="\nNo idea, sorry.")) == "No idea, sorry."
 
 
-def test_the_released_handout_untouched_has_no_written_answers(keys, engine):
+@pytest.mark.parametrize("said", ["", SAID])
+def test_in_the_released_handout_a_stub_turned_into_markdown_counts(said, keys, engine):
     handout = Path(__file__).parents[1] / "released" / "handout.zip"
-    untouched = upload_of("hw.ipynb", zipfile.Path(handout, "likelihood.ipynb").read_bytes())
-    assert set(engine.grade(keys["likelihood"], [untouched]).written.values()) == {""}
+    whole = json.loads(zipfile.Path(handout, "likelihood.ipynb").read_bytes())
+    (stub,) = (cell for cell in whole["cells"] if cell["source"][0].startswith("written_"))
+    stub.update({"cell_type": "markdown", "source": said} if said else {})
+    result = engine.grade(keys["likelihood"], [upload_of("hw.ipynb", json.dumps(whole))])
+    assert list(result.written.values()) == [said]

@@ -30,9 +30,14 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PAT
 def jupyterlab(folder, notebook, home, programs=BIN):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    settings = home / ".jupyter/lab/user-settings/@jupyterlab/notebook-extension"
-    settings.mkdir(parents=True, exist_ok=True)
-    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+    settings = {
+        "notebook-extension/tracker": '{"windowingMode": "none"}',  # so that every cell is drawn
+        "apputils-extension/notification": '{"fetchNews": "false"}',
+    }
+    for name, content in settings.items():
+        path = home / f".jupyter/lab/user-settings/@jupyterlab/{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content)
     command = [
         programs / "jupyter-lab",
         "--allow-root",
@@ -158,7 +163,7 @@ def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
     for said in ("holds mine.ipynb", "Not right yet: 2 of", "Checked and right: 1 of"):
         expect(lab.last).to_contain_text(said)
     expect(lab.last).to_contain_text(re.compile(r"graded later: 1 of \d+written_two_answers"))
-    expect(lab.last).to_contain_text(re.compile(rf"{choice.id}\s+It was .* when you last ran it"))
+    expect(lab.last).to_contain_text(re.compile(rf"{choice.id}It was .* when you last ran it"))
     result = engine.grade(key, uploads_in(lab.zip))
     assert outcome(result, "estimate").verdict == outcome(result, choice.id).verdict == "right"
     assert outcome(result, "beta_posterior").mistake == "n for n - k"

@@ -47,6 +47,12 @@ def test_on_colab_the_first_cell_takes_the_zip_and_the_last_says_how_to_download
     assert "odds: not answered yet" in last and "File > Download" in last
 
 
+def test_a_missing_library_gets_one_line(keys, built):
+    with kernel(built / "likelihood" / "student") as run:
+        said = run("import sys; sys.modules['otter'] = None", start(keys["likelihood"]))
+    assert said == "Run `%pip install -r requirements.txt` to get otter, then try again."
+
+
 def test_handouts_share_a_folder(keys, run):
     """The released notebook's checks run through the tests of the newer one unzipped over it."""
     right = keys["likelihood"].question("grid_mle").solution
