@@ -26,14 +26,14 @@ QUOTES = re.compile(r"""^["'“”]{1,3}|["'“”]{3}$|”$""")
 def written_answer(key: Key, work: Work, id: str, given: object) -> str:
     """`given` is the value that running the notebook gave the answer's name."""
     value = given if isinstance(given, str) else ""
-    ours = {line.strip() for cell in key.cells for line in cell.source.splitlines()}
-    ours.discard("")
+    ours = {tuple(line.split()) for cell in key.cells for line in cell.source.splitlines()}
+    ours.discard(())
     others = {question.id for question in key.questions} - {id}
     cells = list(_cells_of(id, work.notebook, others))
     older = _lesson_cells(cells) if work.build != key.build else set()
     prose, doubtful = [value.strip()], []
     for cell in cells:
-        lines = [line for line in cell.source.split("\n") if line.strip() not in ours]
+        lines = [line for line in cell.source.split("\n") if tuple(line.split()) not in ours]
         if cell.type == "code" and id in defines(cell.source):
             prose.append("\n".join(_beyond(value, id, lines)))
         elif cell.id in older:  # another build's lesson, whose words may differ from today's
