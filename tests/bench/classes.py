@@ -7,9 +7,7 @@ checks' output and its figures saved in it.
 
 import base64
 import json
-import os
 from functools import cache
-from pathlib import Path
 from random import Random
 
 from graders.authoring.lesson import filled_in
@@ -20,7 +18,7 @@ FIGURE_BYTES = 40_000  # about what Matplotlib's PNGs come to in these lessons
 
 @cache
 def labelled():
-    return json.loads(Path(os.environ.get("SLIPS", LABELLED)).read_text(encoding="utf-8"))
+    return json.loads(LABELLED.read_text(encoding="utf-8"))
 
 
 def notebooks(name, size):
