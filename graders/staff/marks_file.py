@@ -131,13 +131,14 @@ class MarksFile:
     def put(self, place: Place, row: Row | None) -> None:
         """Sets a whole row, or with None removes it."""
         who, subject = place
-        others = tuple(other for other in self.subjects.get(who, ()) if other != subject)
+        subjects = self.subjects.get(who, ())
         if row is None:
             self.rows.pop(place, None)
-            self.subjects[who] = others
+            self.subjects[who] = tuple(other for other in subjects if other != subject)
         else:
             self.rows[place] = row
-            self.subjects[who] = (*others, subject) if who else ()
+            if who and subject not in subjects:
+                self.subjects[who] = (*subjects, subject)
         if who == SAVED and row is None:
             self.saved.pop(subject, None)
         elif who == SAVED and (said := self.mark(place)):
@@ -152,8 +153,11 @@ class MarksFile:
             self.put(place, tuple(row))
 
     def mark(self, place: Place) -> Mark | None:
+        return self.mark_in(self.rows.get(place))
+
+    def mark_in(self, row: Row | None) -> Mark | None:
         """None unless a person has typed something in that row."""
-        if not ((row := self.rows.get(place)) and self._is_typed(row)):
+        if not (row and self._is_typed(row)):
             return None
         given = row[self.at["mark"]].strip()
         return Mark(
@@ -177,11 +181,16 @@ class MarksFile:
 
     def give(self, place: Place, mark: Mark) -> None:
         """Writes a person's cells."""
-        points = "" if mark.points is None else self.sheet.number(mark.points)
-        cells = {"mark": SETTLED if mark.settled else points, "version": mark.version}
+        cells = {"version": mark.version} | ({"mark": SETTLED} if mark.settled else {})
         if mark.comment != (self.mark(place) or Mark()).comment:  # Excel's line breaks are kept
             cells["comment"] = as_text(mark.comment)
-        self._fill(place, cells | {"labels": " ".join(mark.labels)})
+        self.rescore(place, mark)
+        self._fill(place, cells)
+
+    def rescore(self, place: Place, mark: Mark) -> None:
+        """Writes only the points and the saved comments."""
+        points = "" if mark.points is None else self.sheet.number(mark.points)
+        self._fill(place, {"mark": points, "labels": " ".join(mark.labels)})
 
     def save_comment(self, comment: SavedComment) -> None:
         self._fill((SAVED, comment.label), {"student": SAVED, "question": comment.question})

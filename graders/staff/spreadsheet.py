@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -96,6 +96,7 @@ def _split(text: str, delimiter: str) -> tuple[list[list[str]], str]:
     return rows, ""
 
 
+@lru_cache(maxsize=1024)  # a class has few different marks
 def read_number(cell: str, decimal: str = ".") -> float | None:
     """Either decimal mark is read. The file's own settles only what "1,000" and "1.000" mean."""
     cell, thousands = cell.strip(), "[,\\s]" if decimal == "." else "[.\\s]"
@@ -113,4 +114,4 @@ def as_text(text: str) -> str:
 
 def from_text(cell: str) -> str:
     """The inverse of `as_text`. Some spreadsheets keep its apostrophe, and some drop it."""
-    return re.sub(r"""(^|;)'(?=[ "]*[=+\-@])""", r"\1", cell)
+    return re.sub(r"""(^|;)'(?=[ "]*[=+\-@])""", r"\1", cell) if "'" in cell else cell

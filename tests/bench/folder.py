@@ -5,6 +5,7 @@ a written answer of its own, so the folder is as large as a real one and takes s
 """
 
 import json
+import os
 import re
 import subprocess
 import tempfile
@@ -23,6 +24,7 @@ from graders.intake.files import upload_of
 from graders.settings import load_settings
 from graders.staff.run import grade_class
 from tests.commands import BIN, stat418
+from tests.staff.classes import read_rows, write_rows
 
 ASSIGNMENT, STUDENTS, SAMPLE, REPEATS = "intervals", 2000, 40, 20
 
@@ -63,12 +65,13 @@ def late_arrival(download, out, text):
     for number, (path, what) in enumerate([(late, "alone"), (download, "in the whole download")]):
         with zipfile.ZipFile(path, "a") as archive:
             add(archive, STUDENTS + number, text)
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), sum(os.times()[2:4])
         assert "Ran 1 attempt." in stat418("grade", ASSIGNMENT, path, "-o", out)
-        print(f"One late arrival, {what}: {time.perf_counter() - start:.1f} s")
+        wall, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - cpu
+        print(f"One late arrival, {what}: {wall:.1f} s, and {cpu:.1f} s of CPU")
 
 
-def marking(address, key):
+def marking(address, key, marks):
     opener = build_opener(ProxyHandler({}))
 
     def ask(path, body=None):
@@ -104,16 +107,17 @@ def marking(address, key):
     label = new_comment(largest)
     timed(f"A comment on a group of {len(largest['students'])}", largest, toggle)
 
-    first, *others = ask(f"piles/{key.written[0].id}")
+    first = ask(f"piles/{key.written[0].id}")[0]
     label = new_comment(first)
     timed("A comment on one written answer", first, toggle)
-    for card in others[: STUDENTS // 4]:
-        ask("mark", {"card": card} | toggle(0, shown(card))[1])
+    rows = read_rows(marks)
+    everyones = {"mark": "2.5", "labels": label}
+    write_rows(marks, [row | everyones if row["status"] else row for row in rows])
 
     def edit(repeat, seen):
         return "comment", {"seen": seen[1], "label": label, "text": "Why?", "points": f"1.{repeat}"}
 
-    timed(f"Editing a comment that {STUDENTS // 4} have", first, edit)
+    timed("Editing a comment that the whole class has", first, edit)
 
 
 def main():
@@ -124,7 +128,7 @@ def main():
         command = [BIN / "stat418", "mark", out, "--no-browser"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
-                marking(server.stdout.readline().split()[-1], key)
+                marking(server.stdout.readline().split()[-1], key, out / "marks.csv")
             finally:
                 server.kill()
 

@@ -103,6 +103,18 @@ def test_from_the_download_to_the_gradebook(week, open_tab):
     assert list(week.totals().values()) == ["", "", "", "6"]
 
 
+def test_deleting_a_comment_leaves_its_answers_to_be_marked_again(week, open_tab):
+    week.grade({"ann.ipynb": work(why="First."), "bo.ipynb": work(why="Second.")})
+    tab = open_tab()
+    tab.fill("c", "Say more.", "1")
+    tab.press("Enter", "1", "Shift+Digit1")
+    tab.press("Tab", "Tab", "Tab", "Enter")
+    expect(tab.page.locator("#progress")).to_contain_text("0 done")
+    assert list(week.totals().values()) == ["", ""]
+    tab.press("u")
+    assert list(week.totals().values()) == ["9", "9"]
+
+
 def test_wrong_code_is_marked_in_groups_that_outlast_a_regrade(week, open_tab):
     files = {f"s{n}.ipynb": work(bayes=1, remark=f"  # way {n}") for n in range(4)}
     week.grade(files | {"other.ipynb": work(bayes=2), "right.ipynb": work()})

@@ -54,7 +54,7 @@ class Actions:
 
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
-        self.history: dict[str, dict[Place, tuple[Row | None, Mark | None]]] = {}
+        self.history: dict[str, dict[Place, tuple[Row | None, Row | None]]] = {}  # before, after
 
     def mark(self, change: Marking) -> str:
         seats = self._as_seen(change.card, change.seen)
@@ -114,7 +114,7 @@ class Actions:
             raise Outdated
         at = desk.assignment.questions.index(question)
         users = {
-            place: (mark, grade.lines[at].outcome)
+            place: (mark, grade)
             for grade in desk.grades.values()
             if (mark := marks.mark(place := (grade.student.id, question.id)))
             and label in mark.labels
@@ -127,11 +127,16 @@ class Actions:
             return _rescored(mark, before, after, base, question)
 
         with self._saving([(SAVED, label), *users]) as undo:
-            for place, (mark, outcome) in users.items():
+            for place, (mark, grade) in users.items():
+                outcome = grade.lines[at].outcome
                 now = rescored(
                     mark.points, mark.labels, outcome.score if outcome else question.points
                 )
-                marks.give(place, Mark(now.points, mark.comment, now.labels, version=mark.version))
+                marks.rescore(place, now)
+                # For most students new points change nothing that the page takes from their grade.
+                is_simple = new and not grade.reviews and len(grade.record.attempts) == 1
+                if not is_simple or now.decides != mark.decides:
+                    desk.remarked.add(grade.student.id)
             if new:
                 marks.save_comment(new)
             else:
@@ -140,13 +145,16 @@ class Actions:
 
     def undo(self, token: str) -> str:
         marks, rows = self.desk.marks, self.history.pop(token, None)
-        if not rows or any(_said(marks.mark(p)) != _said(then) for p, (_, then) in rows.items()):
+        if not rows or any(
+            _said(marks.mark(p)) != _said(marks.mark_in(then)) for p, (_, then) in rows.items()
+        ):
             raise Outdated
         with self._saving(rows) as redo:
             for place, (row, _) in rows.items():
                 if row and len(row) != len(marks.sheet.header):  # a column was added since
                     raise UserError("That cannot be undone, since the file's columns have changed.")
                 marks.put(place, row)
+                self.desk.remarked.add(place[0])
         return redo
 
     def _as_seen(self, card: Card, seen: str) -> list[Seat]:
@@ -163,6 +171,7 @@ class Actions:
             student, answer = seat.grade.student, describe_answer(seat.grade, subject)
             self.desk.marks.give((student.id, subject), mark)
             self.desk.marks.describe(student, subject, seat.version, answer, "")
+            self.desk.remarked.add(student.id)
 
     @contextmanager
     def _saving(self, places: Iterable[Place]) -> Iterator[str]:
@@ -170,9 +179,8 @@ class Actions:
         before = {place: desk.marks.rows.get(place) for place in places}
         yield token
         save_marks(desk.folder, desk.marks)
-        desk.remarked.update(who for who, _ in before)
         self.history[token] = {
-            place: (row, desk.marks.mark(place)) for place, row in before.items()
+            place: (row, desk.marks.rows.get(place)) for place, row in before.items()
         }
         if len(self.history) > UNDO_DEPTH:
             del self.history[next(iter(self.history))]

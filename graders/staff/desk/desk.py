@@ -1,5 +1,6 @@
 """The class as the marking page sees it: piles of cards, kept in step with the folder."""
 
+import gc
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -90,6 +91,7 @@ class Desk:
         self.remarked: set[str] = set()  # the ids of those whose grades are older than their marks
         self.alike = _alike(self.grades)
         self.version = self.folder.version
+        gc.freeze()  # or the collector would pause an action to walk through every grade
 
     def grade(self, handle: str) -> Grade:
         if handle not in self.grades:

@@ -103,7 +103,7 @@ async function send(source, fields) {
   const card = { ...cards[at], subject: source.dataset.subject ?? cards[at].subject };
   const { undo } = await ask(source.dataset.send, { card, seen: source.dataset.seen, ...fields });
   undoable.push({ token: undo, pile, card: cards[at] });
-  if (fields.label && pile !== QUEUE) return openPile(pile, cards[at]); // other cards were rescored
+  if (fields.delete && pile !== QUEUE) return openPile(pile, cards[at]); // others may be undone too
   const listing = source.closest("details")?.id;
   await showCard(at);
   if (listing) {
