@@ -279,6 +279,20 @@ SLIPS = {
         line=line,
         others={"odds": function("odds(p)", "return p / rest(p)")},
     ),
+    "in a variable that two values share": Slip(
+        "axioms",
+        "p_even",
+        (line := "faces = range(1, 6)")
+        + "\ndie = DiscreteProbabilitySpace(faces, [1 / len(faces)] * len(faces))"
+        "\np_even = die.prob([2, 4, 6])",
+        HALF,
+        "line",
+        line=line,
+        others={"p_above_four": "p_above_four = die.prob([5, 6])"},
+    ),
+    "rounded, and so like another mistake": Slip(
+        "updating", "opening_mean", "opening_mean = 0.911", (0.75, 0.75), "named", "rounded too far"
+    ),
     "a constant": Slip(
         "intervals",
         "wilson_interval",

@@ -15,15 +15,20 @@ ARITHMETIC_ERRORS = {"ZeroDivisionError", "OverflowError", "FloatingPointError",
 def diagnose(
     question: Question, replies: Sequence[Reply], comparisons: Sequence[Comparison]
 ) -> Mistake | None:
-    """`replies` are to the first cases, and not all right. The question's own mistakes win."""
+    """`replies` are to the first cases, and not all right. The simplest account wins."""
     symptoms = list(map(question.symptom, question.cases, replies))
     stopped = any(reply.failure and reply.failure.stopped for reply in replies)
-    for mistake in () if stopped else (*question.mistakes, *question.derived):
+
+    def explains(mistake: Mistake) -> bool:
         pairs = list(zip(symptoms, mistake.symptoms, comparisons, strict=False))
-        shows = any(not comparison.right for *_, comparison in pairs)
-        if shows and all(_alike(question, theirs, known) for theirs, known, _ in pairs):
-            return mistake
-    return find_slip(question, replies, comparisons)
+        shows = not stopped and any(not comparison.right for *_, comparison in pairs)
+        return shows and all(_alike(question, theirs, known) for theirs, known, _ in pairs)
+
+    return (
+        next(filter(explains, question.mistakes), None)
+        or find_slip(question, replies, comparisons)
+        or next(filter(explains, question.derived), None)
+    )
 
 
 def _alike(question: Question, theirs: Symptom, known: Symptom) -> bool:

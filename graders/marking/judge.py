@@ -63,10 +63,11 @@ def _rulings(
     earlier: dict[str, Marked] = {}
     rulings: dict[str, Ruling] = {}
     doubts = []
+    wrong = [each.question.id for each in answers if not each.finding.right]
     try:
         for answer in _in_marking_order(session.program, answers):
             id = answer.question.id
-            rulings[id] = ruling = rule(session, answer, views.get(id, 0), earlier)
+            rulings[id] = ruling = rule(session, answer, views.get(id, 0), earlier, wrong)
             doubts += [ruling.doubt] if ruling.doubt else []
             if answer.question.kind.worked_out:
                 earlier[id] = replace(

@@ -36,8 +36,12 @@ class SealedRun:
             replies = []
         return by_case(self.question.cases, replies + [NOT_RUN] * (len(calls) - len(replies)))
 
-    def faulty_line(self, finding: Finding) -> Line | None:
-        """The line of the student's own at which one edit makes every case pass."""
+    def faulty_line(self, finding: Finding, wrong: Sequence[str]) -> Line | None:
+        """The line of the student's own at which one edit makes every case pass.
+
+        `wrong` are all of their wrong answers.
+        """
+        others = [id for id in wrong if id != self.question.id]
         search = object()  # a count of steps ends it; the time of one call is only a backstop
 
         def try_edits(numbers: Sequence[int], call: str, first: bool) -> list[Reply]:
@@ -46,7 +50,7 @@ class SealedRun:
 
         try:
             self._rebuild()
-            self.session.request(["begin_search", runs(self.question)], "reply", 0)
+            self.session.request(["begin_search", runs(self.question), others], "reply", 0)
             number = mending_edit(self.question, finding, try_edits)
             if number is None or (number == 0 and self.question.is_value):
                 return None

@@ -48,7 +48,10 @@ def observe(session: Session, question: Question, view: int, replies: Sequence[R
     return with_observations(question, finding, replies, session.program, data, ask_again)
 
 
-def rule(session: Session, answer: Marked, view: int, earlier: Mapping[str, Marked]) -> Ruling:
+def rule(
+    session: Session, answer: Marked, view: int, earlier: Mapping[str, Marked], wrong: Sequence[str]
+) -> Ruling:
+    """`earlier` have been marked already, and `wrong` are all the answers that are not right."""
     question, replies, finding = answer.question, answer.replies, answer.finding
     own = Look(SealedRun(session, question, view), replies, finding)
     is_stub = finding.blank and session.program.definition(question.id) is None
@@ -73,7 +76,7 @@ def rule(session: Session, answer: Marked, view: int, earlier: Mapping[str, Mark
         return _follows_through(question, causes, earlier)
 
     worth_a_search = can_be_mended(session.program, question)
-    line = best.run.faulty_line(best.finding) if worth_a_search else None
+    line = best.run.faulty_line(best.finding, wrong) if worth_a_search else None
     if causes := _sharing_a_slip(session.program, question, best.finding, line, earlier):
         return _follows_through(question, causes, earlier)
     if best.finding.blank and not line:

@@ -9,9 +9,10 @@ import copy
 import difflib
 import math
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 from types import CodeType, ModuleType
 from typing import NamedTuple
 
@@ -69,7 +70,9 @@ class Trials:
         for call in calls:
             yield Reply(failure=problem) if problem else self._ask(call)
 
-    def begin_search(self, is_value: bool, setup: str, runs: int) -> None:
+    def begin_search(
+        self, is_value: bool, setup: str, runs: int, also_wrong: Sequence[str] = ()
+    ) -> None:
         """`setup` is the lesson's, in which edits find the names of columns. See `mending.runs`."""
         self.allowance = 1 if runs == 1 else 2 * runs
         functions = [id for id in self.program.answers if callable(self.names.get(id))]
@@ -80,7 +83,18 @@ class Trials:
         # code, it could ask for an array that fills the machine.
         is_large = any(any(large_numbers(each.node)) for each in self.code if each.node)
         vocabulary = Vocabulary(defined, functions, words, numbers=not (is_value or is_large))
-        self.unmade = self._edited(vocabulary)
+        # What another wrong answer rests on too is the likeliest fault, and has two to mend.
+        shared = {each for other in also_wrong for each in self.program.own(other)}
+        own = [each for each in reversed(self.program.own(self.id)) if each in self.statements]
+        suspects = {
+            each: replace(vocabulary, numbers=not is_large) for each in own if each in shared
+        }
+        self.unmade = chain(
+            self._renamed(),
+            self._imported(own, defined),
+            self._edited(suspects),
+            self._edited({each: vocabulary for each in own if each not in shared}),
+        )
 
     def try_edits(self, numbers: Sequence[int], call: str, first: bool) -> list[Reply]:
         """See `mending.TryEdits`."""
@@ -119,10 +133,7 @@ class Trials:
     def _ask(self, call: str) -> Reply:
         return ask(call, self.given, {self.id: self.names[self.id]}, self.names)
 
-    def _edited(self, vocabulary: Vocabulary) -> Iterator[Trial]:
-        own = [each for each in reversed(self.program.own(self.id)) if each in self.statements]
-        yield from self._renamed()
-        yield from self._imported(own, vocabulary.defined)
+    def _edited(self, own: Mapping[Statement, Vocabulary]) -> Iterator[Trial]:
         for statement in own:
             first = statement.start.number
             for number, tree in rewritten("\n" * (first - 1) + self.program.source(statement)):
@@ -130,7 +141,7 @@ class Trials:
                 if code := _compile(statement, tree):
                     yield Trial(Line(statement.start.cell, number), {statement: code})
         whole = [(each, each.node) for each in own if each.node and each in self.code]
-        for round in zip(*(edits(node, vocabulary) for _, node in whole), strict=True):
+        for round in zip(*(edits(node, own[each]) for each, node in whole), strict=True):
             for (statement, _), changes in zip(whole, round, strict=True):
                 for edit in changes:
                     if code := _compile_edited(statement, edit):

@@ -149,8 +149,9 @@ class Answers:
         self.trials = Trials(id, program, vars(NOTEBOOK), self.given, replaced)
         return iter(())
 
-    def begin_search(self, runs: int) -> Iterator[Message]:
-        self.trials.begin_search(not self.job["wanted"][self.trials.id], self.job["setup"], runs)
+    def begin_search(self, runs: int, also_wrong: list[str]) -> Iterator[Message]:
+        is_value = not self.job["wanted"][self.trials.id]
+        self.trials.begin_search(is_value, self.job["setup"], runs, also_wrong)
         return iter(())
 
     def ask_rebuilt(self, calls: list[str]) -> Iterator[Message]:

@@ -30,8 +30,8 @@ class Interval(Kind):
         widths, centres = set(), set()
         for got, expected in pairs:
             theirs, ours = self._ends(got), self._ends(expected)
-            if not (theirs and ours):
-                return None
+            if not (theirs and ours) or theirs[1] < ours[0] or ours[1] < theirs[0]:
+                return None  # of an interval in quite another place, the width says nothing
             widths.add(self._side(theirs[1] - theirs[0], ours[1] - ours[0]))
             centres.add(self._side(sum(theirs) / 2, sum(ours) / 2))
         if widths == {0}:
