@@ -33,19 +33,11 @@ def mending_edit(question: Question, finding: Finding, try_edits: TryEdits) -> i
     most = MOST_EDITS if finding.mistake is None else MOST_EDITS_IF_NAMED
     batch = max(1, BATCH // runs(question))
     for start in range(0, min(most, MOST_EDITS // runs(question)), batch):
-        edits: Sequence[int] = range(start, start + batch)
-        more = True
-        for turn, case in enumerate(cases):
-            replies, complete = _replies(case, edits, try_edits, not turn)
-            more = more and complete
-            if not (edits := [n for n in replies if question.compare(case, replies[n]).right]):
-                break
+        edits, complete = _passing(question, cases, range(start, start + batch), try_edits)
         if edits:
             return edits[0] if edits[0] or finding.unsteady or question.is_value else None
-        if not more:
+        if not complete:
             break
-        if turn > 1:  # this case stopped edits that the others let by, so ask it sooner
-            cases.insert(1, cases.pop(turn))
     return None
 
 
@@ -57,6 +49,24 @@ def can_be_mended(program: Program, question: Question) -> bool:
 def runs(question: Question) -> int:
     """The calls in one case. A random answer has many, so it gets fewer edits and more steps."""
     return len(question.cases[0].calls)
+
+
+def _passing(
+    question: Question, cases: list[Case], edits: Sequence[int], try_edits: TryEdits
+) -> tuple[Sequence[int], bool]:
+    """Those edits that pass every case, and whether all could be tried.
+
+    A case that stops edits which the others let by is moved up in `cases`, to be asked sooner.
+    """
+    complete = True
+    for turn, case in enumerate(cases):
+        replies, all_tried = _replies(case, edits, try_edits, first=turn == 0)
+        complete = complete and all_tried
+        edits = [number for number in replies if question.compare(case, replies[number]).right]
+        if not edits:
+            cases.insert(min(turn, 1), cases.pop(turn))
+            break
+    return edits, complete
 
 
 def _replies(

@@ -1,45 +1,12 @@
 """The single edits that might mend a student's code, the likeliest first."""
 
 import ast
-import difflib
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations, product
-from typing import Any, NamedTuple, cast
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
+from .nodes import changed, expression
+from .replacements import Replacements, Vocabulary
 from .steps import is_counting
-
-OPERATORS: dict[type, Sequence[type]] = {
-    ast.Add: [ast.Sub, ast.Mult],
-    ast.Sub: [ast.Add, ast.Div],
-    ast.Mult: [ast.Div, ast.Add, ast.MatMult],
-    ast.Div: [ast.Mult, ast.Sub],
-    ast.FloorDiv: [ast.Div],
-    ast.Pow: [ast.Mult],
-    ast.BitXor: [ast.Pow],
-    ast.And: [ast.Or],
-    ast.Or: [ast.And],
-    ast.Lt: [ast.LtE, ast.Gt, ast.GtE],
-    ast.LtE: [ast.Lt, ast.GtE],
-    ast.Gt: [ast.GtE, ast.Lt, ast.LtE],
-    ast.GtE: [ast.Gt, ast.LtE],
-    ast.Eq: [ast.NotEq, ast.GtE, ast.LtE, ast.In],
-    ast.NotEq: [ast.Eq],
-    ast.In: [ast.NotIn],
-    ast.NotIn: [ast.In],
-}
-# Names that get taken for each other.
-CONFUSED = [
-    names.split()
-    for names in (
-        *("cdf sf pdf pmf ppf isf", "binom nbinom", "std var", "mean median sum", "comb perm"),
-        *("sum cumsum max count", "min max", "minimum maximum", "argmax argmin idxmax", "any all"),
-        *("loc iloc", "head tail", "values items keys", "append extend", "shuffle permutation"),
-        *("log exp log10", "int float", "math np"),
-    )
-]
-MODULES = {"np": "numpy", "pd": "pandas", "stats": "scipy.stats", "special": "scipy.special"}
 
 
 class Edit(NamedTuple):
@@ -51,35 +18,22 @@ class Edit(NamedTuple):
     new: Any
 
 
-@dataclass(frozen=True)
-class Vocabulary:
-    """What an edit may put in."""
-
-    defined: Collection[str]  # every name in the notebook, and Python's own
-    functions: Sequence[str]  # the student's other answers
-    words: Sequence[str]  # such as the names of the lesson's columns
-    numbers: bool  # whether an edit may change or add a number
-
-
 def edits(statement: ast.stmt, vocabulary: Vocabulary) -> Iterator[Iterator[Edit]]:
     """In rounds, so that the likely edits of all statements can come before the unlikely ones."""
     places = list(_places(statement, statement.lineno))
-    names = _first_lines(statement)
-    parameters = [node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)]
-    scope = _Scope(vocabulary, names, [name for name in parameters if name != "self"])
-    likely = (scope.mistaken, scope.rearranged, scope.parameter_adjusted)
-    for change in (*likely, scope.renamed, scope.adjusted, scope.extended):
-        yield _round(places, change)
+    yield (
+        Edit(line, vars(node), field, moved)
+        for node in ast.walk(statement)
+        for field in ("body", "orelse")
+        if isinstance(block := getattr(node, field, None), list)
+        for line, moved in _moved(block)
+    )
+    for replacing in Replacements.within(statement, vocabulary).rounds:
+        yield _round(places, replacing)
 
 
-def _first_lines(statement: ast.stmt) -> dict[str, int]:
-    lines: dict[str, int] = {}
-    for node in ast.walk(statement):
-        if isinstance(node, ast.arg):
-            lines[node.arg] = 0
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            lines[node.id] = min(lines.get(node.id, node.lineno), node.lineno)
-    return lines
+def _round(places: Sequence[Edit], replacing: Callable[[Any], Iterator[Any]]) -> Iterator[Edit]:
+    return (place._replace(new=new) for place in places for new in replacing(place.new))
 
 
 def _places(parent: ast.AST, line: int) -> Iterator[Edit]:
@@ -98,12 +52,6 @@ def _places(parent: ast.AST, line: int) -> Iterator[Edit]:
                 if not isinstance(node, ast.Raise):
                     yield from _places(node, own)
                 yield Edit(own, inner, at, node)
-        if name in ("body", "orelse") and isinstance(child, list):
-            yield from (Edit(at, vars(parent), name, _Block(moved)) for at, moved in _moved(child))
-
-
-class _Block(list[ast.stmt]):
-    """A block of statements that is already an edit."""
 
 
 def _moved(block: list[ast.stmt]) -> Iterator[tuple[int, list[ast.stmt]]]:
@@ -113,212 +61,21 @@ def _moved(block: list[ast.stmt]) -> Iterator[tuple[int, list[ast.stmt]]]:
         if isinstance(node, ast.For | ast.While | ast.If):
             *inner, last = node.body
             if inner:
-                yield last.lineno, [*before, _with(node, body=inner), last, *after]
-                yield inner[0].lineno, [*before, inner[0], _with(node, body=node.body[1:]), *after]
-            if after and not isinstance(after[0], ast.Return):
+                yield last.lineno, [*before, changed(node, body=inner), last, *after]
                 yield (
-                    after[0].lineno,
-                    [*before, _with(node, body=[*node.body, after[0]]), *after[1:]],
+                    inner[0].lineno,
+                    [*before, inner[0], changed(node, body=node.body[1:]), *after],
                 )
+            if after and not isinstance(after[0], ast.Return):
+                longer = changed(node, body=[*node.body, after[0]])
+                yield after[0].lineno, [*before, longer, *after[1:]]
         is_call = isinstance(node, ast.Expr) and not _is_left_alone(node)
         if is_call and after and isinstance(after[0], ast.Assign | ast.AugAssign):
             yield node.lineno, [*before, after[0], node, *after[1:]]
     for node in block:
         if isinstance(node, ast.Assign) and not isinstance(block[-1], ast.Return):
-            returned = ast.Return(_expression(ast.unparse(node.targets[0])))
+            returned = ast.Return(expression(ast.unparse(node.targets[0])))
             yield block[-1].lineno, [*block, returned]
-
-
-def _round(places: Sequence[Edit], change: Any) -> Iterator[Edit]:
-    for place in places:
-        for new in change(place.new):
-            yield place._replace(new=new)
-
-
-@dataclass(frozen=True)
-class _Scope:
-    """Each method gives the replacements for one node, in one round."""
-
-    vocabulary: Vocabulary
-    names: Mapping[str, int]  # its own variables, each with the line that first sets it
-    parameters: Sequence[str]
-
-    def mistaken(self, node: Any) -> Iterator[Any]:
-        """One word or operator for another, or a statement that does the wrong thing."""
-        yield from (operator() for operator in OPERATORS.get(type(node), []))
-        match node:
-            case _Block():
-                yield list(node)
-            case ast.Name(id=name, ctx=ast.Load()) if name not in self.names:
-                yield from map(_name, _confused(name))
-                if name not in self.vocabulary.defined:
-                    close = difflib.get_close_matches(name, [*self.names, *self.vocabulary.defined])
-                    yield from map(_name, close)
-            case ast.Attribute(attr=word):
-                yield from (_with(node, attr=other) for other in self._other_words(word))
-            case ast.Constant(value=str(word)):
-                yield from map(ast.Constant, self._other_words(word))
-                yield from map(_name, self.parameters if " " in word else [])
-            case ast.Constant(value=bool(truth)):
-                yield ast.Constant(not truth)
-            case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=[*_, last] as printed)):
-                yield ast.Return(last)
-                yield ast.Return(ast.Tuple(printed, ast.Load()))
-                yield _refusal()
-            case ast.Expr(value=value):
-                yield ast.Return(value)
-                for name in (each for each in self.names if _mentions(value, each)):
-                    yield ast.Assign([ast.Name(name, ast.Store())], value)
-            case ast.Raise() | ast.Return(value=ast.Call(func=ast.Name(id="ValueError"))):
-                yield _refusal()
-            case ast.While(test=test):
-                for name in (each for each in self.names if _mentions(test, each)):
-                    for operator in (ast.Add(), ast.Sub()):
-                        turn = ast.AugAssign(ast.Name(name, ast.Store()), operator, ast.Constant(1))
-                        yield _with(node, body=[*node.body, turn])
-            case ast.Assert(test=test):
-                yield ast.If(test, [ast.Pass()], [_refusal()])
-            case ast.Assign(targets=[ast.Name() as target], value=value):
-                yield ast.AugAssign(target, ast.Add(), value)
-            case ast.AugAssign(target=target, value=value):
-                yield ast.Assign([target], value)
-
-    def rearranged(self, node: Any) -> Iterator[Any]:
-        """Brackets moved, things swapped, and something left out or put in."""
-        match node:
-            case ast.BinOp(left, op, right):
-                if isinstance(left, ast.BinOp):
-                    yield ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
-                if isinstance(right, ast.BinOp):
-                    yield ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
-                if not isinstance(op, ast.Add | ast.Mult):
-                    yield ast.BinOp(right, op, left)
-                if isinstance(op, ast.Mult) and _text(right) in ("2", "3", "0.5"):
-                    yield ast.BinOp(left, ast.Pow(), ast.Constant(float(_text(right))))
-                yield from (left, right)
-            case ast.Name(id=name, ctx=ast.Load()) if name in self.parameters[:1]:
-                yield _expression("__import__('numpy').atleast_1d(X)", node)
-            case ast.UnaryOp(operand=operand):
-                yield operand
-            case ast.BoolOp(op, [left, right]):
-                yield ast.BinOp(
-                    left, ast.BitAnd() if isinstance(op, ast.And) else ast.BitOr(), right
-                )
-                yield from (left, right)
-            case ast.IfExp(test, body, orelse):
-                yield from (ast.IfExp(test, orelse, body), body, orelse)
-            case ast.Call():
-                yield from self._other_calls(node)
-            case ast.Tuple(elts=items) | ast.List(elts=items) if len(items) <= 4:
-                yield from (_with(node, elts=other) for other in _reordered(items))
-            case ast.Subscript(value=value, ctx=ast.Load()):
-                yield value
-                yield from (_with(node, value=_attribute(value, by)) for by in ("iloc", "loc"))
-            case ast.Attribute(value=value, attr=name, ctx=ast.Load()) if name not in CALLED:
-                yield from (
-                    ast.Call(node, [], []),
-                    ast.Subscript(value, ast.Constant(name), ast.Load()),
-                )
-            case ast.Return(value=ast.expr() as value):
-                yield from (ast.Return(_expression(form, value)) for form in RETURNED)
-                yield _refusal()
-            case ast.Assign() | ast.AugAssign() | ast.Expr() | ast.If() | ast.Break():
-                yield ast.Pass()
-
-    def parameter_adjusted(self, node: Any) -> Iterator[Any]:
-        """`n` for `n - 1` or `n ** 2`, and `level` for `(1 + level) / 2`."""
-        if self.vocabulary.numbers and self._is_parameter(node):
-            yield from (_expression(form, node) for form in (*ADJUSTED, "(1 + X) / 2"))
-
-    def renamed(self, node: Any) -> Iterator[Any]:
-        """Another variable, function or number."""
-        match node:
-            case ast.Name(id=name, ctx=ast.Load()) if name in self.vocabulary.functions:
-                others = self.vocabulary.functions if self.vocabulary.numbers else []
-                yield from map(_name, difflib.get_close_matches(name, others)[1:])
-            case ast.Name(id=name, ctx=ast.Load()) if (
-                name not in (*MODULES, "math") and name not in BUILTINS
-            ):
-                others = [other for other in self._set_by(node) if other != name]
-                yield from map(_name, others)
-            case ast.Constant(value=int(x) | float(x)) if self.vocabulary.numbers:
-                near = [x + 1, x - 1, x * 2, x / 2] if x % 1 == 0 else [1 - x, x / 2, x * 2]
-                near += [(1 + x) / 2, 2 * x - 1, 1e-9] if 0 < x < 1 else [x / 100] * (x > 50)
-                yield from map(ast.Constant, dict.fromkeys(near))
-                yield from map(_name, self.parameters)
-            case ast.Subscript(slice=ast.Constant(value=int(x))):
-                yield from (_with(node, slice=ast.Constant(x + step)) for step in (1, -1))
-
-    def adjusted(self, node: Any) -> Iterator[Any]:
-        """A forgotten one, half, root or square; or a whole result that was not scaled."""
-        if self.vocabulary.numbers and isinstance(node, ast.Assign | ast.Return) and node.value:
-            for name, operator in product(self._set_by(node), (ast.Div, ast.Mult)):
-                yield _with(node, value=ast.BinOp(node.value, operator(), _name(name)))
-        if self.vocabulary.numbers and self._is_quantity(node) and not self._is_parameter(node):
-            yield from (_expression(form, node) for form in ADJUSTED)
-
-    def extended(self, node: Any) -> Iterator[Any]:
-        """A forgotten term or factor."""
-        if self.vocabulary.numbers and self._is_quantity(node):
-            for name in self.parameters:
-                for operator in (ast.Sub, ast.Add, ast.Mult, ast.Div):
-                    yield ast.BinOp(node, operator(), _name(name))
-
-    def _set_by(self, node: Any) -> list[str]:
-        """The variables that have a value by that node's line."""
-        return [name for name, line in self.names.items() if line <= node.lineno]
-
-    def _is_parameter(self, node: Any) -> bool:
-        return self._is_quantity(node) and getattr(node, "id", "") in self.parameters
-
-    def _is_quantity(self, node: Any) -> bool:
-        if isinstance(node, ast.Name):
-            return isinstance(node.ctx, ast.Load) and node.id in self.names
-        is_read = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)
-        return is_read or isinstance(node, ast.BinOp | ast.Call)
-
-    def _other_calls(self, call: ast.Call) -> Iterator[ast.expr]:
-        args, keywords = call.args, call.keywords
-        yield from args[:1]
-        if isinstance(call.func, ast.Attribute):
-            yield call.func.value
-        yield from (_with(call, args=other) for other in _reordered(args) if len(args) <= 5)
-        for at in range(len(keywords)):
-            yield _with(call, keywords=keywords[:at] + keywords[at + 1 :])
-        for at, arg in enumerate(args):
-            other = arg.value if isinstance(arg, ast.Starred) else ast.Starred(arg, ast.Load())
-            if isinstance(arg, ast.Name | ast.Call | ast.Starred):
-                yield _with(call, args=[*args[:at], other, *args[at + 1 :]])
-        if isinstance(call.func, ast.Name) and call.func.id not in (*BUILTINS, *self.names):
-            for name in self.parameters:
-                yield _with(call, args=[*args, _name(name)])
-        elif len(args) == 1 and not isinstance(call.func, ast.Attribute):  # p(1 - p)
-            yield ast.BinOp(call.func, ast.Mult(), args[0])
-
-    def _other_words(self, word: str) -> list[str]:
-        def related(other: str) -> bool:
-            return word in other or other in word or word.lower() == other.lower()
-
-        words = self.vocabulary.words
-        close = [*filter(related, words), *difflib.get_close_matches(word, words, cutoff=0.65)]
-        found = [*_confused(word), *(close if len(word) > 1 and word not in CALLED else [])]
-        return [other for other in dict.fromkeys(found) if other != word]
-
-
-# Powers are of floats, which overflow at once. A whole number, squared in a loop, would not.
-ADJUSTED = ("X - 1", "X + 1", "1 - X", "X / 2", "2 * X", "X ** 0.5", "X ** 2.0", "-X", "abs(X)")
-RETURNED = ("X[0]", "X[1]", "X[-1]", "X[1:]", "X[:-1]", "1 / X", "X.T", "X.sum()")
-CALLED = {word for group in CONFUSED for word in group} - {"values", "items", "keys", "sum", "mean"}
-BUILTINS = {"abs", "float", "int", "len", "list", "max", "min", "print", "range", "sum", "zip"}
-
-
-def _reordered(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
-    """With two swapped, or with one left out."""
-    for first, second in combinations(range(len(items)), 2):
-        swapped = list(items)
-        swapped[first], swapped[second] = items[second], items[first]
-        yield swapped
-    yield from (items[:at] + items[at + 1 :] for at in range(len(items)) if len(items) > 1)
 
 
 def _line(node: ast.AST) -> int | None:
@@ -327,55 +84,7 @@ def _line(node: ast.AST) -> int | None:
     return named.end_lineno if isinstance(named, ast.Attribute) else getattr(node, "lineno", None)
 
 
-def _confused(word: str) -> list[str]:
-    return [other for group in CONFUSED if word in group for other in group if other != word]
-
-
 def _is_left_alone(node: ast.AST) -> bool:
     """A docstring or an f-string, which no case looks at, or our own count of calls."""
     is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
     return is_docstring or is_counting(node) or isinstance(node, ast.JoinedStr)
-
-
-def _with(node: Any, **fields: Any) -> Any:
-    return type(node)(**vars(node) | fields)
-
-
-def _expression(form: str, x: ast.expr | None = None) -> ast.expr:
-    """The expression in `form`, with `x` for its X."""
-
-    def filled(node: Any) -> Any:
-        if isinstance(node, list):
-            return [filled(item) for item in node]
-        if not isinstance(node, ast.expr):
-            return node
-        if x and getattr(node, "id", "") == "X":
-            return x
-        return _with(node, **{name: filled(child) for name, child in ast.iter_fields(node)})
-
-    return cast(ast.expr, filled(_parsed(form)))
-
-
-@lru_cache
-def _parsed(form: str) -> ast.expr:
-    return ast.parse(form, mode="eval").body
-
-
-def _attribute(value: ast.expr, name: str) -> ast.expr:
-    return ast.Attribute(value, name, ast.Load())
-
-
-def _refusal() -> ast.stmt:
-    return ast.Raise(_name("ValueError"))
-
-
-def _name(name: str) -> ast.expr:
-    return ast.Name(name, ast.Load())
-
-
-def _mentions(node: ast.AST, name: str) -> bool:
-    return any(isinstance(each, ast.Name) and each.id == name for each in ast.walk(node))
-
-
-def _text(node: ast.AST) -> str:
-    return ast.unparse(node)

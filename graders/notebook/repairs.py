@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ..checks.program import parse
-from .edits import MODULES
+from .replacements import MODULES
 
 TOKEN = re.compile(r"\d+\.?\d*|\w+|\S")
 LONGEST_LINE = 300  # characters

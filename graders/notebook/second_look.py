@@ -16,6 +16,7 @@ from ..checks.question import Question
 from ..checks.reply import Reply
 from ..checks.tutor import with_observations
 from .calls import Names, ask
+from .rebuilt import Rebuilt
 from .steps import large_numbers
 from .supplied import normal
 from .trials import Trials
@@ -60,8 +61,8 @@ def second_look(
     if not behind or is_unsafe or is_slow or not can_be_mended(program, question):
         return finding
     with _leaving_no_trace():
-        trials = Trials(id, program, own, given, {}, deadline)
-        trials.begin_search(question.is_value, key.setup, runs(question))
+        answer = Rebuilt(id, program, own, given, {}, deadline)
+        trials = Trials(answer, question.is_value, key.setup, runs(question))
         number = mending_edit(question, finding, trials.try_edits)
     if number == 0 and question.is_value:
         return Finding(finding.comparisons, shown=0, quote=finding.quote, remarks=(STALE,))

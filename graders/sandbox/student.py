@@ -32,6 +32,7 @@ from ..checks.stored import dumps
 from ..notebook.calls import Names, ask, evaluate, set_up
 from ..notebook.cells import NOTEBOOK, Answer, Place, defining_lines, enter, run_cells
 from ..notebook.data_paths import reading_from
+from ..notebook.rebuilt import Rebuilt
 from ..notebook.stand_ins import standing_in
 from ..notebook.trials import Trials
 from ..settings import Limits
@@ -146,16 +147,16 @@ class Answers:
                 names.update({name: replaced[name] for name in replaced.keys() & names.keys()})
         self._enter(id, view)
         program = self.program.as_run(defining_lines(vars(NOTEBOOK)) | self.lines)
-        self.trials = Trials(id, program, vars(NOTEBOOK), self.given, replaced)
+        self.rebuilt = Rebuilt(id, program, vars(NOTEBOOK), self.given, replaced)
         return iter(())
 
     def begin_search(self, runs: int, also_wrong: list[str]) -> Iterator[Message]:
-        is_value = not self.job["wanted"][self.trials.id]
-        self.trials.begin_search(is_value, self.job["setup"], runs, also_wrong)
+        is_value = not self.job["wanted"][self.rebuilt.id]
+        self.trials = Trials(self.rebuilt, is_value, self.job["setup"], runs, also_wrong)
         return iter(())
 
     def ask_rebuilt(self, calls: list[str]) -> Iterator[Message]:
-        return map(_message, self.trials.as_it_stands(calls))
+        return map(_message, self.rebuilt.replies(calls))
 
     def try_edits(self, numbers: list[int], call: str, first: bool) -> Iterator[Message]:
         return map(_message, self.trials.try_edits(numbers, call, first))
