@@ -74,10 +74,10 @@ def examine(question: Question, replies: Sequence[Reply]) -> Finding:
         return Finding((Comparison(False),) * len(replies), blank=True, quote="Not answered yet.")
     judged = list(map(Judged, question.cases, replies, comparisons))
 
-    def simplest(number: int) -> tuple[bool, bool, int]:
-        """One that ran, that the student can see, with the shortest input."""
+    def simplest(number: int) -> tuple[bool, bool, bool, int]:
+        """One that ran, that the student can see, that is no boundary, with the shortest input."""
         case, reply, _ = judged[number]
-        return reply == NOT_RUN, not case.public, len(case.call)
+        return reply == NOT_RUN, not case.public, bool(case.edge), len(case.call)
 
     shown = min((n for n, found in enumerate(comparisons) if not found.right), key=simplest)
     mistake = diagnose(question, replies, comparisons)
