@@ -15,6 +15,8 @@ def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path,
     outcomes = {sent["student"]["name"]: result["outcomes"] for sent, result in graded}
     assert "follow-through" in {outcome["verdict"] for outcome in outcomes["Finn Followthrough"]}
     assert sum(outcome["score"] for outcome in outcomes["Remy Resubmits"]) > 0
+    page = next(tmp_path.glob("grades/feedback/Sky-*")).read_text("utf-8")
+    assert page.count("<mark>") == 2
     rows = [list(row.values()) for row in read_rows(tmp_path / "gradebook-to-upload.csv")]
     grades = {first_name: grade for _, first_name, _, grade, _ in rows}
     assert grades["Rita"] == "100" and 90 < float(grades["Sam"]) < 100

@@ -83,7 +83,7 @@ def export(
 @click.option("--due", metavar="TIME", help='Such as "2025-09-20 23:59".')
 @click.option(
     "--late-penalty",
-    type=click.FloatRange(0, 100),
+    type=float,
     metavar="PERCENT",
     help="Of the assignment's points, for each day late or part of one.",
 )

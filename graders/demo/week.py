@@ -42,8 +42,8 @@ def wald_interval(k, n, level=0.95):
     "wilson_interval": """\
 def wilson_interval(k, n, level=0.95):
     p, z = k / n, stats.norm.ppf((1 + level) / 2)
-    centre = p - z**2 / (2 * n)
-    half = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2))
+    centre = p + z**2 / (2 * n)
+    half = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n))
     scale = 1 + z**2 / n
     return (centre - half) / scale, (centre + half) / scale""",
 }

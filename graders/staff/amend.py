@@ -61,6 +61,8 @@ def set_policy(
     everyone: Pairs = (),
 ) -> None:
     """Changes what is given, leaves the rest, and says what now holds."""
+    if late_penalty is not None and not 0 <= late_penalty <= 100:
+        raise UserError("A late penalty is a percentage, from 0 to 100.")
     with opened(path) as folder:
         roll, old = Roll(folder), folder.facts.policy
         adjustments = {roll.find(name).id: _points(value) for name, value in adjust}

@@ -16,7 +16,7 @@ from .folder import Folder
 from .sites.canvas import ANONYMOUS
 from .sites.plain import names_nobody
 from .students import Attempt, File, Record, Student
-from .terminal import one_line
+from .terminal import one_line, say
 
 LONGEST_NAME = 40  # characters, of up to four bytes each
 SPARE = 5  # an attempt is kept up to this many times the limits, so that a TA can still open it
@@ -72,10 +72,15 @@ class Enrolment:
         self._add(student, attempt, ())
         # The same file may have been graded already, as a student of its own.
         for other in self.folder.records():
-            is_stray = not other.student.number and other.student != student
-            if is_stray and all(_content(each) == _content(attempt) for each in other.attempts):
+            if other.student.number or other.student == student or not other.standing_attempts:
+                continue
+            if all(_content(each) == _content(attempt) for each in other.attempts):
                 removed = tuple(replace(each, removed=True) for each in other.attempts)
                 self.folder.put(replace(other, attempts=removed))
+                say(
+                    f"{other.student} is the same file, so it is set aside. If it is another "
+                    "student's, `stat418 remove --undo` puts it back."
+                )
 
     def _kept(self, attempt: Attempt, uploads: list[Upload]) -> Attempt:
         size, limits = sum(upload.size for upload in uploads), self.limits
@@ -113,7 +118,7 @@ class Enrolment:
         is_known = self.folder.has(student.id)
         record = self.folder.record(student.id) if is_known else Record(student)
         attempts = list(record.attempts)
-        # Its place in the order is its own if the site gave it one, and shared if not.
+        # Those that it may be a copy of: the one at its time or number, or all if it has neither.
         rivals = [a for a in attempts if a.order == attempt.order]
         last = next((a for a in reversed(rivals) if attempt.by_staff or not a.by_staff), None)
         if last and last.files is None and last.size == attempt.size and not attempt.by_staff:
@@ -121,8 +126,10 @@ class Enrolment:
             adopted = replace(attempt, serial=last.serial, former_work=last.former_work)
             attempts[attempts.index(last)] = replace(adopted, removed=last.removed)
         elif last and last.files == attempt.files and not (last.removed and attempt.by_staff):
+            # The same download again.
             attempts[attempts.index(last)] = replace(last, late=attempt.late)
-        else:
+        elif attempt.by_staff or not any(a.removed and a.files == attempt.files for a in rivals):
+            # It is new, and is not one that the TA has removed.
             attempts.append(replace(attempt, serial=len(attempts)))
         attempts.sort(key=lambda each: (each.order, each.serial))
         page, logins = record.page or self.new_page(student), logins or record.logins

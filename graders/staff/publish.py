@@ -23,7 +23,7 @@ from .marks_file import MarksFile
 from .pages import remove_feedback, write_class_pages, write_feedback
 from .reckoning import Reckoner
 from .terminal import say_list
-from .versions import is_current, version_of_answer, version_of_work
+from .versions import holds, version_of_answer, version_of_review, version_of_total
 
 # How each cause of doubt is listed, and the one step in marks.csv that settles it.
 STEPS = {
@@ -97,8 +97,10 @@ def version_for(grade: Grade, subject: str, folder: Folder) -> str:
     """The version that a mark about that subject has, if it is given now."""
     if question := folder.facts.assignment.question(subject):
         return version_of_answer(grade.student, question, grade.attempt, grade.result)
-    about = grade.reviews if subject == REVIEW else ()
-    return version_of_work(grade.student, subject, grade.attempt, *about)
+    if subject == TOTAL:
+        return version_of_total(grade.student, grade.attempt, grade.result)
+    reasons = grade.reviews if subject == REVIEW else ()
+    return version_of_review(grade.student, subject, grade.attempt, *reasons)
 
 
 def describe_rows(marks: MarksFile, grade: Grade, folder: Folder) -> None:
@@ -109,14 +111,12 @@ def describe_rows(marks: MarksFile, grade: Grade, folder: Folder) -> None:
     marks.drop_unneeded(grade.student, set(needed))
     for subject in needed:
         version, doubt = version_for(grade, subject, folder), doubts.get(subject)
-        is_other_work = subject in given and not is_current(given[subject].version, version)
+        is_stale = subject in given and not holds(given[subject], version, marks.out_of(subject))
         status = f"{doubt.cause}: {STEPS[doubt.cause][1]}" if doubt else ""
-        if is_other_work and not (doubt and doubt.cause == "changed"):
+        if is_stale and not (doubt and doubt.cause == "changed"):
             status = f"was for other work: {STEPS['changed'][1]}" if doubt else "was for other work"
-        elif doubt and doubt.cause == "changed":
-            is_other_work = True  # or it is above what the question is now worth
         shown = describe_answer(grade, subject)
-        marks.describe(grade.student, subject, None if is_other_work else version, shown, status)
+        marks.describe(grade.student, subject, None if is_stale else version, shown, status)
 
 
 def describe_answer(grade: Grade, subject: str) -> str:

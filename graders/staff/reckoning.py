@@ -10,10 +10,11 @@ from .folder import Folder
 from .grade import Doubt, Grade, Line
 from .marks import REVIEW, TOTAL, Mark
 from .marks_file import MarksFile
+from .mix_ups import mix_ups
 from .roll import doubles
 from .students import Attempt, Record, Student
 from .terminal import count, figure
-from .versions import is_current, version_of_answer, version_of_work
+from .versions import holds, version_of_answer, version_of_review, version_of_total
 
 
 @dataclass(frozen=True)
@@ -70,26 +71,25 @@ class Reckoner:
         if is_timed and (graded := [each for each in contenders if not each.result.held]):
             chosen = max(reversed(graded), key=lambda contender: contender.worth(marks))
 
-        whole = version_of_work(student, TOTAL, chosen.attempt)
-        overall = mark if (mark := marks.get(TOTAL)) and is_current(mark.version, whole) else None
-        reviews = [_same_student(student, other) for other in self.doubles.get(student.id, ())]
+        whole, mark = version_of_total(student, chosen.attempt, chosen.result), marks.get(TOTAL)
+        overall = mark if mark and holds(mark, whole, self.assignment.points) else None
+        reviews = list(mix_ups(record, self.doubles.get(student.id, []), self.assignment.name))
         doubts = []
         if overall and overall.points is not None:  # nothing else can change the grade now
             earned, penalty = overall.points, 0.0
         else:
             earned, penalty = sum(line.score or 0 for line in chosen.lines), chosen.penalty
             if mark and mark.decides and not overall:
-                doubts.append(
-                    Doubt("changed", TOTAL, "the work has changed since its total", whole)
-                )
+                reason = "the work or its score has changed since its total"
+                doubts.append(Doubt("changed", TOTAL, reason, whole))
             elif chosen.result.held and any(line.score is None for line in chosen.lines):
                 doubts.append(Doubt("held", TOTAL, chosen.result.held, whole))
             doubts += self._of_answers(student, chosen, contenders, marks)
             reviews += self._of_attempt(student, chosen, contenders, is_timed)
         if reviews:
-            version = version_of_work(student, REVIEW, chosen.attempt, *reviews)
+            version = version_of_review(student, REVIEW, chosen.attempt, *reviews)
             review = marks.get(REVIEW)
-            if not (review and review.settled and is_current(review.version, version)):
+            if not (review and review.settled and holds(review, version)):
                 doubts.append(Doubt("review", REVIEW, ". ".join(reviews), version))
         doubts.sort(key=lambda doubt: doubt.cause == "to mark")
 
@@ -120,9 +120,8 @@ class Reckoner:
             id = question.id
             outcome, mark = outcomes.get(id), marks.get(id)
             answer, drawn = result.written.get(id, ""), result.figures.get(id, "")
-            if mark and not (
-                is_current(mark.version, version_of_answer(student, question, attempt, result))
-                and (mark.points or 0) <= round(question.points, 2)
+            if mark and not holds(
+                mark, version_of_answer(student, question, attempt, result), question.points
             ):
                 mark = None
             if mark and mark.points is not None:
@@ -157,7 +156,7 @@ class Reckoner:
             if is_stale or (line.score is None and not chosen.result.held):
                 version = version_of_answer(student, line.question, chosen.attempt, chosen.result)
                 if is_stale:
-                    yield Doubt("changed", id, f"{id} has changed since it was marked", version)
+                    yield Doubt("changed", id, _what_changed(line, marks[id]), version)
                 else:
                     yield Doubt("to mark", id, id, version)
 
@@ -188,6 +187,7 @@ class Reckoner:
                 yield f"The attempt of {other.attempt.time} could earn {figure(best)} ({why})"
 
 
-def _same_student(student: Student, other: Student) -> str:
-    kept = max(student, other, key=lambda each: (each.number, each.name))
-    return f'It may be the same student as {other}: if so, grade the right file --as "{kept}"'
+def _what_changed(line: Line, mark: Mark) -> str:
+    if line.outcome and line.outcome.score > (mark.points or 0):
+        return f"{line.question.id} now earns {figure(line.outcome.score)}, more than its mark"
+    return f"{line.question.id} has changed since it was marked"

@@ -2,7 +2,7 @@
 
 import csv
 import json
-import tempfile
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -72,7 +72,7 @@ class Believer:
 
     def outcome(self, question, said):
         if (score := said[question.id]) is None:
-            return Outcome(question.id, 0, "not answered")
+            return Outcome(question.id, 0, "not answered", "Not answered yet.")
         code = f"def {question.id}(p):\n    return {score}{said['remark']}"
         if score >= question.points:
             return Outcome(question.id, question.points, "right", digest=code, code=code)
@@ -122,8 +122,9 @@ class Week:
         self.marks = self.out / "marks.csv"
 
     def grade(self, files, key=None, engine=None, student=""):
-        """Each time from a new folder. Returns how many attempts were run."""
-        paths = [put(Path(tempfile.mkdtemp(dir=self.folder)), files)] if files else []
+        """From one folder, which is emptied each time. Returns how many attempts were run."""
+        shutil.rmtree(self.folder / "download", ignore_errors=True)
+        paths = [put(self.folder / "download", files)] if files else []
         return self.grade_paths(paths, key, engine, student)
 
     def grade_paths(self, paths, key=None, engine=None, student=""):

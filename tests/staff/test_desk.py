@@ -158,6 +158,21 @@ def test_a_review_can_be_settled_by_marking_one_question(week, open_tab):
     assert week.totals() == {"bo.ipynb": "9"}
 
 
+def test_a_mark_that_a_regrade_rose_above_is_cleared_from_the_queue(week, open_tab):
+    class Mended(Believer):
+        def outcome(self, question, said):
+            return super().outcome(question, said | {"bayes": 5})
+
+    week.grade({"ann.ipynb": work(bayes=1)})
+    week.mark("ann.ipynb", "bayes", 2)
+    week.grade({}, engine=Mended())
+    tab = open_tab()
+    expect(tab.card).to_contain_text("The autograder gave 5 of 5")
+    tab.press("m")
+    tab.press("Backspace", "Enter")
+    assert week.totals() == {"ann.ipynb": "7"}
+
+
 def test_no_change_from_elsewhere_is_overwritten(week, open_tab):
     week.grade({"ann.ipynb": work(why="First.")})
     first, second = open_tab(), open_tab()

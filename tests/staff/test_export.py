@@ -1,7 +1,10 @@
+import base64
 import io
+import re
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -9,7 +12,7 @@ import pytest
 from graders.errors import UserError
 from graders.staff.amend import set_policy
 from graders.staff.export import export
-from tests.staff.classes import brightspace, put, read_rows, work
+from tests.staff.classes import Believer, brightspace, put, read_rows, work
 
 CANVAS = """\
 Student;ID;Section;Quiz (1);Odds (2)\r
@@ -170,6 +173,20 @@ def test_canvas_gets_feedback_of_the_type_that_was_handed_in(week, capsys):
         "feedback.html"
     )
     assert "by hand (1):\n  c #3" in capsys.readouterr().out
+
+
+def test_canvas_feedback_keeps_its_lines_and_pictures_without_a_style_sheet(week):
+    class Drawing(Believer):
+        def outcome(self, question, said):
+            return replace(super().outcome(question, said), picture="<svg><g/></svg>")
+
+    nasty = work(odds=1, message="One.\n<svg>Two.</svg>")
+    week.grade({"a_LATE_1_100_hw.ipynb": nasty}, engine=Drawing())
+    notebook = nbformat.reads(returned(week)["a_LATE_1_100_hw.ipynb"].decode(), 4)
+    html = notebook.cells[0].outputs[0].data["text/html"]
+    assert "One.<br>&lt;svg&gt;Two.&lt;/svg&gt;" in html and "<svg" not in html
+    image = base64.b64decode(re.search(r'svg\+xml;base64,(.*?)"', html)[1])
+    assert image == b'<svg xmlns="http://www.w3.org/2000/svg"><g/></svg>'
 
 
 def test_feedback_waits_for_an_open_extension(week):

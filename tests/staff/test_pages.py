@@ -94,6 +94,13 @@ def test_feedback_shows_the_question_the_line_and_what_staff_said(week, visit):
     assert "the reference" not in week.page("ann-1") and "Bo" not in lost.page.inner_text("body")
 
 
+def test_feedback_does_not_speak_as_if_more_were_to_come_once_there_is_a_grade(week):
+    week.grade({"ann.ipynb": work(odds=None, why="So.")})
+    week.mark("ann.ipynb", "total", 6)
+    week.export()
+    assert "No answer to this was found" in week.page("ann") and " yet" not in week.page("ann")
+
+
 def test_written_answers_keep_their_lines_beside_the_rubric(week, visit):
     week.grade(CLASS)
     page = visit("written.html")

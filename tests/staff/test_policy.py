@@ -106,6 +106,7 @@ def test_full_marks_for_everyone_need_no_marking(week):
     [
         ({"due": "9/10/2024"}, "2025-09-20 23:59"),
         ({"late_penalty": 5}, "needs a due time"),
+        ({"due": "2024-09-20", "late_penalty": float("nan")}, "from 0 to 100"),
         ({"adjust": [("Anne", "1")]}, "Nobody who submitted"),
         ({"adjust": [("Ann", "lots")]}, "a number of points"),
         ({"everyone": [("odds", "3")]}, "from 0 to 2"),

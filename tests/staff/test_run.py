@@ -81,6 +81,75 @@ def test_files_with_a_name_that_anyone_might_use_stay_apart(week, tmp_path):
     assert week.totals() == {"odds.ipynb": "5", "tue/odds.ipynb": "6", "wed/odds.ipynb": "7"}
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("mon/Ann Lee.ipynb", "tue/Ann Lee.ipynb"), ("mail/hw.ipynb", "mail/hw.ipynb")],
+)
+def test_a_file_that_may_be_another_students_replaces_no_grade(week, capsys, first, second):
+    name = Path(first).name
+    for path, odds in ((first, 2), (second, 0)):
+        week.grade_paths([put(week.folder, {path: work(odds)}) / path])
+    assert week.totals() == {name: ""}
+    assert "may be different students'" in capsys.readouterr().out
+    week.mark(name, "review", "ok")
+    assert week.totals() == {name: "5"}
+    # Or else, as the message says:
+    remove(week.out, name, latest=True)
+    week.grade_paths([(week.folder / second).rename(week.folder / "Ann B Lee.ipynb")])
+    assert week.totals() == {name: "7", "Ann B Lee.ipynb": "5"}
+
+
+def test_a_class_that_is_moved_or_a_file_that_is_mended_in_place_raises_no_doubt(week):
+    week.grade_paths([put(week.folder / "old", {"ann.ipynb": work(0)})])
+    week.grade_paths([put(week.folder / "old", {"ann.ipynb": work(1)})])
+    week.grade_paths([(week.folder / "old").rename(week.folder / "new")])
+    assert week.totals() == {"ann.ipynb": "6"}
+
+
+@pytest.mark.parametrize("file", ["ann.ipynb", "Ann_1_assignsubmission_file/hw.ipynb"])
+def test_an_older_download_with_no_times_is_not_taken_for_a_resubmission(week, capsys, file):
+    for odds in (0, 2, 0):
+        week.grade({file: work(odds)})
+    assert list(week.totals().values()) == [""]
+    assert "If an older download was graded by mistake" in capsys.readouterr().out
+    remove(week.out, "ann", latest=True)
+    for odds in (0, 2, 0):
+        week.grade({file: work(odds)})
+        assert list(week.totals().values()) == ["7"]
+
+
+def test_a_student_whose_file_is_given_as_anothers_is_not_set_aside_in_silence(week, capsys):
+    week.grade(CLASS)
+    week.grade({"bo.ipynb": CLASS["bo.ipynb"]}, student="cy")
+    assert "bo.ipynb is the same file, so it is set aside" in capsys.readouterr().out
+    remove(week.out, "bo", undo=True)
+    assert week.totals()["bo.ipynb"] == "3.5"
+
+
+@pytest.mark.parametrize(
+    ("subject", "mark", "score", "total"),
+    [
+        ("bayes", 2, 5, ""),
+        ("total", 4, 5, ""),
+        ("bayes", 2, 2, "4"),  # the key now agrees
+        ("bayes", 0, 1, "2"),  # the TA meant to give less than the autograder
+        ("bayes", 0, 0.5, "2"),
+    ],
+)
+def test_a_mark_is_in_doubt_once_a_regrade_rises_above_it(week, subject, mark, score, total):
+    class Mended(Believer):
+        def outcome(self, question, said):
+            return super().outcome(question, said | {"bayes": score})
+
+    week.grade({"ann.ipynb": work(bayes=1)})
+    week.mark("ann.ipynb", subject, mark)
+    week.grade({}, engine=Mended())
+    assert week.totals() == week.totals() == {"ann.ipynb": total}
+    week.mark("ann.ipynb", subject, mark, version="")
+    week.grade({}, engine=Mended())
+    assert week.totals() == {"ann.ipynb": total or "4"}
+
+
 def test_an_older_download_does_not_undo_a_resubmission(week):
     old = {"ann_1_100_hw.ipynb": work(0), "bo_2_200_hw.ipynb": work()}
     week.grade(old | {"ann_1_101_hw-1.ipynb": work(1)})

@@ -17,7 +17,7 @@ from ..marks import ALIKE, Mark
 from ..marks_copies import open_marks
 from ..publish import version_for
 from ..reckoning import Reckoner
-from ..versions import is_current
+from ..versions import holds
 
 QUEUE = "-queue"  # the pile of what waits for a decision; no question's id has a dash
 
@@ -108,8 +108,7 @@ class Desk:
             grade = self.grade(handle)
         version = version_for(grade, subject, self.folder)
         mark = self.marks.mark((grade.student.id, subject)) or Mark()
-        is_over = (mark.points or 0) > round(self.marks.out_of(subject) or 0, 2)
-        return Seat(grade, version, mark, is_over or not is_current(mark.version, version))
+        return Seat(grade, version, mark, not holds(mark, version, self.marks.out_of(subject)))
 
     def line(self, grade: Grade, question: Item) -> Line:
         return next(line for line in grade.lines if line.question.id == question.id)

@@ -1,7 +1,6 @@
 """Canvas. Its download holds only the latest attempt, and says whether it was late, not when."""
 
 import io
-import json
 import re
 import zipfile
 from collections import Counter
@@ -11,6 +10,7 @@ from pathlib import PurePosixPath
 from graders.errors import UserError
 from graders.intake.files import Upload
 
+from ..page_as_notebook import page_as_notebook
 from ..spreadsheet import Sheet, column_name
 from ..students import Attempt, Student
 from .plain import is_work
@@ -95,12 +95,7 @@ def feedback(student: Student, attempt: Attempt, page: bytes) -> tuple[str, byte
             archive.writestr("feedback.html", page)
         return attempt.entry, buffer.getvalue()
     if suffix == ".ipynb":
-        body = page.decode().partition("<body>")[2].rpartition("</body>")[0]
-        shown = {"output_type": "display_data", "metadata": {}, "data": {"text/html": body}}
-        cell = {"cell_type": "code", "source": "", "execution_count": None, "outputs": [shown]}
-        cells: list[dict[str, object]] = [{**cell, "metadata": {}}]
-        notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-        return attempt.entry, json.dumps(notebook).encode()
+        return attempt.entry, page_as_notebook(page.decode())
     return None
 
 
