@@ -38,7 +38,8 @@ def mutants_marked(engine, key, question):
     """The share that each mutant earned, and those given full marks that are in fact wrong."""
     sources = mutants(question.solution)
     # Without this, a mutant that fails to define its answer would leave the right one standing.
-    results = graded(engine, key, [f"del {question.id}\n{source}" for source in sources])
+    blank = f"{question.id} = {'...' if question.is_value else 'lambda *_: ...'}"
+    results = graded(engine, key, [f"{blank}\n{source}" for source in sources])
     assert not any(result.held for result in results), [result.traceback for result in results]
     shares = [outcome(result, question.id).score / question.points for result in results]
     survivors = [source for source, share in zip(sources, shares, strict=True) if share == 1]
