@@ -12,7 +12,7 @@ from .folder import RECORD, Folder
 from .marks import MARKS, Mark
 from .marks_file import SAVED, MarksFile, Place
 from .roll import Roll
-from .terminal import count
+from .terminal import count, say_list
 from .versions import UNKNOWN
 
 LAST_SEEN = f"{RECORD}/marks-last-seen.csv"
@@ -55,6 +55,7 @@ def save_marks(folder: Folder, marks: MarksFile) -> None:
 def merge(folder: Folder, marks: MarksFile, other: Path) -> tuple[int, list[str]]:
     """Takes the marks that only the other copy has. Returns how many, and any disputes."""
     theirs = MarksFile(other, marks.assignment, marks.roll)
+    say_list("Not taken, since their student or question is not here", theirs.unused)
     taken, disputed = 0, []
     for place, mark in theirs.every_mark():
         cells = theirs.sheet.cells(theirs.rows[place])

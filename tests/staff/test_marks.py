@@ -4,7 +4,7 @@ import pytest
 
 from graders.errors import UserError
 from graders.staff.amend import merge_marks
-from tests.staff.classes import WHY, Believer, Key, read_rows, work, write_rows
+from tests.staff.classes import WHY, Believer, Key, Week, read_rows, work, write_rows
 
 ANN, NAMESAKE, BO, CY = "ann #123456789012345678", "ann #2", "bo #3", "cy #4"
 ANNS = "ann_123456789012345678_100_hw.ipynb"
@@ -166,3 +166,13 @@ def test_marks_follow_a_student_who_is_renamed(week):
     week.mark(BO, "bayes", 4)
     week.grade({"beau_3_300_hw.ipynb": CLASS["bo_3_300_hw.ipynb"]})
     assert week.totals()["beau #3"] == "6"
+
+
+def test_merge_lists_the_marks_of_students_whom_only_the_other_copy_has(week, tmp_path, capsys):
+    (tmp_path / "other").mkdir()
+    other = Week(tmp_path / "other")
+    other.grade({"ann.ipynb": work(why="So."), "bo.ipynb": work(why="Since.")})
+    other.mark("bo.ipynb", "written_why", 2)
+    week.grade({"ann.ipynb": work(why="So.")})
+    merge_marks(week.out, other.marks)
+    assert "is not here (1):\n  bo.ipynb: written_why" in capsys.readouterr().out
