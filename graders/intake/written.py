@@ -19,6 +19,7 @@ from .work import Work, defines
 PROMPT = re.compile(r"^#+ Question\b[^`\n]{0,20}`(\w+)`.*", re.M)
 HANDOUT_CELL = re.compile(r"cell-(\d{1,6})")  # the ids that a handout gives its cells, in order
 SENTENCE = re.compile(r"#|[\"'](?:[^\"'\s]+\s+){3}|\"\"\"|'''")  # a comment, or words in quotes
+GRADER_CALL = re.compile(r"grader\.\w+\([^#]*\)")
 LONGEST_PARSED = 10_000  # characters
 QUOTES = re.compile(r"""^["'“”]{1,3}|["'“”]{3}$|”$""")
 
@@ -33,7 +34,11 @@ def written_answer(key: Key, work: Work, id: str, given: object) -> str:
     older = _lesson_cells(cells) if work.build != key.build else set()
     prose, doubtful = [value.strip()], []
     for cell in cells:
-        lines = [line for line in cell.source.split("\n") if tuple(line.split()) not in ours]
+        lines = [
+            line
+            for line in cell.source.split("\n")
+            if tuple(line.split()) not in ours and not GRADER_CALL.fullmatch(line.strip())
+        ]
         if cell.type == "code" and id in defines(cell.source):
             prose.append("\n".join(_beyond(value, id, lines)))
         elif cell.id in older:  # another build's lesson, whose words may differ from today's
@@ -66,11 +71,21 @@ def _cells_of(id: str, notebook: tuple[SavedCell, ...], others: set[str]) -> Ite
             inside = prompt[1] == id
         elif not has_prompt and (id in defined or defined & others):
             inside = id in defined
-        if id in defined and defined & others:
+        if not defined & others:
+            if inside or id in defined:
+                yield cell
+        elif inside and has_prompt:
+            yield replace(cell, source=_without(others, cell.source))
+        elif id in defined:
             own = (code for code in statements(cell.source) if id in defines(code))
             yield replace(cell, source="\n".join(own))
-        elif id in defined or (inside and not defined & others):
-            yield cell
+
+
+def _without(answers: set[str], source: str) -> str:
+    """Less the statements that set those answers. A sentence may only look like one."""
+    setting = (code for code in statements(source) if defines(code.partition("\n")[0]) & answers)
+    theirs = {line for code in setting if parse(code[:LONGEST_PARSED]) for line in code.split("\n")}
+    return "\n".join(line for line in source.split("\n") if not line or line not in theirs)
 
 
 def _cut_at_prompts(cell: SavedCell) -> list[SavedCell]:

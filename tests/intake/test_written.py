@@ -15,6 +15,8 @@ from tests.notebooks import text
 ID = "written_two_answers"
 SAID = "The p-value assumes that the coin is fair, and it isn't."
 MORE = "She asked about the coin."
+EQUATION = "The estimate of p = 0.7, and\ncoin_p_value = 0.037 is small."
+AGAIN = "coin_mean = 15 / 22"
 QUOTES = '"""'
 
 
@@ -68,6 +70,23 @@ WAYS = {
     ),
     "beside scratch code": ({"stub": f'{ID} = "{SAID}"', "below": [("code", "x = 1")]}, SAID),
     "in one word of code": ({"below": [("code", "Bayesian")]}, "Bayesian"),
+    "as prose that looks like another answer": ({"below": [("code", EQUATION)]}, EQUATION),
+    "in a string that looks like another answer": (
+        {"below": [("code", f"{QUOTES}\n{EQUATION}\n{QUOTES}")]},
+        EQUATION,
+    ),
+    "in a comment beside another answer": (
+        {"below": [("code", f"{AGAIN}\n# {SAID}")]},
+        f"# {SAID}",
+    ),
+    "in a comment in a stub with another answer": (
+        {"stub": f'{AGAIN}\n# {SAID}\n{ID} = ""'},
+        SAID,
+    ),
+    "not in calls of the grader": (
+        {"below": [("code", AGAIN), ("code", "grader.check_all()\ngrader.export(pdf=True)")]},
+        "",
+    ),
     "not at all": ({"below": [("markdown", " "), ("code", "")]}, ""),
 }
 
