@@ -185,6 +185,13 @@ def table(key, other):
             ran(text(key, **{choice: key.question(choice).mistakes[0].source})), lost=(choice,)
         ),
         "name gone from NumPy": broken("return np.NaN, np.NaN", flag="lacked a library"),
+        "name that their own NumPy lacked too": Row(
+            ran(
+                text(key, **{ID: header + "return np.root(k)"}),
+                error="module 'numpy' has no attribute 'root'",
+            ),
+            lost=(ID,),
+        ),
         "answer's cell turned into Markdown": Row(
             notebook([c._replace(type="markdown") if c.answers == ID else c for c in cells(key)]),
             lost=(ID,),

@@ -60,8 +60,7 @@ def handout_files(key: Key, settings: Settings | None = None) -> dict[str, str |
     ours = grading.package_name(key.name)
     data = {f"data/{name}": content for name, content in key.files.items()}
     pins = recipe(settings.libraries)["requirements.txt"].splitlines()
-    libraries = sorted(set(map(grading.library_name, pins)))
-    machine = grading.Grading(settings.limits, libraries, list(data))
+    machine = grading.Grading(settings.limits, grading.newest_releases(pins), list(data))
     files = {
         f"{key.name}.ipynb": filled_in(key, {}),
         "README.txt": Template(README).substitute(name=key.name, title=key.title),

@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import Held
@@ -37,6 +38,15 @@ class Notebook:
     passed: frozenset[str] = frozenset()  # the answers that a saved check calls right
     filled_in: frozenset[str] = frozenset()  # those of which it passed only the form
 
+    def having_shown(self, outputs: Iterable[str]) -> "Notebook":
+        """The same, with the checks that passed in these outputs too."""
+        checks = [found for output in outputs for found in PASSED.findall(output)]
+        return replace(
+            self,
+            passed=self.passed | {id for id, form_only in checks if not form_only},
+            filled_in=self.filled_in | {id for id, form_only in checks if form_only},
+        )
+
 
 def read_notebook(content: bytes) -> Notebook:
     """Reads formats 3 and 4. nbformat would refuse a notebook over metadata that we never use."""
@@ -50,13 +60,8 @@ def read_notebook(content: bytes) -> Notebook:
         saved = [_cell(cell) for cell in cells]
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
         raise Held("is cut short or damaged: it is not a notebook's JSON") from None
-    checks = [found for cell in saved for found in PASSED.findall(cell.output)]
-    return Notebook(
-        bounded(saved),
-        _text(_within(whole, "metadata", "language_info", "version"))[:20],
-        passed=frozenset(id for id, form_only in checks if not form_only),
-        filled_in=frozenset(id for id, form_only in checks if form_only),
-    )
+    python = _text(_within(whole, "metadata", "language_info", "version"))[:20]
+    return Notebook(bounded(saved), python).having_shown(cell.output for cell in saved)
 
 
 def bounded(cells: list[SavedCell]) -> tuple[SavedCell, ...]:

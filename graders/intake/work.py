@@ -16,6 +16,8 @@ from .scripts import script_cells
 
 Cells = dict[int, str]  # code, by the cell's number among all cells
 
+# In the zip, the checks that passed as it was made. The notebook is saved before they are run.
+CHECKS_FILE = "stat418-checks.txt"
 STAMP = re.compile(r"""Grader\(\s*["']([\w-]+)["'],\s*build=["'](\w*)""")
 DEFINITION = re.compile(
     r"^[ \t]*(?:(?:def|class)[ \t]+(\w+)|([\w(][\w, ()]{0,200})(?::[^=\n]{1,80})?=(?!=))", re.M
@@ -105,7 +107,8 @@ def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
         if file is not chosen and file.path.is_relative_to(chosen.path.parent)
     ]
     flags = [f"{problem}; {chosen.path.name} was graded" for problem in unread]
-    return Work(_code(work.saved), beside, flags, work.saved, work.build)
+    checks = (f.content.decode(errors="replace") for f in beside if f.path.name == CHECKS_FILE)
+    return Work(_code(work.saved), beside, flags, work.saved.having_shown(checks), work.build)
 
 
 def defines(source: str) -> set[str]:

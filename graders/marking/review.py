@@ -28,7 +28,7 @@ SYNTAX_ERRORS = {"SyntaxError", "IndentationError", "TabError"}
 NEWER_SYNTAX = re.compile(
     r"""^f-string|\bt["']|: (type \w+.*=|(def|class) \w+\[|except ?\*|except \w+,|lazy )""", re.M
 )
-GONE_FROM_LIBRARY = re.compile(r"module '[\w.]+' has no attribute|was removed in")
+GONE_FROM_LIBRARY = re.compile(r"module '[\w.]+' has no attribute( '\w+')?|\S* ?was removed in")
 
 
 def written_answers(key: Key, work: Work, replies: Replies) -> dict[str, str]:
@@ -62,7 +62,7 @@ def _doubt(question: Question, work: Work, failures: Failures, replies: Sequence
             return cause
     seen = replies if question.is_value else replies[: len(question.public)]
     for number, reply in enumerate(replies):
-        if reply.failure and (lack := _lack(reply.failure)):
+        if reply.failure and (lack := _lack(reply.failure, work)):
             # What the student's process says of a hidden case could quote that case.
             quotable = number < len(seen) or reply.failure.stopped
             return f"It {lack} ({_brief(reply.failure) if quotable else reply.error})"
@@ -75,7 +75,7 @@ def _doubt(question: Question, work: Work, failures: Failures, replies: Sequence
 
 def _doubt_of_statement(failed: Failed, work: Work) -> str:
     cell, said = f"Cell {failed.cell}", _brief(failed.failure)
-    if lack := _lack(failed.failure):
+    if lack := _lack(failed.failure, work):
         return f"{cell} {lack} ({said})"
     if failed.needs_later:
         return f"{cell} needs {failed.needs_later}, which is defined further down"
@@ -88,13 +88,15 @@ def _doubt_of_statement(failed: Failed, work: Work) -> str:
     return f"{cell} ran in the saved notebook, but not in grading ({said})" if saved.ran else ""
 
 
-def _lack(failure: Failure) -> str:
+def _lack(failure: Failure, work: Work) -> str:
     """For a failure that the student's own machine may not have given."""
     error = getattr(builtins, failure.error, None)
     kinds = error.__mro__ if isinstance(error, type) else ()
     if failure.stopped or failure.error == "TooMuchOutput" or MemoryError in kinds:
         return "met a limit"
-    if ImportError in kinds or GONE_FROM_LIBRARY.search(failure.message):
+    # A name that their own library lacked too, such as `np.squareroot`, is only a slip.
+    gone = GONE_FROM_LIBRARY.search(failure.message)
+    if ImportError in kinds or (gone and not any(gone[0] in c.output for c in work.notebook)):
         return "lacked a library or module"
     return "lacked a file, the network or input" if OSError in kinds or EOFError in kinds else ""
 

@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 
@@ -18,7 +19,7 @@ from ..checks.values import Table, is_number
 from ..notebook import public
 from ..notebook.calls import Names, failure
 from .cards import Check, Checks, Progress
-from .hand_in import hand_in
+from .hand_in import hand_in, lacks_change, usual_zip
 from .history import history
 from .portable import obstacle
 from .stop import Stop, interruptible, needing_libraries
@@ -32,12 +33,16 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         super().__init__(tests_dir=str(public.FOLDER / "tests"))
         self.assignment = assignment
         self.names: Names = sys._getframe(1).f_globals
+        self._zip = usual_zip()
         history()  # it listens from here on
         with needing_libraries():
             public.given()  # now, so that the first check is as quick as the rest
 
     def check(self, question: str, global_env: Names | None = None) -> Check:
         """Try one answer on its public cases."""
+        if not isinstance(question, str):
+            example = public.handout().questions[0].id
+            raise Stop(f'Put the name in quotes, as in grader.check("{example}").')
         asked = next((each for each in public.handout().questions if each.id == question), None)
         if not asked:
             raise Stop(f"This assignment has no question {question!r}.")
@@ -45,11 +50,13 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         history().hear_deprecations()
         with interruptible(f"The check of {question} was interrupted. Is there an endless loop?"):
             note = public.check(question, names)
-        if note.status == "passed" and (
-            said := obstacle(question, history().program, names, history().deprecated)
-        ):
-            note = public.Note("not right yet", said)
-        if note.status == "not answered yet" and asked.kind.marked_by_hand and asked.is_value:
+        if note.status == "passed":
+            if said := obstacle(question, history().program, names, history().deprecated):
+                note = public.Note("not right yet", said)
+            elif lacks_change(self._zip, question, history()):
+                stale = f"{self._zip.name} does not have this yet. Run the last cell again."
+                note = replace(note, text=f"{note.text}\n{stale}")
+        elif note.status == "not answered yet" and asked.kind.marked_by_hand and asked.is_value:
             note = public.Note(note.status, WRITTEN_ELSEWHERE)
         return Check(question, asked.points, note)
 
@@ -98,14 +105,16 @@ class Grader(otter.Notebook):  # type: ignore[misc]
             print("Choose File > Download > Download .ipynb, and hand in that file.")
             return
         folder, progress = public.FOLDER, Progress()
+        self._zip = (folder / (export_path or usual_zip())).resolve()
+        files = [files] if isinstance(files, str) else files or []
         try:
             summary = hand_in(
-                (folder / (export_path or f"{self.assignment}-submission.zip")).resolve(),
+                self._zip,
                 self.names,
                 history(),
                 progress,
                 notebook=folder / nb_path if nb_path else None,
-                files=[folder / file for file in [*(files or []), *self._addl_files]],
+                files=[folder / file for file in [*files, *self._addl_files]],
                 pdf={"filtering": filtering, "pagebreaks": pagebreaks} if pdf else None,
                 link=display_link,
             )

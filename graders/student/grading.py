@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 from ..settings import Limits
@@ -14,8 +16,13 @@ FILE = "grading.json"
 @dataclass(frozen=True)
 class Grading:
     limits: Limits
-    libraries: list[str]  # as `library_name` writes them
+    libraries: dict[str, list[int]]  # as `newest_releases` gives them
     data: list[str]  # the course's files, relative to the notebook. Grading has its own copies
+
+    def may_be_newer(self, library: str) -> bool:
+        """Than the one that is installed here."""
+        theirs = self.libraries[library]
+        return not theirs or theirs > _release(version(library))
 
     def dump(self) -> str:
         return json.dumps(asdict(self), indent=1)
@@ -29,6 +36,20 @@ def package_name(assignment: str) -> str:
 def library_name(requirement: str) -> str:
     """As pip compares them: "Otter_Grader~=7.0" gives "otter-grader"."""
     return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip())[0]).lower()
+
+
+def newest_releases(requirements: Iterable[str]) -> dict[str, list[int]]:
+    """Such as {"pandas": [3, 1]}. A library may have a pin for each Python, or none: []."""
+    newest: dict[str, list[int]] = {}
+    for requirement in sorted(requirements):
+        name, pin = library_name(requirement), requirement.partition(";")[0].partition("==")[2]
+        newest[name] = max(newest.get(name, []), _release(pin))
+    return newest
+
+
+def _release(number: str) -> list[int]:
+    """Its first two parts, since a patch removes nothing."""
+    return [int(part) for part in re.findall(r"\d+", number)[:2]]
 
 
 @cache

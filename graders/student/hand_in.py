@@ -3,26 +3,34 @@
 import contextlib
 import io
 import tempfile
+import zipfile
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ..checks.text import listed, shorten
 from ..errors import Held
+from ..intake.work import CHECKS_FILE
 from ..notebook import public
 from ..notebook.calls import Names
+from ..notebook.supplied import normal
 from ..sandbox.sandbox import Sandbox
 from . import packing
-from .cards import Progress, Section, Summary
+from .cards import Check, Progress, Section, Summary
 from .grading import grading
 from .history import History
-from .rehearsal import rehearse, stage
+from .rehearsal import Rehearsal, rehearse, stage
 from .saving import Saved, on_screen
 from .stop import Stop
 from .summary import sections
 
 FOLDER = public.FOLDER
 MOST_NAMED = 6  # of the files in the zip
+
+
+def usual_zip() -> Path:
+    return FOLDER / f"{public.handout().name}-submission.zip"
 
 
 def hand_in(
@@ -37,8 +45,11 @@ def hand_in(
     link: bool,
 ) -> Summary:
     """`notebook` overrides the one on the screen. `pdf` has Otter's options, if one is wanted."""
+    if target.suffix.lower() != ".zip" and target.exists():
+        raise Stop(f"The zip would replace {target.name}. Give it a name that ends in .zip.")
     try:
-        target.unlink(missing_ok=True)  # first, so that no failure leaves an old one to hand in
+        for earlier in (usual_zip(), target):  # first, so that no failure leaves one to hand in
+            earlier.unlink(missing_ok=True)
         with stage() as sandbox:
             saved = on_screen(FOLDER, public.handout().name, history, progress.say)
             saved = Saved(notebook, notebook.read_bytes()) if notebook else saved
@@ -46,8 +57,9 @@ def hand_in(
             remarks = [] if pdf is None else _add_pdf(packed, saved, pdf, progress)
             progress.say(f"Running {saved.path.name} from the top, as grading will…")
             submission = packing.zipped(packed)
-            parts = [*_review(submission, sandbox, names, history, progress), *remarks]
-        _write(target, submission)
+            parts, passed = _review(submission, sandbox, names, history, progress)
+        _write(target, packing.zipped({CHECKS_FILE: passed.encode()}, onto=submission))
+        history.cells_at_hand_in = len(history.program.cells)
     except OSError as error:
         raise Stop(f"No zip was made. {error}") from None
     more = [f"{len(packed) - MOST_NAMED} more files"] * (len(packed) > MOST_NAMED)
@@ -56,29 +68,56 @@ def hand_in(
     return Summary(
         target.relative_to(FOLDER).as_posix() if inside else str(target),
         f"{holds} If you change anything, run this cell again.",
-        tuple(parts),
+        (*parts, *remarks),
         link and inside,
     )
 
 
+def lacks_change(zip: Path, id: str, history: History) -> bool:
+    """Whether the answer rests on code that was run after the zip was made, and is not in it."""
+    try:
+        packed = _code_in(zip, zip.stat().st_mtime_ns)
+    except (OSError, zipfile.BadZipFile, IndexError):
+        return False
+    run = history.program
+    since = (each for each in run.behind(id) if each.start.cell >= history.cells_at_hand_in)
+    return any(f"\n{normal(run.source(each))}\n" not in packed for each in since)
+
+
+@lru_cache(maxsize=1)
+def _code_in(zip: Path, modified: int) -> str:
+    """Of the notebook, which is packed first. `modified` is only for the cache."""
+    with zipfile.ZipFile(zip) as archive:
+        notebook = Saved(zip, archive.read(archive.namelist()[0]))
+    return "\n".join(["", *map(normal, notebook.code), ""])
+
+
 def _files_to_pack(saved: Saved, extra: Iterable[Path]) -> dict[str, bytes]:
     own = packing.contents([*packing.own_files("\n".join(saved.code), FOLDER), *extra], FOLDER)
-    left_out = {saved.path.name, *grading().data}
+    left_out = {saved.path.name, CHECKS_FILE, *grading().data}
     return {saved.path.name: saved.content} | {n: own[n] for n in own if n not in left_out}
 
 
 def _review(
     submission: bytes, sandbox: Sandbox, names: Names, history: History, progress: Progress
-) -> list[Section]:
-    """Whatever goes wrong in it, the student still gets something to hand in."""
+) -> tuple[list[Section], str]:
+    """The card's sections, and the checks that passed. It never stops the zip from being made."""
     try:
-        return list(sections(rehearse(submission, sandbox, history, progress.say), names, history))
+        rehearsal = rehearse(submission, sandbox, history, progress.say)
+        return list(sections(rehearsal, names, history)), _passed(rehearsal)
     except Held as cause:
         said = f"It will get no score until a TA has looked at it, since {cause}."
-        return [Section("Grading cannot run this", said, worrying=True)]
+        return [Section("Grading cannot run this", said, worrying=True)], ""
     except Exception as error:
         said = f"Use the checks above instead. The cause: {type(error).__name__}: {error}"
-        return [Section("It could not be run from the top here", shorten(said), worrying=True)]
+        return [Section("It could not be run from the top here", shorten(said), worrying=True)], ""
+
+
+def _passed(rehearsal: Rehearsal) -> str:
+    """As their checks would show it. Should grading disagree, this gets a TA to look."""
+    notes = ((each, rehearsal.notes[each.id]) for each in public.handout().autograded)
+    checks = (Check(each.id, each.points, note) for each, note in notes)
+    return "".join(f"{check!r}\n" for check in checks if check.passed_all)
 
 
 def _add_pdf(

@@ -2,9 +2,12 @@
 
 import linecache
 import re
+import sys
 import time
+import traceback
 import warnings
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -12,8 +15,11 @@ from IPython.core.getipython import get_ipython
 from ..checks.program import Program
 from ..notebook import public
 from ..notebook.supplied import normal, stub_of
+from .grading import grading
 
 DEPRECATIONS = (DeprecationWarning, FutureWarning)
+WARNINGS = ("warnings", "_py_warnings")  # the second from Python 3.14
+MAIN_LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "matplotlib")
 
 
 class History:
@@ -24,10 +30,13 @@ class History:
         self._cells: dict[int, str] = dict(enumerate(earlier))
         self._ids: dict[int, str | None] = {}  # the editor's, for the same cells
         self.program = Program(self._cells, [q.id for q in public.handout().questions], {})
-        self.deprecated: dict[str, str] = {}  # a line of the student's, and what it was warned of
+        # The student's lines that may fail on grading's newer libraries, each with its warning.
+        self.deprecated: dict[str, str] = {}
+        self._warned: set[str] = set()  # the lines whose deprecation has been shown
         self.slowest = 0.0  # in CPU seconds, of the cells that ran to their end
         self.finished: set[str] = set()  # those cells, as `normal` writes them
-        self._kept: dict[str, Any] = {}
+        self.cells_at_hand_in = 0  # how many had been run when a zip was last made
+        self._kept: dict[str, Any] = {}  # the answer that the running stub must not replace
         self._began = time.process_time()
         self._show_warning = warnings.showwarning
         if shell:
@@ -54,6 +63,7 @@ class History:
             return
         for line in source.splitlines():
             self.deprecated.pop(line.strip(), None)
+            self._warned.discard(line.strip())
         self._ids[len(self._cells)] = id
         self._cells[len(self._cells)] = source
 
@@ -79,11 +89,30 @@ class History:
     ) -> None:
         if issubclass(category, DEPRECATIONS) and "site-packages" not in filename:
             line = linecache.getline(filename, lineno).strip()
-            if line in self.deprecated:
+            if line and _may_be_gone_in_grading(_library_that_warns()):
+                self.deprecated.setdefault(line, " ".join(str(message).split()))
+            if line in self._warned:
                 return
-            if line:
-                self.deprecated[line] = " ".join(str(message).split())
+            self._warned.add(line)
         self._show_warning(message, category, filename, lineno, *rest)
+
+
+def _library_that_warns() -> str:
+    """Call it while a warning is being shown. Compiled code has no frame, so gives its caller."""
+    modules = (f.f_globals.get("__name__", "") for f, _ in traceback.walk_stack(sys._getframe()))
+    # Python's own `warnings` lies between the hooks that show it and the code that warned.
+    callers = (
+        name for inner, name in pairwise(modules) if inner in WARNINGS and name not in WARNINGS
+    )
+    return next(callers, "").partition(".")[0]
+
+
+def _may_be_gone_in_grading(library: str) -> bool:
+    """What a library has only deprecated still works in the same release, and in older ones."""
+    if library in sys.stdlib_module_names:
+        return False
+    suspects = [library] if library in MAIN_LIBRARIES else ["numpy", "pandas"]
+    return any(map(grading().may_be_newer, suspects))
 
 
 @cache

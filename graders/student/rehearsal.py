@@ -83,7 +83,7 @@ def _note(question: Question, replies: list[Reply], session: Session, failures: 
     id, value = question.id, replies[0].value
     if question.kind.marked_by_hand and question.is_value:
         text = written_answer(session.key, session.work, id, value)
-        return Note("passed" if text else "not answered yet")
+        return Note("passed", text) if text else Note("not answered yet")
     if said := barred_call(session.program, question, session.key.setup):
         return Note("not right yet", said)
     unnumbered = [replace(r, failure=r.failure and without_cell_number(r.failure)) for r in replies]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from ..checks.plain import plain
 from ..checks.question import Question
+from ..checks.text import shorten
 from ..checks.values import show
 from ..notebook import public
 from ..notebook.calls import Names
@@ -14,6 +15,7 @@ from .portable import obstacle
 from .rehearsal import Rehearsal
 
 MOST_FAILURES = 5
+QUOTED = 70  # characters of a written answer
 
 
 def sections(rehearsal: Rehearsal, names: Names, history: History) -> Iterator[Section]:
@@ -46,8 +48,16 @@ def sections(rehearsal: Rehearsal, names: Names, history: History) -> Iterator[S
         said = "Grading tries each function on more inputs than its check does."
         yield Section(counted("Checked and right", checked), said)
     if filled:
-        yield Section(counted("Only filled in, and graded later", filled), ", ".join(filled))
+        read = [(id, _as_read(key.question(id), rehearsal)) for id in filled]
+        yield Section(counted("Only filled in, and graded later", filled), details=read)
     yield from _failures(rehearsal, told="\n".join(wrong.values()))
+
+
+def _as_read(question: Question, rehearsal: Rehearsal) -> str:
+    """What grading will take for the answer, so that the student can see that it is theirs."""
+    if question.kind.marked_by_hand:
+        return shorten(" ".join(rehearsal.notes[question.id].text.split()), QUOTED)
+    return show(rehearsal.replies[question.id][0].value)
 
 
 def _grouped(texts: dict[str, str]) -> list[tuple[str, str]]:

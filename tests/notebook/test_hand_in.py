@@ -46,6 +46,35 @@ def test_no_zip_is_left_while_the_file_differs_from_what_was_run(student):
     assert "\n" not in said and not student.zip.exists()
 
 
+def test_a_check_says_when_the_zip_lacks_the_answer_that_it_passed(student):
+    def is_stale(*cells):
+        return "does not have this yet" in student.run(*cells, "grader.check('coin_mean')")
+
+    right = "coin_mean = heads / 22"
+    student.does(first=["heads = 1"], coin_mean=right)
+    assert "Not right yet: 1 of" in student.run("grader.export()")
+    assert is_stale("heads = 15", right)
+    student.does(first=["heads = 15"], coin_mean=right)
+    student.run("grader.export(export_path='mended.zip')")
+    assert not student.zip.exists()
+    assert not is_stale() and not is_stale("heads = 15", right)
+
+
+def test_a_card_that_grading_disagrees_with_is_flagged_though_no_check_was_saved(student, engine):
+    here = f"__import__('os').access({str(student.file)!r}, 4)"
+    student.does(coin_mean=f"coin_mean = 15 / 22 if {here} else 0.123")
+    assert "Not right yet" not in student.run("grader.export()")
+    student.file.unlink()
+    (flag,) = engine.grade(student.key, uploads_in(student.zip)).flags
+    assert flag.startswith("coin_mean lost points. Its check passed")
+
+
+def test_the_zip_never_replaces_the_notebook(student):
+    student.does()
+    assert "would replace mine.ipynb" in student.run("grader.export(export_path='mine.ipynb')")
+    assert student.file.exists()
+
+
 def test_the_zip_has_their_own_files_and_the_card_says_what_was_checked(student, engine):
     key, folder = student.key, student.folder
     (folder / "utils").mkdir()
@@ -61,13 +90,16 @@ def test_the_zip_has_their_own_files_and_the_card_says_what_was_checked(student,
         **{ID: f"from utils.helpers import {ID}"},
         first=["import sys\nsys.path.append('lib')\nimport flips"],
         coin_mean="coin_mean = int(open('heads.txt').read()) / (flips.N + 2)",
+        written_two_answers="# It assumes a fair coin.\nwritten_two_answers = ''",
     )
-    said = student.run("grader.export(files=['notes.md'])")
+    said = student.run("grader.export(files='notes.md')")
     checked = sum(bool(question.public) for question in key.questions)
     assert said.startswith("Hand in intervals-submission.zip")
     assert f"Checked and right: {checked} of {len(key.questions)}" in said
     assert all(q.id in said.partition("Only filled in")[2] for q in key.questions if not q.public)
+    assert "written_two_answers\n    It assumes a fair coin." in said
     packed = {"mine.ipynb", "utils/helpers.py", "lib/flips.py", "heads.txt", "notes.md"}
+    packed.add("stat418-checks.txt")
     assert set(zipfile.ZipFile(student.zip).namelist()) == packed
     assert lost(key, engine.grade(key, uploads_in(student.zip))) == set()
 

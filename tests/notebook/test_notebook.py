@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from graders.authoring.build import write
+from graders.student.grading import newest_releases
 from tests.notebook.kernel import kernel, start
 
 RELEASED = Path(__file__).parents[1] / "released"
@@ -16,6 +17,11 @@ files = types.SimpleNamespace(upload=lambda: {"../axioms/axioms.zip": b""})
 sys.modules["google"], sys.modules["google.colab"] = types.ModuleType(""), types.ModuleType("")
 sys.modules["google.colab"].files = files
 get_ipython().register_magic_function(lambda line: print("pip", line), magic_name="pip")
+"""
+GRADING_HAS = """
+import pandas as pd
+from stat418_axioms.student.grading import grading
+grading().libraries.update(numpy={numpy}, pandas={pandas})
 """
 
 
@@ -73,6 +79,7 @@ def test_results_are_otters(keys, run):
     assert float(run("every.possible")) == sum(question.points for question in key.questions)
     assert "<b>odds</b>: passed" in run("every", form="text/html")
     assert run("grader.check('ods')") == "This assignment has no question 'ods'."
+    assert run("grader.check(np.ones(2))").startswith("Put the name in quotes")
 
 
 def test_an_untouched_stub_does_not_replace_an_answer_above_it(keys, run):
@@ -87,6 +94,7 @@ def test_a_check_refuses_what_grading_will(run):
         return run(*cells, "grader.check('p_even')")
 
     right = "p_even = " + run("p_even")
+    run(GRADING_HAS.format(numpy=[99, 0], pandas=[99, 0]))
     old = "import warnings\ndef old(): warnings.warn('old is going', FutureWarning, stacklevel=2)"
     assert "passed" in check(old, "old()", right)  # the answer does not rest on that call
     said = check("warnings.simplefilter('ignore')", f"none = old()\n{right} + bool(none)")
@@ -96,6 +104,23 @@ def test_a_check_refuses_what_grading_will(run):
     assert "passed" in check("import fractions, PIL", f"{right} + (not (fractions and PIL))")
     assert "numpy.trapz" in check("import numpy as n", f"{right} if n else n.trapz")
     assert "passed" in check(f"{right} if hasattr(n, 'trapezoid') else n.trapz")
+
+
+def test_a_deprecation_that_grading_shares_refuses_nothing(run):
+    def check(library):
+        warns = "def old(): __import__('warnings').warn('going', FutureWarning, stacklevel=2)"
+        run(f"inside = {{'__name__': '{library}.part'}}\nexec({warns!r}, inside)")
+        return run("p_even = 0.5 + bool(inside['old']())", "grader.check('p_even')")
+
+    run(GRADING_HAS.format(numpy=[99, 0], pandas="list(map(int, pd.__version__.split('.')[:2]))"))
+    assert check("pandas").startswith("p_even: passed")
+    assert check("random").startswith("p_even: passed")
+    assert check("numpy").startswith("p_even: not right yet")
+
+
+def test_grading_s_release_of_a_library_is_its_newest_pin():
+    pins = ["NumPy==2.10.1 ; python_version == '3.13'", "numpy==2.9.0", "seaborn>=0.13"]
+    assert newest_releases(pins) == {"numpy": [2, 10], "seaborn": []}
 
 
 def test_checks_read_like_notes(keys, run):
