@@ -58,9 +58,7 @@ def test_the_handout_needs_only_its_own_requirements(python, versions, keys, set
     said = subprocess.run(
         [programs / "jupyter-execute", alone], capture_output=True, text=True
     ).stderr
-    assert f"SystemExit: This notebook needs its folder. Unzip all of {name}.zip" in re.sub(
-        r"\x1b\[[\d;]*m", "", said
-    )
+    assert f"SystemExit: Unzip all of {name}.zip" in re.sub(r"\x1b\[[\d;]*m", "", said)
 
 
 FIRST = "pd.Series({'makes': 15})[0]"
