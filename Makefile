@@ -31,7 +31,11 @@ bench: .venv/installed-dev
 	@# JupyterLab brings this optional package, which would slow each start of a peer by a second.
 	$(BIN)/pip uninstall -qy rfc3987-syntax
 	$(BIN)/python -m tests.bench.verdicts
+	$(BIN)/python -m tests.bench.slips
+	$(BIN)/python -m tests.bench.random_answers
 	$(BIN)/python -m tests.bench.speed
+	$(BIN)/python -m tests.bench.folder
+	$(BIN)/python -m tests.bench.handing_in
 	$(BIN)/python -m tests.bench.containers
 
 pins: .venv/installed-dev

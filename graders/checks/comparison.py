@@ -81,7 +81,7 @@ class _Walk:
         elif isinstance(items := as_sequence(got), list) and len(items) == 1:
             self.into(path, items[0], expected, tolerance)
         elif isinstance(items, list):
-            self.complaints.append(f"One value is needed where it has {_sized(items)}.")
+            self.complaints.append(f"One value is needed where it has {_sized(got)}.")
             self._nearest(path, items, [expected], tolerance)
         else:
             self.parts.append(Part(path, got, expected, _same(got, expected, tolerance)))
@@ -104,7 +104,7 @@ class _Walk:
             self._sequence(path, items[0], expected, tolerance)
         else:
             self.complaints.append(
-                f"A sequence of {len(expected)} is needed where it has {_sized(items)}."
+                f"A sequence of {len(expected)} is needed where it has {_sized(got)}."
             )
             self._nearest(path, items if isinstance(items, list) else [got], expected, tolerance)
 
@@ -259,4 +259,5 @@ def _labels(labels: Iterable[Plain]) -> str:
 
 
 def _sized(value: Plain) -> str:
-    return f"a sequence of {len(value)}" if isinstance(value, list) else show(value)
+    items = value if isinstance(value, Table) else as_sequence(value)
+    return f"a sequence of {len(items)}" if isinstance(items, list) else show(value)

@@ -10,11 +10,12 @@ from .kinds import Kind
 from .question import Case, Question
 from .reply import Reply
 from .text import listed
-from .values import Unfinished, entries, is_number, show
+from .values import Opaque, Unfinished, entries, is_number, show
 
 INNERMOST = slice(-1, None)
 MOST_NAMED = 3  # wrong parts
 FEWEST_FOR_A_PATTERN = 3  # different expected numbers, or two where only public cases were asked
+UNCALLED = ("function", "method", "builtin_function_or_method")
 FEATURES = {  # of a case's text
     r"np\.array\(": "a NumPy array",
     r"\blambda\b": "a function for an argument",
@@ -78,6 +79,9 @@ def observations(question: Question, judged: Sequence[Judged]) -> Iterator[str]:
     if any(_is_unfinished(each.reply) for each in wrong):
         yield "It is unfinished: there is still a `...` in it."
         return
+    given = (entry for each in valued for entry in entries(each.reply.value))
+    if any(isinstance(entry, Opaque) and entry.type in UNCALLED for entry in given):
+        yield "That is a function, and not its result. Is a pair of brackets missing?"
     yield from _where(judged)
     if any(isinstance(part.got, float) and math.isnan(part.got) for part in parts):
         yield "nan means that a step had no defined result, such as 0 / 0."

@@ -6,7 +6,7 @@ import linecache
 import os
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import lru_cache
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -104,7 +104,9 @@ def failure(error: BaseException, own: Names) -> Failure:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_globals is own and line
     ]
-    message, where = shorten(str(error)) or "(no message)", ""
+    message, where = "(no message)", ""
+    with suppress(Exception):  # their own class of exception may be broken too
+        message = shorten(str(error)) or message
     if places:
         file, line = places[-1]
         cell = f"{file[1:-1]}, " if file.startswith("<cell") else ""

@@ -32,8 +32,8 @@ STALE = Remark("observed", "Its code now gives the right value. Run the cell tha
 
 
 def program_of(key: Key, own: Names) -> Program:
-    """`own` is the kernel's namespace, whose `In` has the cells that were run."""
-    history = enumerate(own.get("In", []))
+    """`own` is the kernel's namespace, whose `_ih` has the cells that were run."""
+    history = enumerate(own.get("_ih", []))
     cells = {number: source for number, source in history if normal(source) not in key.supplied}
     return Program(cells, [each.id for each in key.questions], {})
 

@@ -155,7 +155,7 @@ def checks():
 
 
 def seconds_above(key, id, cells, given):
-    names, question = {**given, "In": cells}, key.question(id)
+    names, question = {**given, "_ih": cells}, key.question(id)
     for cell in cells:
         with silenced(1e9), suppress(Exception):
             exec(cell, names)

@@ -52,6 +52,8 @@ def test_the_questions_own_mistake_wins():
         ([x + 0.25 for x in RIGHT], RIGHT, "observed", "is 0.25 too large"),
         ([x * x for x in RIGHT], RIGHT, "observed", "the square of"),
         ([0.5] * 3, RIGHT, "observed", "same result whatever"),
+        ([[1].pop], [1], "observed", "brackets missing"),
+        ([TABLE], [(1, 2, 3)], "observed", "where it has a table of 2 rows"),
         ([(1, ...)], [(1, 2)], "observed", "unfinished"),
         ([(1, 7, 3)], [(1, 2, 3)], "part", "The second entry is wrong"),
         ([TABLE.assign(sd=[7, 9])], [TABLE], "part", "The column `sd` is wrong"),

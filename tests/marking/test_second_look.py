@@ -18,7 +18,7 @@ def patience(monkeypatch):
 
 
 def kernel(key, *cells):
-    names = {"In": [key.setup, *cells], **solutions.given(key)}
+    names = {"_ih": [key.setup, *cells], **solutions.given(key)}
     for cell in cells:
         exec(cell, names)
     return names

@@ -93,8 +93,10 @@ class Kind:
         got, expected = (as_sequence(self.read(value)) for value in (got, expected))
         both = isinstance(got, list) and isinstance(expected, list)
         if both and 2 < len(got) == len(expected) <= 10:
-            rows = [[n, *map(show, pair)] for n, pair in enumerate(zip(got, expected, strict=True))]
-            return html_table(["position", "yours", "expected"], rows)
+            rows = [
+                [n, *map(show, pair)] for n, pair in enumerate(zip(got, expected, strict=True), 1)
+            ]
+            return html_table(["entry", "yours", "expected"], rows)
         return ""
 
 
