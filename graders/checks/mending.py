@@ -84,6 +84,6 @@ def _replies(
     return {number: by_case([case], got)[0] for number, got in found.items()}, complete
 
 
-def _cost(case: Case) -> tuple[bool, int]:
+def _cost(case: Case) -> tuple[bool, int, int]:
     """Ordinary cases first, since many wrong edits are right at a boundary; then small ones."""
-    return bool(case.edge), len(repr(case.expected)) // 40
+    return bool(case.edge), len(repr(case.expected)) // 40, len(case.call) // 80

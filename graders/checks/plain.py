@@ -61,7 +61,7 @@ def _container(value: Any, depth: int) -> Plain:
     if type(value) in (tuple, list):
         return each(value)
     if hasattr(value, "iloc") and hasattr(value, "columns"):
-        columns = [_cells(column, depth) for _, column in value.items()]
+        columns = [_cells(column, depth) for column in value.to_numpy(dtype=object).T]
         return Table(each(value.index), each(value.columns), columns)
     if hasattr(value, "iloc"):
         labels = each(value.index)

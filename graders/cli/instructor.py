@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from graders.cli.engines import own_code_engine
-from graders.cli.keys import require_libraries
+from graders.sandbox.installed import require_libraries
 from graders.settings import Settings
 
 PATH = click.Path(path_type=Path)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graders.errors import UserError
+from graders.sandbox.installed import require_libraries
 from graders.settings import FILE, Settings, parse_settings
 
 if TYPE_CHECKING:
@@ -43,25 +44,6 @@ def course_keys(settings: Settings) -> Iterator["Key"]:
 
     for name in catalog.names(settings.course):
         yield catalog.kept_key(name, settings)
-
-
-def require_libraries(settings: Settings) -> None:
-    """Without this check, a student who rightly used a missing library would lose the points."""
-    if missing := [library for library in settings.libraries if not _is_installed(library)]:
-        quoted = " ".join(f'"{library}"' for library in missing)
-        raise UserError(f"The course's {FILE} names more libraries. Run: pip install {quoted}")
-
-
-def _is_installed(library: str) -> bool:
-    from importlib import metadata
-
-    from packaging.requirements import Requirement
-
-    wanted = Requirement(library)
-    try:
-        return wanted.specifier.contains(metadata.version(wanted.name), prereleases=True)
-    except metadata.PackageNotFoundError:
-        return False
 
 
 def _is_zip(assignment: str) -> bool:

@@ -13,6 +13,7 @@ from graders.intake.files import uploads_in
 from graders.marking.engine import Engine
 from graders.otter.adapter import to_otter
 from graders.otter.package import FINGERPRINT, KEY, OURS, fingerprint
+from graders.sandbox.installed import require_libraries
 from graders.settings import FILE, load_settings
 
 EMPTY_NOTEBOOK = '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}'
@@ -30,7 +31,9 @@ class Stat418(AbstractOtterPlugin):  # type: ignore[misc]
         added_by_otter = (f"{Path(OURS).name}/", "tests/", "__init__.py")
         uploads = [file for file in uploads_in(folder) if not file.name.startswith(added_by_otter)]
         try:
-            with Engine(load_settings(source / FILE).limits, single=True) as engine:
+            settings = load_settings(source / FILE)
+            require_libraries(settings)
+            with Engine(settings.limits, single=True) as engine:
                 self.results = to_otter(key, engine.grade(key, uploads))
         except UserError as error:
             raise SystemExit(str(error)) from None

@@ -50,7 +50,7 @@ def in_parallel(work, items):
     return time.perf_counter() - began
 
 
-def peak_memory(*command):
+def peak_memory(*command, every=0.02):
     """In MB: of the command with its children, shared pages counted once, and of it alone."""
     whole = own = 0
     with psutil.Popen(
@@ -60,7 +60,7 @@ def peak_memory(*command):
             with suppress(psutil.Error):
                 sizes = [p.memory_full_info().pss for p in [main, *main.children(recursive=True)]]
                 whole, own = max(whole, sum(sizes)), max(own, main.memory_info().rss)
-            time.sleep(0.02)
+            time.sleep(every)
     assert main.returncode == 0
     return round(whole / 1e6), round(own / 1e6)
 
@@ -170,21 +170,22 @@ def seconds_above(key, id, cells, given):
 def scale():
     header("intervals", "Seconds", "All processes, MB", "The judge, MB", "Export, seconds")
     for size in (200, 2000):
-        folder = folder_of(notebooks("intervals", size))
-        seconds = grade("intervals", folder)
-        export = run("stat418", "export", "grades", "-o", f"{size}.csv")
+        folder, out = folder_of(notebooks("intervals", size)), f"grades{size}"
+        began = time.perf_counter()
+        memory = peak_memory(BIN / "stat418", "grade", "intervals", folder, "-o", out, every=0.3)
+        seconds = time.perf_counter() - began
         row(
             f"{size} submissions",
             seconds,
-            *peak_memory(BIN / "stat418", "grade", "intervals", folder, "-o", f"again{size}"),
-            export,
+            *memory,
+            run("stat418", "export", out, "-o", f"{size}.csv"),
         )
 
 
 def commands():
-    header("Command", "Seconds, median of 5")
+    header("Command", "Seconds, median of 3")
     for command in (["--help"], ["build"], ["audit"]):
-        row(f"stat418 {command[0]}", statistics.median(run("stat418", *command) for _ in range(5)))
+        row(f"stat418 {command[0]}", statistics.median(run("stat418", *command) for _ in range(3)))
 
 
 if __name__ == "__main__":

@@ -81,6 +81,13 @@ def gradescope(autograder, folder, files):
     return json.loads((folder / "results" / "results.json").read_text())
 
 
+def test_otter_run_stops_where_a_library_of_the_course_is_missing(key, settings, mixed, tmp_path):
+    write(key, replace(settings, libraries=("no-such-library",)), tmp_path)
+    (tmp_path / "hw.ipynb").write_text(mixed, encoding="utf-8")
+    done = otter_run(tmp_path / NAME / "autograder.zip", tmp_path / "hw.ipynb")
+    assert done.returncode and 'pip install "no-such-library"' in done.stderr
+
+
 def test_otter_run_gives_our_scores_and_runs_nothing_unconfined(
     key, engine, autograder, mixed, tmp_path
 ):
