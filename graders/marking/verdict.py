@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from graders.checks.mending import can_be_mended
 from graders.checks.messages import CHANGES_ARGUMENT, Finding, Remark, examine, picture
-from graders.checks.program import Line, Program, Statement, variables
+from graders.checks.program import Line, variables
 from graders.checks.question import Question
 from graders.checks.reading import is_attempt
 from graders.checks.reply import BLANK, Reply
@@ -77,8 +77,8 @@ def rule(
 
     worth_a_search = can_be_mended(session.program, question)
     line = best.run.faulty_line(best.finding, wrong) if worth_a_search else None
-    if causes := _sharing_a_slip(session.program, question, best.finding, line, earlier):
-        return _follows_through(question, causes, earlier)
+    if line and (causes := [id for id, other in earlier.items() if other.line == line]):
+        return _follows_through(question, causes, earlier)  # the slip is in code that both use
     if best.finding.blank and not line:
         return rule_as_it_stands(session, answer)
     return Ruling(_wrong(session, question, own, best, line), line=line, doubt=doubt)
@@ -104,28 +104,6 @@ def _can_be_rebuilt(run: SealedRun, reply: Reply) -> bool:
         return True
     has_no_value = reply.failure is not None or value == BLANK.value
     return has_no_value or kind.compare(replace(run, replace={}).replies()[0].value, value).right
-
-
-def _sharing_a_slip(
-    program: Program,
-    question: Question,
-    finding: Finding,
-    line: Line | None,
-    earlier: Mapping[str, Marked],
-) -> list[str]:
-    """The earlier answers that were charged for this same slip, in a helper that both use."""
-
-    def helpers(id: str) -> set[Statement]:
-        return {each for each in program.own(id) if each.is_definition and id not in each.binds}
-
-    def is_the_same(other: Marked) -> bool:
-        if line and line == other.line:
-            return True
-        ours, theirs = finding.mistake, other.finding.mistake
-        alike = ours and theirs and ours.symptoms and ours.name == theirs.name
-        return bool(alike and helpers(question.id) & helpers(other.question.id))
-
-    return [id for id, other in earlier.items() if is_the_same(other)]
 
 
 def _merit(question: Question, look: Look) -> tuple[float, bool, int]:

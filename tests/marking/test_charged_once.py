@@ -164,6 +164,12 @@ def test_dressing_up_a_non_attempt_earns_nothing(engine, keys, assignment, chang
     assert {outcome(result, id).score for id in changes} == {0}
 
 
+def test_a_mistake_made_twice_is_charged_twice_though_both_share_a_helper(engine, keys):
+    wald, wilson = (code.replace("crit(level)", "crit(0.95)") for code in (WALD, WILSON))
+    result = grade(engine, keys["intervals"], wald_interval=CRIT + wald, wilson_interval=wilson)
+    assert lost(keys["intervals"], result) == {"wald_interval", "wilson_interval"}
+
+
 def test_a_later_change_to_a_value_is_not_forgiven(engine, keys):
     spoilt = "coin_credible = list(credible_interval(*coin_posterior))\ncoin_credible.pop()"
     result = grade(engine, keys["intervals"], **POSTERIOR, coin_credible=spoilt)
