@@ -47,7 +47,7 @@ CLASS = {
     "shortcut": (
         "import scipy.stats as s; return s.bootstrap([x], np.mean).standard_error",
         "w = rng.random(5 * n); return longest * w[rng.random(5 * n) < w][:n]",
-        (0, 0),
+        (0, 1.5),  # the sampler is one comparison from right
     ),
 }
 
