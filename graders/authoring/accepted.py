@@ -24,7 +24,7 @@ class Accepted(msgspec.Struct, frozen=True):
 
 def unmatched_prompts(key: Key, folder: Path) -> Iterator[str]:
     """A case that was added, dropped or run on other data shows no change in the answer."""
-    before, prompts = _read(folder / FILE), _prompts(key)
+    before, prompts = _read(folder / FILE), key.prompts
     for id, now in _record(key).items():
         if not (then := before.get(id)) or then.prompt != now.prompt:
             continue
@@ -47,7 +47,7 @@ def accept(key: Key, folder: Path) -> None:
 
 
 def _record(key: Key) -> dict[str, Accepted]:
-    prompts, data = _prompts(key), digest(key.data)
+    prompts, data = key.prompts, digest(key.data)
     stubs = {cell.answers: cell.source for cell in key.cells}
     return {
         question.id: Accepted(
@@ -60,12 +60,6 @@ def _record(key: Key) -> dict[str, Accepted]:
         )
         for question in key.autograded
     }
-
-
-def _prompts(key: Key) -> dict[str, str]:
-    """Without their headings, whose numbers and points say nothing of the answer."""
-    pairs = zip(key.cells, key.cells[1:], strict=False)
-    return {stub.answers: cell.source.partition("\n")[2].strip() for cell, stub in pairs}
 
 
 def _read(path: Path) -> dict[str, Accepted]:

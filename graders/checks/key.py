@@ -7,6 +7,7 @@ import base64
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from . import stored, values
@@ -45,6 +46,15 @@ class Key:
     @property
     def written(self) -> list[Question]:
         return [question for question in self.questions if question.kind.marked_by_hand]
+
+    @property
+    def prompts(self) -> dict[str, str]:
+        """The cell above each stub, less the heading that has its number, id and points."""
+        return {
+            stub.answers: above.source.partition("\n")[2].strip()
+            for above, stub in pairwise(self.cells)
+            if stub.answers
+        }
 
     def question(self, id: str) -> Question:
         return next(question for question in self.questions if question.id == id)

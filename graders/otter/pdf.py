@@ -3,7 +3,6 @@
 import io
 from base64 import b64decode
 from importlib.metadata import distribution
-from itertools import pairwise
 
 from fpdf import FPDF
 
@@ -31,13 +30,13 @@ def written_answers(key: Key, result: Result, student: str) -> bytes:
         pdf.multi_cell(0, size / 2, shown, align="L")
         pdf.ln(4)
 
-    prompts = {stub.answers: prompt.source for prompt, stub in pairwise(key.cells)}
+    prompts = key.prompts
     blank = f"This submission was not graded: {result.held}." if result.held else "Not answered."
     for question in key.written:  # held work has as many pages as any other
         pdf.add_page()
         paragraph(f"{student}  ·  {key.title}", 9, GREY)
         paragraph(f"{question.id} ({question.points:g} points)", 14, BLACK)
-        paragraph(" ".join(prompts[question.id].partition("\n")[2].split()), 9, GREY)
+        paragraph(" ".join(prompts[question.id].split()), 9, GREY)
         if png := result.figures.get(question.id):
             try:
                 pdf.image(io.BytesIO(b64decode(png)), w=pdf.epw, h=110, keep_aspect_ratio=True)

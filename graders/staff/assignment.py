@@ -3,7 +3,6 @@
 import ast
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 
 from graders.checks.key import Key
 
@@ -47,13 +46,7 @@ class Assignment:
 
 def assignment_of(key: Key) -> Assignment:
     written = {question.id for question in key.written}
-    # A prompt is the cell above its stub, less the heading, which only repeats the id.
-    prompts = {
-        stub.answers: above.source.partition("\n")[2].strip()
-        for above, stub in pairwise(key.cells)
-        if stub.answers
-    }
-    items = []
+    prompts, items = key.prompts, []
     for question in key.questions:
         id, code = question.id, question.solution
         model = _text_in(code) if id in written else ""

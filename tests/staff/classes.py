@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graders.checks.key import Cell
+from graders.checks.key import Key as RealKey
 from graders.cli.keys import course_keys
 from graders.marking.result import Outcome, Result
 from graders.settings import Limits, Settings
@@ -34,6 +35,8 @@ class Key:
     autograded: tuple = (ODDS, BAYES)
     written: tuple = (WHY,)
     title: str = "Made-up odds"
+
+    prompts = RealKey.prompts
 
     @property
     def questions(self):
