@@ -116,7 +116,7 @@ class Tally:
                 answers.scores.append(line.score)
                 answers.rest.append(round(autograded - (line.score if line.outcome else 0), 2))
             if not line.outcome:
-                answers.blank += not (line.answer or line.figure)
+                answers.blank += not line.is_written_or_drawn
             elif line.outcome.verdict == "wrong":
                 answers.wrong[line.outcome.mistake].append(row)
             else:

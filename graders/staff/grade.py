@@ -36,6 +36,10 @@ class Line:
     lifted: bool  # by the mark that everyone was given
 
     @property
+    def is_written_or_drawn(self) -> bool:
+        return bool(self.answer or self.figure)
+
+    @property
     def is_marked(self) -> bool:
         return bool(self.mark and self.mark.points is not None)
 

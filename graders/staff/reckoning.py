@@ -33,7 +33,7 @@ class Contender:
         """
 
         def score(line: Line) -> float:
-            if not (line.outcome or line.answer or line.figure):
+            if not (line.outcome or line.is_written_or_drawn):
                 return (line.score or 0) if line.lifted else 0
             guess = None if line.lifted else marks.get(line.question.id, Mark()).points
             return next(x for x in (guess, line.score, line.question.points) if x is not None)
@@ -49,7 +49,7 @@ class Contender:
     @property
     def answered(self) -> int:
         outcomes = sum(outcome.verdict != "not answered" for outcome in self.result.outcomes)
-        return outcomes + sum(bool(line.answer or line.figure) for line in self.lines)
+        return outcomes + sum(line.is_written_or_drawn for line in self.lines)
 
 
 class Reckoner:

@@ -181,14 +181,14 @@ class Desk:
 def _is_to_mark(line: Line) -> bool:
     if line.lifted and not line.lost_points:
         return False
-    return line.outcome.verdict == "wrong" if line.outcome else bool(line.answer or line.figure)
+    return line.outcome.verdict == "wrong" if line.outcome else line.is_written_or_drawn
 
 
 def _same_answer(line: Line) -> object:
     """Nothing, for an answer that is like no other."""
     if line.outcome:
         return line.outcome.group and (line.outcome.group, line.outcome.score)
-    return (line.answer or line.figure) and (line.answer, line.figure)
+    return line.is_written_or_drawn and (line.answer, line.figure)
 
 
 def _alike(grades: dict[str, Grade]) -> Sequence[Card]:
