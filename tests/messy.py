@@ -15,7 +15,7 @@ from nbconvert import PythonExporter
 
 from graders.authoring.handout import handout_files
 from graders.authoring.lesson import filled_in, notebook
-from graders.checks.key import Cell
+from graders.checks.model.key import Cell
 from graders.demo.made_up import right_answers
 from graders.settings import Limits
 from tests.notebooks import cells, edited, text, zipped

@@ -5,7 +5,7 @@ import json
 import zipfile
 
 from graders.authoring.lesson import notebook
-from graders.checks.key import Cell
+from graders.checks.model.key import Cell
 from graders.demo.made_up import right_answers
 from graders.intake.files import upload_of
 

@@ -10,7 +10,7 @@ from textwrap import indent
 import msgspec
 
 from graders.authoring.digest import digest
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.errors import UserError
 
 FILE = "accepted.json"

@@ -10,9 +10,9 @@ from graders.authoring import catalog, solutions
 from graders.authoring.digest import digest
 from graders.authoring.lesson import filled_in, notebook, solution
 from graders.authoring.libraries import unnamed_libraries
-from graders.checks.key import Cell, Key, dump_key, load_key
-from graders.checks.messages import examine
-from graders.checks.question import Question
+from graders.checks.feedback.messages import examine
+from graders.checks.model.key import Cell, Key, dump_key, load_key
+from graders.checks.model.question import Question
 from graders.checks.values import Plain, entries, is_number, show
 from graders.intake.files import upload_of
 from graders.marking.engine import Engine

@@ -8,7 +8,7 @@ from graders.authoring import accepted, catalog
 from graders.authoring.audit import audit
 from graders.authoring.handout import handout_files
 from graders.authoring.lesson import filled_in, solution
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.errors import UserError
 from graders.marking.engine import Engine
 from graders.otter.package import autograder_files

@@ -9,7 +9,7 @@ from graders.authoring.course import import_from, where
 from graders.authoring.declare import Assignment
 from graders.authoring.derive import derive
 from graders.authoring.lesson import read_lesson
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.errors import UserError
 from graders.settings import CHAPTER, Settings
 

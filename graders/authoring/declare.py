@@ -38,7 +38,7 @@ from graders.checks.kinds import (
     OpenKind,
     Tolerance,
 )
-from graders.checks.question import Case, Mistake, Question
+from graders.checks.model.question import Case, Mistake, Question
 
 __all__ = [
     "COIN_FLIPS",

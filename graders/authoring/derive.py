@@ -11,9 +11,9 @@ from graders.authoring.digest import digest
 from graders.authoring.lesson import Lesson, start_cell, student_cells
 from graders.authoring.libraries import imported_by
 from graders.checks import kinds
-from graders.checks.key import Cell, Key, dump_key, stored_classes
-from graders.checks.own_kinds import own_kind
-from graders.checks.question import Case, Mistake, Question
+from graders.checks.model.key import Cell, Key, dump_key, stored_classes
+from graders.checks.model.own_kinds import own_kind
+from graders.checks.model.question import Case, Mistake, Question
 from graders.notebook.supplied import normal
 
 

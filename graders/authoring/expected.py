@@ -7,11 +7,11 @@ from itertools import product
 
 from graders.authoring import solutions, sources
 from graders.authoring.declare import Declaration
-from graders.checks.key import Key
 from graders.checks.kinds import EXACT, FOUR_DECIMALS, RELATIVE, TAIL
 from graders.checks.kinds.kind import form_of
 from graders.checks.kinds.simulated import seeding
-from graders.checks.question import Case, Question
+from graders.checks.model.key import Key
+from graders.checks.model.question import Case, Question
 from graders.checks.values import Opaque, Plain, entries, show
 
 

@@ -5,7 +5,7 @@ from string import Template
 
 from graders.authoring.derive import public_part
 from graders.authoring.lesson import filled_in
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.otter.package import recipe
 from graders.settings import Settings
 from graders.student import grading
@@ -14,7 +14,10 @@ SHIPPED = (
     "__init__.py",
     "errors.py",
     "settings.py",
-    *(f"{part}/**/*.py" for part in ("checks", "notebook", "intake", "sandbox", "student")),
+    *(
+        f"{part}/**/*.py"
+        for part in ("checks", "notebook", "repair", "intake", "sandbox", "student")
+    ),
 )
 REQUIREMENTS = """\
 ipykernel!=7.0.*,!=7.1.*,!=7.2.*,!=7.3.*  # with these, Run All may stall
@@ -41,7 +44,7 @@ $title
 TEST = """\
 from otter.test_files import test_case
 
-from $package.notebook.public import verify
+from $package.student.public import verify
 
 OK_FORMAT = False
 

@@ -11,7 +11,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from graders.checks.key import Key, dump_key, load_key
+from graders.checks.model.key import Key, dump_key, load_key
 from graders.settings import CHAPTER, ROOT, Settings
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from graders.checks.key import Cell, Key
-from graders.checks.plain import plain
-from graders.checks.question import Question
+from graders.checks.compare.plain import plain
+from graders.checks.model.key import Cell, Key
+from graders.checks.model.question import Question
 from graders.checks.values import show
 from graders.student.grading import package_name
 

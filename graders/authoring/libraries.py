@@ -8,8 +8,8 @@ from importlib.metadata import packages_distributions
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from graders.checks.key import Key
-from graders.checks.program import parse
+from graders.checks.model.key import Key
+from graders.checks.source.program import parse
 from graders.settings import FILE
 
 # What the handout's requirements and the image both bring.

@@ -7,8 +7,8 @@ from itertools import permutations
 
 from graders.authoring import solutions, sources
 from graders.authoring.declare import Declaration
-from graders.checks.key import Key
-from graders.checks.question import Mistake, Question
+from graders.checks.model.key import Key
+from graders.checks.model.question import Mistake, Question
 from graders.checks.values import entries
 
 HIDDEN_CASES_FOR_A_PAIR = 2  # with the public ones, enough to rule out a coincidence

@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 from types import CodeType
 
-from graders.checks.key import Key
-from graders.checks.plain import plain
-from graders.checks.question import Question, by_case, calls_of
+from graders.checks.compare.plain import plain
+from graders.checks.model.key import Key
+from graders.checks.model.question import Question, by_case, calls_of
 from graders.checks.reply import Reply
 from graders.checks.values import Plain
 from graders.notebook.calls import Names, ask, evaluate, inside, set_up, silenced

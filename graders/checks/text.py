@@ -23,3 +23,8 @@ def nth(noun: str, position: int) -> str:
     if position < len(ORDINALS):
         return f"the {ORDINALS[position]} {noun}"
     return f"the {noun} at position {position}"
+
+
+def count(number: float, noun: str, plural: str = "") -> str:
+    """Such as "1 point" or "2.5 points". Give `plural` where adding an s is not enough."""
+    return f"{number:,g} {noun if number == 1 else plural or noun + 's'}"

@@ -12,7 +12,7 @@ from graders.cli.keys import key_for, settings_for
 from graders.settings import Settings
 
 if TYPE_CHECKING:
-    from graders.checks.key import Key
+    from graders.checks.model.key import Key
     from graders.marking.engine import AnyEngine, Engine
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -11,7 +11,7 @@ from graders.sandbox.installed import require_libraries
 from graders.settings import FILE, Settings, parse_settings
 
 if TYPE_CHECKING:
-    from graders.checks.key import Key
+    from graders.checks.model.key import Key
 
 
 def settings_for(assignment: str, settings: Settings) -> Settings:
@@ -32,7 +32,7 @@ def key_for(assignment: str, settings: Settings) -> "Key":
 
         return catalog.kept_key(assignment, settings)
 
-    from graders.checks.key import load_key
+    from graders.checks.model.key import load_key
     from graders.otter.package import KEY
 
     return load_key(_member(assignment, KEY).decode())

@@ -5,8 +5,8 @@ import re
 from random import Random
 
 from graders.authoring.lesson import filled_in
-from graders.checks.key import Key
-from graders.checks.question import Question
+from graders.checks.model.key import Key
+from graders.checks.model.question import Question
 
 BLANK_SHARE = 0.2  # of the questions that a student does not get right
 

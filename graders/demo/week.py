@@ -12,7 +12,7 @@ from random import Random
 from graders.authoring import catalog
 from graders.authoring.build import write
 from graders.authoring.lesson import filled_in
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.demo.made_up import made_up_notebook, right_answers
 from graders.errors import UserError
 from graders.marking.engine import Engine
@@ -20,7 +20,7 @@ from graders.sandbox.confine import can_confine
 from graders.settings import Settings
 from graders.staff.export import export
 from graders.staff.marks import MARKS
-from graders.staff.pages import FEEDBACK, REPORT
+from graders.staff.reports.pages import FEEDBACK, REPORT
 from graders.staff.run import grade_class
 from graders.staff.spreadsheet import Sheet, read_sheet
 from graders.staff.terminal import say

@@ -19,7 +19,7 @@ from uuid import uuid4
 
 import msgspec
 
-from graders.checks.key import Key, dump_key
+from graders.checks.model.key import Key, dump_key
 from graders.errors import UserError
 from graders.intake.files import Upload
 from graders.marking.engine import files_or_held

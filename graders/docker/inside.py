@@ -43,7 +43,7 @@ def main() -> None:
         Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
         Path(folder, name).write_text(text, encoding="utf-8")
     sys.path.insert(0, folder)
-    from graders.checks.key import load_key
+    from graders.checks.model.key import load_key
     from graders.marking.engine import Engine
 
     with Engine(receive(), container=True) as engine:

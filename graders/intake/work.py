@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from importlib.util import decode_source
 
-from ..checks.key import Key
+from ..checks.model.key import Key
 from ..errors import Held
 from ..notebook.supplied import normal
 from ..settings import Limits

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from ..checks.key import Key
-from ..checks.program import parse
+from ..checks.model.key import Key
+from ..checks.source.program import parse
 from .notebooks import SavedCell
 from .scripts import statements
 from .work import Work, defines

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from graders.checks.comparison import Comparison, Part
-from graders.checks.messages import Finding
-from graders.checks.question import Question
+from graders.checks.compare.comparison import Comparison, Part
+from graders.checks.feedback.messages import Finding
+from graders.checks.model.question import Question
 from graders.checks.reply import Reply
 
 WHOLE = object()  # stands for all of an answer, beside its parts

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.checks.text import shorten
 from graders.errors import Held
 from graders.intake.files import File, Upload, read_files

@@ -5,12 +5,12 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
-from graders.checks.key import Key
-from graders.checks.messages import Finding, examine
-from graders.checks.program import Line
-from graders.checks.question import Question
-from graders.checks.reading import is_attempt
+from graders.checks.feedback.messages import Finding, examine
+from graders.checks.model.key import Key
+from graders.checks.model.question import Question
 from graders.checks.reply import Reply
+from graders.checks.source.program import Line
+from graders.checks.source.reading import is_attempt
 from graders.checks.values import Labelled, entries, is_number
 from graders.marking.sealed import SealedRun
 from graders.sandbox.session import Session

@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from graders.checks.barred import barred_call
-from graders.checks.key import Key
-from graders.checks.messages import Finding, Remark, examine
-from graders.checks.program import Line, Program
-from graders.checks.question import Question
+from graders.checks.feedback.messages import Finding, Remark, examine
+from graders.checks.model.key import Key
+from graders.checks.model.question import Question
 from graders.checks.reply import Reply
+from graders.checks.source.barred import barred_call
+from graders.checks.source.program import Line, Program
 from graders.checks.text import shorten
 from graders.checks.values import show
 from graders.errors import Held

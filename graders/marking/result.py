@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from graders.checks.messages import Diagnosis
+from graders.checks.feedback.messages import Diagnosis
 
 Verdict = Literal["right", "follow-through", "wrong", "not answered"]
 

@@ -10,8 +10,8 @@ import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from graders.checks.key import Key
-from graders.checks.question import Question
+from graders.checks.model.key import Key
+from graders.checks.model.question import Question
 from graders.checks.reply import BLANK, Failure, Reply
 from graders.checks.text import listed, shorten
 from graders.intake.work import Work

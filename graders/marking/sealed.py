@@ -8,11 +8,11 @@ compared with the key: no text of it reaches anyone, and a line is only a number
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from graders.checks.mending import mending_edit, runs
-from graders.checks.messages import Finding
-from graders.checks.program import Line
-from graders.checks.question import Question, by_case, calls_of
+from graders.checks.feedback.messages import Finding
+from graders.checks.model.question import Question, by_case, calls_of
 from graders.checks.reply import NOT_RUN, Reply
+from graders.checks.source.program import Line
+from graders.repair.search import mending_edit, runs
 from graders.sandbox.session import Session
 from graders.sandbox.wire import Stopped
 

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from graders.checks.mending import can_be_mended
-from graders.checks.messages import CHANGES_ARGUMENT, Finding, Remark, examine, picture
-from graders.checks.program import Line, variables
-from graders.checks.question import Question
-from graders.checks.reading import is_attempt
+from graders.checks.feedback.messages import CHANGES_ARGUMENT, Finding, Remark, examine, picture
+from graders.checks.feedback.tutor import with_observations
+from graders.checks.model.question import Question
 from graders.checks.reply import BLANK, Reply
+from graders.checks.source.program import Line, variables
+from graders.checks.source.reading import is_attempt
 from graders.checks.text import listed
-from graders.checks.tutor import with_observations
 from graders.marking.credit import Credit, credit, explained
 from graders.marking.follow_through import Marked, retyped_from, sealed_runs
 from graders.marking.result import Outcome
 from graders.marking.sealed import SealedRun
+from graders.repair.search import can_be_mended
 from graders.sandbox.session import Session
 
 

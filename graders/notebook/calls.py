@@ -12,9 +12,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from ..checks.plain import plain
+from ..checks.compare.plain import plain
+from ..checks.model.stored import dumps
 from ..checks.reply import Failure, Reply
-from ..checks.stored import dumps
 from ..checks.text import shorten
 from .data_paths import reading_from
 from .figures import drawn

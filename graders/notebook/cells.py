@@ -14,8 +14,8 @@ from functools import cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, cast
 
-from ..checks.program import Line
 from ..checks.reply import Failure
+from ..checks.source.program import Line
 from .calls import Names, failure, silenced
 
 Place = tuple[int, int]  # a cell's number, and a statement's number within it

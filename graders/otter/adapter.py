@@ -13,7 +13,7 @@ from otter.test_files import GradingResults, TestCase
 from otter.test_files.abstract_test import TestCaseResult
 from otter.test_files.exception_test import ExceptionTestFile
 
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.marking.result import Outcome, Result
 
 

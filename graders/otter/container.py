@@ -10,7 +10,7 @@ from types import ModuleType
 
 import psutil
 
-from graders.checks.key import load_key
+from graders.checks.model.key import load_key
 from graders.intake.files import uploads_in
 from graders.marking.engine import Engine
 from graders.otter.package import KEY

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from graders.checks.key import Key, dump_key
+from graders.checks.model.key import Key, dump_key
 from graders.settings import FILE, ROOT, Settings, dump_settings
 
 OURS = "files/stat418"  # Otter's Dockerfile copies no other folder that we may fill
@@ -14,7 +14,10 @@ ENGINE = (
     "graders/__init__.py",
     "graders/errors.py",
     "graders/settings.py",
-    *(f"graders/{part}/**/*.py" for part in ("checks", "notebook", "intake", "sandbox", "marking")),
+    *(
+        f"graders/{part}/**/*.py"
+        for part in ("checks", "notebook", "repair", "intake", "sandbox", "marking")
+    ),
     "graders/otter/*.py",
 )
 

@@ -6,7 +6,7 @@ from importlib.metadata import distribution
 
 from fpdf import FPDF
 
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.marking.result import Result
 
 FONT = "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"  # it has Greek and mathematical signs

@@ -7,7 +7,7 @@ from typing import Any
 
 from otter.plugins import AbstractOtterPlugin
 
-from graders.checks.key import load_key
+from graders.checks.model.key import load_key
 from graders.errors import UserError
 from graders.intake.files import uploads_in
 from graders.marking.engine import Engine

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from ..checks.program import MAGIC, Statement
 from ..checks.reply import Failure
+from ..checks.source.program import MAGIC, Statement
 from ..checks.text import shorten
 from ..intake.work import defines
 from ..notebook.supplied import normal

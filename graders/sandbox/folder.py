@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
-from ..checks.key import Key
+from ..checks.model.key import Key
 from ..errors import Held
 from ..intake.files import File
 from ..settings import Limits

@@ -1,7 +1,7 @@
 """Asks a running submission all that can be asked without giving anything away."""
 
-from ..checks.key import Key
-from ..checks.question import Question
+from ..checks.model.key import Key
+from ..checks.model.question import Question
 from ..checks.reply import Reply
 from .session import Session
 

@@ -12,10 +12,10 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
-from ..checks.key import Key
-from ..checks.program import Program
-from ..checks.question import Case, by_case, calls_of
+from ..checks.model.key import Key
+from ..checks.model.question import Case, by_case, calls_of
 from ..checks.reply import NOT_RUN, Failure, Reply
+from ..checks.source.program import Program
 from ..errors import Held
 from ..intake.work import Work
 from ..notebook.cells import Place

@@ -26,15 +26,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..checks.program import Program
+from ..checks.model.stored import dumps
 from ..checks.reply import BLANK, Reply
-from ..checks.stored import dumps
+from ..checks.source.program import Program
 from ..notebook.calls import Names, ask, evaluate, set_up
 from ..notebook.cells import NOTEBOOK, Answer, Place, defining_lines, enter, run_cells
 from ..notebook.data_paths import reading_from
-from ..notebook.rebuilt import Rebuilt
 from ..notebook.stand_ins import standing_in
-from ..notebook.trials import Trials
+from ..repair.rebuilt import Rebuilt
+from ..repair.trials import Trials
 from ..settings import Limits
 from .confine import confine
 from .lingering import report_lingering

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from ..checks.program import Line
+from ..checks.model.stored import loader
 from ..checks.reply import Failure, Reply
-from ..checks.stored import loader
+from ..checks.source.program import Line
 from ..checks.text import shorten
 from ..checks.values import (
     CLASSES,

@@ -4,7 +4,7 @@ import ast
 from contextlib import suppress
 from dataclasses import dataclass
 
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 
 from .files import digest
 

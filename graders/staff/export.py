@@ -8,10 +8,9 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.errors import UserError
 
-from .analysis import Row, Tally
 from .files import replacing, write
 from .filling import filled, match_students
 from .final_grades import FINAL_GRADES, read_otters
@@ -20,8 +19,9 @@ from .format1 import take_in
 from .gradebook import choose_column, read_gradebook
 from .marks import MARKS
 from .opening import is_grades_folder, opened
-from .pages import feedback_path
 from .publish import publish, say_doubts
+from .reports.analysis import Row, Tally
+from .reports.pages import feedback_path
 from .roll import Roll
 from .sites import SITES
 from .spreadsheet import Sheet, as_text

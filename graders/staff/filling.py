@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from graders.errors import UserError
 
-from .analysis import Tally
 from .folder import Folder
 from .gradebook import Gradebook, candidates
+from .reports.analysis import Tally
 from .sites.site import Column, Person
 from .spreadsheet import Sheet
 from .students import Student

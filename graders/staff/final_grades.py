@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.errors import UserError
 from graders.intake.files import upload_of
 from graders.marking.result import Outcome, Result, Verdict

@@ -12,7 +12,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 import graders
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.intake.files import Upload
 from graders.marking.result import Result
 from graders.settings import Limits
@@ -27,7 +27,7 @@ from .sites.plain import is_work
 from .students import Attempt, File, Record
 from .terminal import figure
 
-SCORING_PARTS = ("checks", "notebook", "intake", "sandbox", "marking")
+SCORING_PARTS = ("checks", "notebook", "repair", "intake", "sandbox", "marking")
 SCORING_LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "matplotlib")
 
 

@@ -11,7 +11,6 @@ from itertools import chain, repeat
 
 import msgspec
 
-from .analysis import Tally
 from .files import replacing
 from .final_grades import FINAL_GRADES, final_grades_head, final_grades_row
 from .folder import FORMAT, Folder
@@ -20,8 +19,9 @@ from .grade import Grade
 from .marks import ALIKE, MARKS, REVIEW, SETTLED, TOTAL
 from .marks_copies import open_marks, save_marks
 from .marks_file import MarksFile
-from .pages import remove_feedback, write_class_pages, write_feedback
 from .reckoning import Reckoner
+from .reports.analysis import Tally
+from .reports.pages import remove_feedback, write_class_pages, write_feedback
 from .terminal import say_list
 from .versions import holds, version_of_answer, version_of_review, version_of_total
 

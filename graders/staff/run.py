@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.errors import UserError
 from graders.marking.engine import AnyEngine
 from graders.settings import Limits
@@ -19,9 +19,9 @@ from .folder import Facts, Folder, Run
 from .marks_copies import open_marks, save_marks
 from .opening import is_grades_folder, opened
 from .outstanding import grader_digest, run_outstanding
-from .pages import FEEDBACK, REPORT, WRITTEN
 from .publish import describe_rows, publish, say_doubts
 from .reckoning import Reckoner
+from .reports.pages import FEEDBACK, REPORT, WRITTEN
 from .roll import Roll
 from .terminal import count, say, say_list
 

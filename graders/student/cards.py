@@ -12,7 +12,7 @@ from otter.test_files import GradingResults
 from otter.test_files.abstract_test import TestCase, TestCaseResult
 from otter.test_files.exception_test import ExceptionTestFile
 
-from ..notebook.public import Note
+from .public import Note
 
 GREEN, ORANGE, GREY = "#009e73", "#d55e00", "#999"
 

@@ -12,12 +12,12 @@ import otter
 import pandas as pd
 from IPython.display import display
 
-from ..checks.comparison import as_sequence
+from ..checks.compare.comparison import as_sequence
+from ..checks.compare.plain import plain
 from ..checks.kinds import Kind
-from ..checks.plain import plain
 from ..checks.values import Table, is_number
-from ..notebook import public
 from ..notebook.calls import Names, failure
+from . import public
 from .cards import Check, Checks, Progress
 from .hand_in import hand_in, lacks_change, usual_zip
 from .history import history

@@ -12,11 +12,10 @@ from typing import Any
 from ..checks.text import listed, shorten
 from ..errors import Held
 from ..intake.work import CHECKS_FILE
-from ..notebook import public
 from ..notebook.calls import Names
 from ..notebook.supplied import normal
 from ..sandbox.sandbox import Sandbox
-from . import packing
+from . import packing, public
 from .cards import Check, Progress, Section, Summary
 from .grading import grading
 from .history import History

@@ -12,9 +12,9 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from ..checks.program import Program
-from ..notebook import public
+from ..checks.source.program import Program
 from ..notebook.supplied import normal, stub_of
+from . import public
 from .grading import grading
 
 DEPRECATIONS = (DeprecationWarning, FutureWarning)

@@ -8,11 +8,11 @@ from importlib.metadata import packages_distributions
 from types import ModuleType
 from typing import Any
 
-from ..checks.program import Program
+from ..checks.source.program import Program
 from ..checks.text import shorten
-from ..notebook.public import FOLDER, given, handout
 from .grading import grading, library_name
 from .packing import imported, own_modules
+from .public import FOLDER, given, handout
 
 # Names that the oldest libraries we allow have, mostly with no warning, and grading's have not.
 # A test compares these with both.

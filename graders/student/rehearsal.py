@@ -5,14 +5,12 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from ..checks.barred import barred_call
-from ..checks.question import Question
+from ..checks.model.question import Question
 from ..checks.reply import Reply
+from ..checks.source.barred import barred_call
 from ..intake.files import File, read_files, upload_of
 from ..intake.work import find_work
 from ..intake.written import written_answer
-from ..notebook import public
-from ..notebook.public import Note
 from ..notebook.supplied import normal
 from ..sandbox.failures import Failures, without_cell_number
 from ..sandbox.launch import Child
@@ -20,8 +18,10 @@ from ..sandbox.public_replies import public_replies
 from ..sandbox.sandbox import Sandbox
 from ..sandbox.session import Session
 from ..settings import Limits
+from . import public
 from .grading import grading
 from .history import History
+from .public import Note
 
 SHORTEST_LIMIT = 2  # CPU seconds
 

@@ -15,7 +15,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..checks.program import Program
+from ..checks.source.program import Program
 from ..errors import Held
 from ..intake.notebooks import read_notebook
 from ..intake.work import STAMP

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
-from ..checks.plain import plain
-from ..checks.question import Question
+from ..checks.compare.plain import plain
+from ..checks.model.question import Question
 from ..checks.text import shorten
 from ..checks.values import show
-from ..notebook import public
 from ..notebook.calls import Names
+from . import public
 from .cards import Section
 from .grading import grading
 from .history import History

@@ -12,7 +12,7 @@ from graders.authoring.build import committed_notebook
 from graders.authoring.derive import public_part
 from graders.authoring.handout import handout_files
 from graders.authoring.lesson import filled_in, solution
-from graders.checks.key import load_key
+from graders.checks.model.key import load_key
 from graders.settings import ROOT, Settings
 
 FULL_LOG = ROOT.parent / "shared" / "data" / "nba_freethrows_2023_24.csv"

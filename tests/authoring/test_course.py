@@ -11,7 +11,7 @@ import pytest
 
 from graders.authoring.audit import after_solution
 from graders.authoring.new import start_assignment
-from graders.checks.key import load_key
+from graders.checks.model.key import load_key
 from graders.errors import UserError
 from graders.otter.package import KEY
 from graders.sandbox.confine import can_confine

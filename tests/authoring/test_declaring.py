@@ -10,13 +10,13 @@ from graders.authoring.audit import after_solution, audit
 from graders.authoring.derive import public_part
 from graders.authoring.handout import handout_files
 from graders.authoring.libraries import unnamed_libraries
-from graders.checks.key import dump_key, load_key
 from graders.checks.kinds import FIGURE
+from graders.checks.model.key import dump_key, load_key
 from graders.checks.reply import Reply
 from graders.errors import UserError
 from graders.intake.files import upload_of
-from graders.notebook.public import note_on
 from graders.settings import Settings
+from graders.student.public import note_on
 from tests.authoring.courses import course, key_of, marked
 
 SD = "def sd(x):\n    return np.sqrt(np.sum((x - np.mean(x)) ** 2) / (len(x) - 1))\n"

@@ -8,7 +8,7 @@ import pytest
 from graders.authoring import catalog
 from graders.authoring.audit import audit, stale
 from graders.authoring.build import build, write
-from graders.checks.key import load_key
+from graders.checks.model.key import load_key
 from graders.errors import UserError
 from graders.otter.package import KEY
 from graders.settings import ROOT, Settings

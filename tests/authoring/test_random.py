@@ -5,9 +5,10 @@ import pytest
 from scipy.stats import betabinom, binom
 
 from graders.authoring.audit import audit, smallest_errors
-from graders.checks import kinds, spread
+from graders.checks import kinds
+from graders.checks.compare import spread
+from graders.checks.compare.plain import plain
 from graders.checks.kinds.simulated import COMMONEST
-from graders.checks.plain import plain
 from graders.errors import UserError
 from graders.settings import Settings
 from tests.authoring.courses import course, key_of, marked

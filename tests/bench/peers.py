@@ -8,14 +8,14 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
-from graders.checks.key import dump_key
+from graders.checks.model.key import dump_key
 from graders.notebook.supplied import needed
 from graders.otter.package import recipe
 from graders.settings import ROOT
 
 CHECKER = """
 from pathlib import Path
-from bench_checks.checks.key import load_key
+from bench_checks.checks.model.key import load_key
 from bench_checks.notebook.calls import ask, set_up
 
 KEY = load_key(Path("cases.json").read_text())

@@ -12,8 +12,8 @@ from itertools import count
 import numpy as np
 
 from graders.checks import kinds
-from graders.checks.plain import plain
-from graders.checks.spread import RUNS
+from graders.checks.compare.plain import plain
+from graders.checks.compare.spread import RUNS
 from tests.bench.random_styles import TASKS
 
 CALIBRATIONS, TRIALS, VALUES = 20, 4, 150

@@ -20,10 +20,10 @@ import psutil
 
 from graders.authoring import catalog, solutions
 from graders.authoring.derive import public_part
-from graders.checks.key import load_key
-from graders.checks.messages import examine
+from graders.checks.feedback.messages import examine
+from graders.checks.model.key import load_key
 from graders.notebook.calls import ask, silenced
-from graders.notebook.second_look import second_look
+from graders.student.second_look import second_look
 from tests.bench import peers
 from tests.bench.classes import labelled, notebooks
 from tests.bench.slips import KEYS

@@ -23,9 +23,9 @@ from graders.authoring.declare import (
     Kind,
     Tolerance,
 )
+from graders.checks.compare.plain import plain
 from graders.checks.kinds import Choice
-from graders.checks.plain import plain
-from graders.checks.stored import dumps
+from graders.checks.model.stored import dumps
 from graders.sandbox.wire import decode
 
 CHOICE = Choice(options={"A": "The MLE.", "B": "A fair coin.", "C": "The p-value, or its tail."})

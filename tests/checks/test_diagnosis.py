@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from graders.authoring.declare import INTERVAL, NUMBERS, Mistake
-from graders.checks.messages import examine
-from graders.checks.plain import plain
-from graders.checks.question import Case, Question, Symptom
+from graders.checks.compare.plain import plain
+from graders.checks.feedback.messages import examine
+from graders.checks.model.question import Case, Question, Symptom
 from graders.checks.reply import Reply
 
 RIGHT = (0.08756, 0.61234, 0.31111)

@@ -5,10 +5,10 @@ import pytest
 
 from graders.authoring import solutions
 from graders.authoring.derive import public_part
-from graders.checks.key import load_key
-from graders.checks.messages import examine
-from graders.notebook import second_look
+from graders.checks.feedback.messages import examine
+from graders.checks.model.key import load_key
 from graders.notebook.calls import ask
+from graders.student import second_look
 from tests.unforeseen import SLIPS, function
 
 

@@ -14,7 +14,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 from graders.authoring.build import write
 from graders.authoring.lesson import filled_in
-from graders.checks.key import Key
+from graders.checks.model.key import Key
 from graders.intake.files import uploads_in
 from tests.commands import BIN, eventually
 from tests.notebooks import mistaken, outcome

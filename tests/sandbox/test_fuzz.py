@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graders.checks.messages import examine, picture
+from graders.checks.feedback.messages import examine, picture
+from graders.checks.model.stored import dumps
 from graders.checks.reply import Reply
-from graders.checks.stored import dumps
 from graders.checks.values import Distribution, Labelled, Opaque, Table, Unfinished, Unordered
 from graders.demo.made_up import right_answers
 from graders.errors import Held

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import graders
-from graders.checks.key import dump_key
+from graders.checks.model.key import dump_key
 from graders.sandbox.confine import can_confine
 from graders.settings import ROOT
 from tests.commands import BIN
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.skipif(not can_confine(), reason="this machine cannot c
 GRADE = """
 import json, sys
 from pathlib import Path
-from graders.checks.key import load_key
+from graders.checks.model.key import load_key
 from graders.intake.files import upload_of
 from graders.marking.engine import Engine
 from graders.settings import Limits

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from graders.checks.key import Cell
-from graders.checks.key import Key as RealKey
+from graders.checks.model.key import Cell
+from graders.checks.model.key import Key as RealKey
 from graders.cli.keys import course_keys
 from graders.marking.result import Outcome, Result
 from graders.settings import Limits, Settings

@@ -1,7 +1,7 @@
 """The kinds of answer. Each says how its values are compared, described and pictured."""
 
-from ..comparison import Comparison
-from ..tolerance import EXACT, FOUR_DECIMALS, RELATIVE, TAIL, Tolerance
+from ..compare.comparison import Comparison
+from ..compare.tolerance import EXACT, FOUR_DECIMALS, RELATIVE, TAIL, Tolerance
 from .choice import Choice
 from .coin_flips import CoinFlips
 from .figure import Figure

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from ..comparison import Comparison
+from ..compare.comparison import Comparison
 from ..values import Plain, Unordered
 from .kind import Kind
 

@@ -4,7 +4,7 @@ import math
 import operator
 from dataclasses import dataclass
 
-from ..comparison import as_sequence
+from ..compare.comparison import as_sequence
 from ..values import Plain
 from .kind import OpenKind
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..comparison import Comparison, Step
-from ..drawing import EXPECTED, LEFT, WIDTH, YOURS, svg, svg_text
+from ..compare.comparison import Comparison, Step
 from ..values import Plain, show
+from .drawing import EXPECTED, LEFT, WIDTH, YOURS, svg, svg_text
 from .kind import Kind, finite_numbers, in_order
 
 

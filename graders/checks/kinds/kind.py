@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from ..comparison import Comparison, Step, as_sequence, compare
-from ..drawing import html_table
+from ..compare.comparison import Comparison, Step, as_sequence, compare
+from ..compare.tolerance import FOUR_DECIMALS, Tolerance
 from ..text import nth
-from ..tolerance import FOUR_DECIMALS, Tolerance
 from ..values import Labelled, Plain, Table, Unfinished, entries, is_number, show
+from .drawing import html_table
 
 # All that a handout knows of a named value that is not public.
 Form = Literal["number", "numbers", "text", "any"]

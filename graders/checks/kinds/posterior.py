@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from ..comparison import Step
-from ..drawing import EXPECTED, LEFT, WIDTH, YOURS, svg, svg_text
+from ..compare.comparison import Step
 from ..values import Distribution, Labelled, Plain, Table, show
+from .drawing import EXPECTED, LEFT, WIDTH, YOURS, svg, svg_text
 from .kind import Kind, finite_numbers, in_order
 
 POINTS = 100  # on each curve

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from statistics import median
 from typing import ClassVar, TypedDict
 
-from ..comparison import Comparison, as_sequence
-from ..draws import Statistic, cuts_of, statistics
-from ..spread import REFERENCE_RUNS, RUNS, Fault, Spread
+from ..compare.comparison import Comparison, as_sequence
+from ..compare.draws import Statistic, cuts_of, statistics
+from ..compare.spread import REFERENCE_RUNS, RUNS, Fault, Spread
 from ..text import nth
 from ..values import Labelled, Plain, Table, show
 from .kind import Kind

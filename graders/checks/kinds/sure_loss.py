@@ -7,8 +7,8 @@ import math
 import operator
 from dataclasses import dataclass
 
-from ..drawing import html_table
 from ..values import Plain, show
+from .drawing import html_table
 from .kind import OpenKind, finite_numbers
 
 ROUNDING = 1e-12

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..marks import ALIKE, TOTAL
-from ..pages import TEMPLATES
+from ..reports.pages import TEMPLATES
 from .actions import token_of
 from .desk import Card, Desk
 from .notebooks import notebooks_of

@@ -17,8 +17,8 @@ from graders.errors import UserError
 
 from ..folder import Folder
 from ..opening import opened
-from ..pages import TEMPLATES
 from ..publish import publish
+from ..reports.pages import TEMPLATES
 from ..terminal import one_line, say
 from .actions import Actions, Commenting, Marking
 from .card_view import Viewing, card_html

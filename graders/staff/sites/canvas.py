@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from graders.errors import UserError
 from graders.intake.files import Upload
 
-from ..page_as_notebook import page_as_notebook
+from ..reports.page_as_notebook import page_as_notebook
 from ..spreadsheet import Sheet, column_name
 from ..students import Attempt, Student
 from .plain import is_work

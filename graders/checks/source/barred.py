@@ -7,8 +7,8 @@ one, "std", bars every library's function or method of that name, but not one of
 import ast
 from collections.abc import Iterable, Iterator
 
+from ..model.question import Question
 from .program import Program, Statement, names_within, parse
-from .question import Question
 
 Imports = dict[str, list[str]]  # what each name may stand for; under "*", whole modules
 

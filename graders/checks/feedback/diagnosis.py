@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from .comparison import Comparison, Part
-from .question import Mistake, Question, Symptom
-from .reply import Reply
+from ..compare.comparison import Comparison, Part
+from ..model.question import Mistake, Question, Symptom
+from ..reply import Reply
+from ..values import entries, is_number
 from .slips import find_slip
-from .values import entries, is_number
 
 ARITHMETIC_ERRORS = {"ZeroDivisionError", "OverflowError", "FloatingPointError", "ValueError"}
 

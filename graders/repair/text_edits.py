@@ -5,7 +5,7 @@ import importlib
 import re
 from collections.abc import Iterator, Sequence
 
-from ..checks.program import parse
+from ..checks.source.program import parse
 from .replacements import MODULES
 
 TOKEN = re.compile(r"\d+\.?\d*|\w+|\S")

@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from .comparison import Comparison, Part
-from .kinds import Kind
-from .question import Case, Question
-from .reply import Reply
-from .text import listed
-from .values import Opaque, Unfinished, entries, is_number, show
+from ..compare.comparison import Comparison, Part
+from ..kinds import Kind
+from ..model.question import Case, Question
+from ..reply import Reply
+from ..text import listed
+from ..values import Opaque, Unfinished, entries, is_number, show
 
 INNERMOST = slice(-1, None)
 MOST_NAMED = 3  # wrong parts

@@ -6,11 +6,11 @@ their process is never told an expected value.
 
 from collections.abc import Callable, Sequence
 
-from .messages import Finding
-from .program import Program
-from .question import Case, Question, by_case
-from .reading import is_attempt
-from .reply import NOT_RUN, Reply
+from ..checks.feedback.messages import Finding
+from ..checks.model.question import Case, Question, by_case
+from ..checks.reply import NOT_RUN, Reply
+from ..checks.source.program import Program
+from ..checks.source.reading import is_attempt
 
 MOST_EDITS = 1200
 MOST_EDITS_IF_NAMED = 240  # a known mistake has its hint already, and often needs more than one

@@ -5,12 +5,12 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from ..checks.barred import barred_call
-from ..checks.key import Key, load_key
-from ..checks.messages import CHANGES_ARGUMENT, examine, picture
-from ..checks.question import Question, by_case, calls_of
+from ..checks.feedback.messages import CHANGES_ARGUMENT, examine, picture
+from ..checks.model.key import Key, load_key
+from ..checks.model.question import Question, by_case, calls_of
 from ..checks.reply import BLANK, Reply
-from .calls import Names, ask, set_up
+from ..checks.source.barred import barred_call
+from ..notebook.calls import Names, ask, set_up
 from .second_look import program_of, second_look
 
 FOLDER = Path(__file__).resolve().parents[2]  # the handout's

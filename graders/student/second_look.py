@@ -8,18 +8,18 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ..checks.key import Key
-from ..checks.mending import can_be_mended, mending_edit, runs
-from ..checks.messages import Finding, Remark
-from ..checks.program import Program, variables
-from ..checks.question import Question
+from ..checks.feedback.messages import Finding, Remark
+from ..checks.feedback.tutor import with_observations
+from ..checks.model.key import Key
+from ..checks.model.question import Question
 from ..checks.reply import Reply
-from ..checks.tutor import with_observations
-from .calls import Names, ask
-from .rebuilt import Rebuilt
-from .steps import large_numbers
-from .supplied import normal
-from .trials import Trials
+from ..checks.source.program import Program, variables
+from ..notebook.calls import Names, ask
+from ..notebook.supplied import normal
+from ..repair.budget import large_numbers
+from ..repair.rebuilt import Rebuilt
+from ..repair.search import can_be_mended, mending_edit, runs
+from ..repair.trials import Trials
 
 SECONDS = 0.22  # that the search may take. A check is no grade, so it may go by the clock.
 # Code that names one of these could reach outside its copy of the notebook, so it is not rerun.

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal, NamedTuple, get_args
 
-from .comparison import Comparison
+from ..compare.comparison import Comparison
+from ..model.question import Mistake, Question
+from ..reply import BLANK, NOT_RUN, Reply
+from ..text import shorten
+from ..values import Opaque, Table, show
 from .diagnosis import diagnose
 from .observations import Judged, observations, wrong_parts
-from .question import Mistake, Question
-from .reply import BLANK, NOT_RUN, Reply
-from .text import shorten
-from .values import Opaque, Table, show
 
 # What a message tells the student beyond two values, the most helpful first: a known mistake, the
 # line to mend, their own exception, the part that is wrong, or something observed of the answer.

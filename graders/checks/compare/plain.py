@@ -14,7 +14,7 @@ from itertools import islice
 from types import SimpleNamespace
 from typing import Any
 
-from .values import (
+from ..values import (
     MAX_DEPTH,
     Distribution,
     Labelled,

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from .comparison import Comparison, Part, as_sequence
-from .question import Mistake, Question
-from .reply import Reply
-from .tolerance import EXACT, Tolerance
-from .values import Plain, entries, is_number
+from ..compare.comparison import Comparison, Part, as_sequence
+from ..compare.tolerance import EXACT, Tolerance
+from ..model.question import Mistake, Question
+from ..reply import Reply
+from ..values import Plain, entries, is_number
 
 PERCENTAGE = Mistake(
     "percentage", "", "That is 100 times too large. Give a proportion, not a percentage.", 0.7

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from . import stored, values
-from .kinds import Kind, Tolerance
+from .. import values
+from ..kinds import Kind, Tolerance
+from . import stored
 from .own_kinds import own_kind
 from .question import Case, Mistake, Question, Symptom
 

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from types import CodeType, ModuleType
 
-from ..checks.program import Program, Statement
 from ..checks.reply import Failure, Reply
-from .calls import OUTPUT_LIMIT, Names, ask, failure, silenced
-from .steps import Steps, make_counted
+from ..checks.source.program import Program, Statement
+from ..notebook.calls import OUTPUT_LIMIT, Names, ask, failure, silenced
+from .budget import Steps, make_counted
 
 Code = Mapping[Statement, CodeType]
 

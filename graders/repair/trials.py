@@ -10,13 +10,13 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ..checks.program import Line, Program, Statement
 from ..checks.reply import Reply
+from ..checks.source.program import Line, Program, Statement
+from .budget import large_numbers, make_counted, steps_in
 from .edits import Edit, edits
 from .rebuilt import Code, Rebuilt, code_for, compiled
-from .repairs import imports_of, rewritten
 from .replacements import Vocabulary
-from .steps import large_numbers, make_counted, steps_in
+from .text_edits import imports_of, rewritten
 
 STEPS_IN_A_SEARCH = 100_000
 STEPS_IN_A_FIRST_CALL = 15_000  # of an edit, which is on a small case

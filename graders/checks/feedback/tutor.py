@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ..model.question import Question
+from ..reply import NOT_RUN, Reply
+from ..source.program import Program
+from ..source.reading import remarks_on_code
 from .messages import Finding, Remark
-from .program import Program
-from .question import Question
-from .reading import remarks_on_code
-from .reply import NOT_RUN, Reply
 
 DIFFERS_WHEN_REPEATED = (
     "The same call gives another result the second time. Does it keep something from one call to "

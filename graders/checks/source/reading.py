@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Collection, Iterator
 
+from ..model.question import Question
+from ..text import listed
 from .program import Program
-from .question import Question
-from .text import listed
 
 # Calls that only pass a value on, look one up or compare two.
 NO_WORK = {

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import correlation, fmean, median
 
-from .assignment import Assignment, Item
-from .grade import Doubt, Grade
-from .students import Student
-from .terminal import count, figure
+from ..assignment import Assignment, Item
+from ..grade import Doubt, Grade
+from ..students import Student
+from ..terminal import count, figure
 
 BINS = 10
 FEWEST_TO_CORRELATE = 5

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from .comparison import Comparison
-from .kinds import Kind
-from .reply import BLANK, Reply
-from .values import Plain
+from ..compare.comparison import Comparison
+from ..kinds import Kind
+from ..reply import BLANK, Reply
+from ..values import Plain
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .text import listed, shorten
+from ..text import listed, shorten
+from ..values import Distribution, Labelled, Opaque, Plain, Table, Unordered, is_number, show
 from .tolerance import EXACT, Tolerance
-from .values import Distribution, Labelled, Opaque, Plain, Table, Unordered, is_number, show
 
 MOST_EXTRA = 2  # entries, beyond which a sequence is not searched for the right ones
 

@@ -4,12 +4,13 @@ import sys
 from functools import cache
 from types import ModuleType
 
-from . import kinds
-from .comparison import Comparison
-from .kinds import Kind
-from .text import shorten
-from .values import Plain
+from .. import kinds
+from ..compare.comparison import Comparison
+from ..kinds import Kind
+from ..text import shorten
+from ..values import Plain
 
+CHECKS = kinds.__name__.rpartition(".")[0]  # a handout gives the package another name
 # What a few lines written for the right sort of value raise when they meet another sort.
 WRONG_SORT = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
@@ -19,7 +20,7 @@ def own_kind(name: str, source: str) -> type[Kind]:
     """The class that `source` defines. It may use all that `declare` offers of the kinds."""
     module = sys.modules[f"own_kind_{name}"] = ModuleType(f"own_kind_{name}")  # for `dataclass`
     vars(module).update({each: getattr(kinds, each) for each in kinds.__all__})
-    source = source.replace("from graders.checks", f"from {__package__}")  # a handout renames it
+    source = source.replace("from graders.checks", f"from {CHECKS}")
     exec(compile(source, f"<{name}>", "exec"), vars(module))
     written: type[Kind] = getattr(module, name)
 

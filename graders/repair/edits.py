@@ -4,9 +4,9 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from .budget import is_counting
 from .nodes import changed, expression
 from .replacements import Replacements, Vocabulary
-from .steps import is_counting
 
 
 class Edit(NamedTuple):

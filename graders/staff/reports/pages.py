@@ -9,15 +9,15 @@ from pathlib import Path
 import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ..files import replacing, text_as_name, write
+from ..folder import Folder
+from ..grade import Grade
+from ..marks_file import MarksFile
+from ..reckoning import Reckoner
+from ..students import Record
+from ..terminal import count, figure
 from .analysis import Tally
-from .files import replacing, text_as_name, write
-from .folder import Folder
-from .grade import Grade
-from .marks_file import MarksFile
 from .markup import from_markdown, highlighted, with_code
-from .reckoning import Reckoner
-from .students import Record
-from .terminal import count, figure
 
 REPORT = "report.html"
 WRITTEN = "written.html"
@@ -66,7 +66,7 @@ def remove_feedback(folder: Folder, record: Record) -> None:
 @cache
 def _look() -> str:
     """A digest of the code that decides how a feedback page looks."""
-    here = Path(__file__).parent
+    here = Path(__file__).parents[1]
     sources = [here / "markup.py", *sorted(here.glob("templates/*.*"))]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 

@@ -1,0 +1,1 @@
+"""Works out what to tell a student about a wrong answer."""

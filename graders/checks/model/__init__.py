@@ -1,0 +1,1 @@
+"""The answer key as data: its questions, their test cases, and how it is stored."""
