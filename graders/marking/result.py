@@ -24,6 +24,9 @@ class Outcome:
     line: int = 0  # the line of `code` to mark, counted from 1; 0 if there is none
     picture: str = ""  # HTML of ours, with the student's text in it escaped
     group: str = ""  # the same for all wrong answers that gave the same replies
+    credit: str = ""  # why a wrong answer has part of the points. It does not state the score
+    expected: str = ""  # the right letter or value, where a choice or a named value is wrong
+    causes: tuple[str, ...] = ()  # the earlier answers whose mistakes this one is not charged for
 
 
 @dataclass(frozen=True)
