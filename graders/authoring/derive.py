@@ -40,6 +40,10 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, files: Mapping[str
     questions = tuple(done.values())
     stubs = {id: sources.stub(each) for id, each in declared.items()}
     lesson = lesson.with_numbers(solutions.solved(draft))
+    questions = tuple(
+        replace(question, number=number, title=lesson.titles[question.id])
+        for number, question in enumerate(questions, start=1)
+    )
 
     def stamped(build: str) -> Key:
         cells = student_cells(lesson, start_cell(name, build), questions, stubs)

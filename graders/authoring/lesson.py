@@ -15,7 +15,8 @@ from graders.checks.values import show
 from graders.student.grading import package_name
 
 HERE = Path(__file__).parent
-HEADING = re.compile(r"#+ Question: *`?(\w+)`?")
+# A question's heading has its id, and may have a title: `### Question: odds - From chance to odds`
+HEADING = re.compile(r"#+ Question: *`?(?P<id>\w+)`?[-\u2013\u2014:,. ]*(?P<title>.*)")
 # A computed number, as Quarto writes one, with an optional format: `{python} x.mean():.2f`
 COMPUTED = re.compile(r"`\{python\}\s+([^`]+?)(?::([^`:\s\[\](){}'\"]+))?\s*`")
 GENERATOR = "import numpy as np\n\nrng = np.random.default_rng(418)  # to draw with"
@@ -39,6 +40,12 @@ class Lesson:
     title: str
     setup: str
     cells: tuple[Cell, ...]  # with `answers` set on each prompt
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """By the id of each question. It is empty where the heading gives none."""
+        headings = (HEADING.match(cell.source) for cell in self.cells if cell.answers)
+        return {heading["id"]: heading["title"].strip() for heading in headings if heading}
 
     def with_rng(self) -> "Lesson":
         """With a generator for the student, under the name that random questions use."""
@@ -89,14 +96,15 @@ def student_cells(
 ) -> tuple[Cell, ...]:
     instructions = (HERE / "instructions.md").read_text(encoding="utf-8").strip()
     cells = [lesson.cells[0], Cell("markdown", instructions), start]
-    numbered = {question.id: (n, question) for n, question in enumerate(questions, start=1)}
+    by_id, titles = {question.id: question for question in questions}, lesson.titles
     for cell in lesson.cells[1:]:
         if not (id := cell.answers):
             cells.append(cell)
             continue
-        number, question = numbered[id]
+        question, title = by_id[id], titles[id] and f" - {titles[id]}"
         worth = f"{question.points:g} point{'s' * (question.points != 1)}"
-        prompt = HEADING.sub(f"### Question {number}: `{id}` ({worth})", cell.source, count=1)
+        _, newline, text = cell.source.partition("\n")
+        prompt = f"### Question {question.number}: `{id}`{title} ({worth}){newline}{text}"
         prompt += "".join(f"\n\n**{x}.** {text}" for x, text in question.options.items())
         cells += [Cell("markdown", prompt), Cell("code", stubs[id], id)]
         cells.append(Cell("code", f'grader.check("{id}")'))

@@ -84,6 +84,14 @@ class Question:
     builds_on: tuple[str, ...] = ()  # the earlier answers that the solution names
     derived: tuple[Mistake, ...] = ()  # two mistakes at once, or one made on the way to a value
     barred: tuple[str, ...] = ()  # the library calls that an answer may not use
+    number: int = 0  # as the handout shows it, from 1
+    title: str = ""  # a few words for people to read; by default, the id with spaces
+    names: tuple[str, ...] = ()  # all the names that the answer sets; by default, just the id
+
+    def __post_init__(self) -> None:
+        words = self.id.replace("_", " ").strip()
+        object.__setattr__(self, "title", self.title or words[:1].upper() + words[1:])
+        object.__setattr__(self, "names", self.names or (self.id,))
 
     @property
     def public(self) -> tuple[Case, ...]:
