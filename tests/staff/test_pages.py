@@ -87,7 +87,7 @@ def test_feedback_shows_the_question_the_line_and_what_staff_said(week, visit):
     week.mark("ann", "bayes", 2, "Nearly.")
     week.export()
     lost = visit("feedback/ann-1.html").locator("#bayes")
-    for words in ["What is bayes at θ ≤ 1?", "def bayes(p):", "bayes(1) returned 2.", "Nearly."]:
+    for words in ["What is bayes at θ≤1?", "def bayes(p):", "bayes(1) returned 2.", "Nearly."]:
         expect(lost).to_contain_text(words)
     expect(lost.locator("mark")).to_have_text("return 1")
     expect(lost.locator("mark .k")).to_have_text("return")

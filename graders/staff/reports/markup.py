@@ -1,33 +1,32 @@
 """Turns code and Markdown into HTML in which nothing can run, link or load."""
 
 import re
-import unicodedata
 from functools import lru_cache
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
+
+from .maths import typeset
 
 LEXER = PythonLexer(stripnl=False)
 STYLES = {Comment: "c", Keyword: "k", Operator.Word: "k", String: "s", Number: "n"}
 STYLES |= {Name.Function: "f"}
 LONGEST = 20_000  # characters of code to colour: the lexer is slow on some longer text
 
-MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
-MARKDOWN.disable(["link", "image", "autolink", "reference"])
-MATHS = re.compile(r"(`[^`]*`)|\$\$([^$]+)\$\$|\$(?!\s)([^$]+)(?<!\s)\$")
-SYMBOLS = {"le": "≤", "ge": "≥", "ne": "≠", "approx": "≈", "pm": "±", "cdot": "·", "mid": "|"}
-SYMBOLS |= {"cup": "\u222a", "cap": "∩", "times": "\u00d7", "infty": "∞", "sum": "∑", "sqrt": "√"}
-SYMBOLS |= {
-    "dots": "…",
-    "ldots": "…",
-    "sim": "~",
-    "in": "∈",
-    "lambda": "λ",
-    "left": "",
-    "right": "",
+MATHS: dict[str, Any] = {
+    "allow_labels": False,
+    "allow_digits": False,  # so that "from $5 to $8" is not a formula
+    "double_inline": True,
+    "renderer": lambda tex, options: typeset(tex, options["display_mode"]),
 }
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").use(dollarmath_plugin, **MATHS)
+MARKDOWN.disable(["link", "image", "autolink", "reference"])
+# Only `code` and $formulas$, so that the stars in 2*3*4 are not taken for italics.
+PROSE = MarkdownIt("zero").enable("backticks").use(dollarmath_plugin, **MATHS)
 
 
 @lru_cache(maxsize=256)
@@ -50,31 +49,16 @@ def highlighted(code: str, marked_line: int = 0) -> Markup:
 
 @lru_cache(maxsize=256)
 def from_markdown(text: str) -> Markup:
-    return Markup(MARKDOWN.render(MATHS.sub(lambda m: m[1] or _plain_maths(m[2] or m[3]), text)))
+    return Markup(MARKDOWN.render(text))
+
+
+@lru_cache(maxsize=256)
+def with_maths(text: str) -> Markup:
+    """What a student or a TA wrote, with its code and formulas set as such."""
+    return Markup(PROSE.renderInline(text) if "$" in text or "`" in text else escape(text))
 
 
 def with_code(message: str) -> Markup:
-    """A message's `names` and its indented lines, which quote code, in the type of code."""
+    """An autograder's message, with its `names` and its indented lines shown as code."""
     quoted = r"`([^`\n]+)`|^( {2,}\S.*)$"
     return Markup(re.sub(quoted, r"<code>\1\2</code>", str(escape(message)), flags=re.MULTILINE))
-
-
-def _plain_maths(tex: str) -> str:
-    """The simple TeX of a prompt as plain text, since the pages load no typesetter."""
-    tex = re.sub(r"\\(?:text|mathrm|operatorname)\{([^{}]*)\}", r"\1", tex)
-    tex = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1) / (\2)", tex)
-    tex = re.sub(r"(?<= / )\((\w+)\)", r"\1", tex)
-    tex = re.sub(r"\\([a-zA-Z]+)", lambda name: _symbol(name[1]), tex)
-    tex = re.sub(r"\\hat *\{?(\w)\}?", "\\1\u0302", tex)
-    tex = re.sub(r"_\{?(\d)\}?", lambda digit: "₀₁₂₃₄₅₆₇₈₉"[int(digit[1])], tex)
-    tex = re.sub(r"\^\{?(\d)\b\}?", lambda digit: "⁰¹²³⁴⁵⁶⁷⁸⁹"[int(digit[1])], tex)
-    return re.sub(r"([*_])", r"\\\1", re.sub(r"\\[ ,;]", " ", tex))
-
-
-def _symbol(name: str) -> str:
-    if name in SYMBOLS:
-        return SYMBOLS[name]
-    try:
-        return unicodedata.lookup(f"GREEK {'CAPITAL' if name.istitle() else 'SMALL'} LETTER {name}")
-    except KeyError:
-        return f"\\{name}"
