@@ -67,7 +67,7 @@ def remove_feedback(folder: Folder, record: Record) -> None:
 def _look() -> str:
     """A digest of the code that decides how a feedback page looks."""
     here = Path(__file__).parents[1]
-    sources = [here / "markup.py", *sorted(here.glob("templates/*.*"))]
+    sources = [here / "reports" / "markup.py", *sorted(here.glob("templates/*.*"))]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
