@@ -40,6 +40,10 @@ class Result:
     flags: tuple[str, ...] = ()  # for the TA: reasons to review a graded submission
     figures: dict[str, str] = field(default_factory=dict)  # by question, as PNG in base64
     traceback: str = ""  # where it was held for a fault of the grader's
+    # The student's prose and files that belong to no question. Either may hold a written answer,
+    # so where there is one, a blank answer's entry in `written` quotes it for a person to mark.
+    unplaced_text: str = ""
+    unplaced_files: tuple[str, ...] = ()  # paths in the submission, as `read_files` gives them
 
     @property
     def total(self) -> float:
