@@ -63,18 +63,25 @@ class Settings:
     libraries: tuple[str, ...] = ()  # those that the course needs besides the usual ones
     course: Path = CHAPTER  # the folder with `reference/` and `assignments/`, so with every answer
     one_edit_share: float = 0.5  # of a question's points, for code that one edit makes right
+    python: str = ""  # for the Docker image of an Otter assignment: the version that it asks for
 
 
 def load_settings(path: Path | None = None) -> Settings:
     """From `path`, else from the current folder's file, else the course's, else the defaults."""
     course = find_course(path)
-    path = path or next(filter(Path.exists, [Path(FILE), course / FILE]), None)
+    path = path or next(filter(_is_ours, [Path(FILE), course / FILE]), None)
     if path is None:
         return Settings(course=course)
     try:
         return parse_settings(path.read_bytes(), path.parent, course)
     except (OSError, ValueError) as error:
         raise UserError(f"Mend {path}: {error}") from None
+
+
+def _is_ours(path: Path) -> bool:
+    """Stock Otter leaves a file of the same name beside an assignment's tests or zip."""
+    is_otters = any(path.parent.glob("*autograder_*.zip")) or any(path.parent.glob("tests/q*.py"))
+    return path.exists() and (not is_otters or PLUGIN.encode() in path.read_bytes())
 
 
 def find_course(settings_file: Path | None = None) -> Path:

@@ -10,7 +10,7 @@ PACKAGE = Path(graders.__file__).parent
 # Each may import only from those before it.
 LAYERS = (
     "errors settings checks notebook repair intake sandbox student "
-    "marking otter docker staff authoring demo cli"
+    "marking stock otter docker staff authoring demo cli"
 )
 
 

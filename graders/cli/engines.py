@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from graders.cli.keys import key_for, settings_for
+from graders.sandbox.installed import require_libraries
 from graders.settings import Settings
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ def engine_and_key(
         with DockerEngine(settings) as container:
             yield container, key_for(assignment, settings)
     else:
+        require_libraries(settings)
         with Engine(settings.limits, confined=not unconfined, hide=[settings.course]) as engine:
             yield engine, key_for(assignment, settings)
 

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 def settings_for(assignment: str, settings: Settings) -> Settings:
     """The settings to grade that assignment with. Quick, so that the engine can start early."""
+    if _is_stock(assignment):
+        from graders.stock.reading import stock_settings
+
+        return stock_settings(Path(assignment), settings)
     if _is_zip(assignment):
         _require_same_engine(assignment)
         try:
@@ -27,6 +31,10 @@ def settings_for(assignment: str, settings: Settings) -> Settings:
 
 
 def key_for(assignment: str, settings: Settings) -> "Key":
+    if _is_stock(assignment):
+        from graders.stock.reading import stock_key
+
+        return stock_key(Path(assignment))
     if not _is_zip(assignment):
         from graders.authoring import catalog
 
@@ -46,6 +54,15 @@ def course_keys(settings: Settings) -> Iterator["Key"]:
         yield catalog.kept_key(name, settings)
 
 
+def _is_stock(assignment: str) -> bool:
+    """An Otter Assign master, or a zip that has Otter's settings and none of our files."""
+    if not zipfile.is_zipfile(assignment):
+        return assignment.lower().endswith((".ipynb", ".rmd", ".qmd"))
+    with zipfile.ZipFile(assignment) as archive:
+        names = archive.namelist()
+    return FILE in names and not any(name.startswith("files/stat418/") for name in names)
+
+
 def _is_zip(assignment: str) -> bool:
     return assignment.lower().endswith(".zip")
 
@@ -56,8 +73,8 @@ def _member(path: str, name: str) -> bytes:
             return archive.read(name)
     except (KeyError, zipfile.BadZipFile, zlib.error):
         raise UserError(
-            f"{path} is not an autograder. Name the assignment, or the autograder.zip that "
-            "`stat418 build` wrote, before the submissions."
+            f"{path} is not an autograder. Before the submissions, give the assignment's name, "
+            "its autograder zip, or its Otter master notebook."
         ) from None
 
 

@@ -45,7 +45,7 @@ class DockerEngine:
     """Start it early: the container starts while the caller prepares the key."""
 
     def __init__(self, settings: Settings) -> None:
-        image = image_with(settings.libraries)
+        image = image_with(settings.libraries, settings.python)
         self.limits, self.name = settings.limits, f"stat418-{uuid4().hex[:12]}"
         script = Path(__file__).with_name("inside.py").read_text(encoding="utf-8")
         opening = [script, engine_files(), self.limits]

@@ -18,10 +18,10 @@ BASE_VARIABLE, USUAL_BASE = "STAT418_BASE_IMAGE", "ubuntu:22.04"
 OTHERWISE = "or, if you trust every submission, add --unconfined."
 
 
-def image_with(libraries: Sequence[str]) -> str:
+def image_with(libraries: Sequence[str], python: str) -> str:
     """The image's name. It is built only if no earlier run has built it from the same recipe."""
     _require_docker()
-    base, files = os.environ.get(BASE_VARIABLE) or USUAL_BASE, recipe(libraries)
+    base, files = os.environ.get(BASE_VARIABLE) or USUAL_BASE, recipe(libraries, python)
     image = "stat418:" + hashlib.sha256(ascii([base, files]).encode()).hexdigest()[:12]
     if docker("image", "inspect", image).returncode:
         print("Building the Docker image. This takes a few minutes, once.", file=sys.stderr)

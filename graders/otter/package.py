@@ -1,6 +1,7 @@
 """The files of `autograder.zip`: Otter's layout, around our engine and the key."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,6 +19,7 @@ ENGINE = (
         f"graders/{part}/**/*.py"
         for part in ("checks", "notebook", "repair", "intake", "sandbox", "marking")
     ),
+    "graders/stock/*.py",
     "graders/otter/*.py",
 )
 
@@ -33,10 +35,16 @@ def autograder_files(key: Key, settings: Settings) -> dict[str, str]:
     }
 
 
-def recipe(libraries: Sequence[str]) -> dict[str, str]:
-    """The files that an image is built from. They are the same for every assignment."""
+def recipe(libraries: Sequence[str], python: str = "") -> dict[str, str]:
+    """The files that an image is built from.
+
+    Only a stock Otter assignment gives `python`. Its own versions then replace our pinned ones.
+    """
     paths = sorted(Path(__file__).with_name("image").iterdir())
     files = {path.name: _text(path) for path in paths if path.is_file()}
+    if python:
+        files["setup.sh"] = files["setup.sh"].replace("3.13", python)
+        files["requirements.txt"] = re.sub(r"(?m)^([\w.-]+)==\S+", r"\1", files["requirements.txt"])
     files["requirements.txt"] += "".join(f"{library}\n" for library in libraries)
     return files
 

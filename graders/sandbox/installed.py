@@ -1,14 +1,17 @@
 """Checks that this Python has the further libraries that a course names."""
 
 from ..errors import UserError
-from ..settings import FILE, Settings
+from ..settings import Settings
 
 
 def require_libraries(settings: Settings) -> None:
     """Without this check, a student who rightly used a missing library would lose the points."""
     if missing := [library for library in settings.libraries if not _is_installed(library)]:
         quoted = " ".join(f'"{library}"' for library in missing)
-        raise UserError(f"The course's {FILE} names more libraries. Run: pip install {quoted}")
+        raise UserError(
+            "The assignment needs libraries that this Python lacks, or has in another version. "
+            f"Run: pip install {quoted}"
+        )
 
 
 def _is_installed(library: str) -> bool:
