@@ -30,17 +30,17 @@ def as_markdown(cell: SavedCell) -> str:
 
 
 def _handout_cells_in(notebook: Sequence[SavedCell], key: OtterKey) -> dict[int, int]:
-    """Where the handout's cells are, by their text, or by Otter's marks if all of those are there."""
+    """Where the handout's cells are, by their text, and by Otter's marks if none is missing."""
     theirs = {_words(cell.source): at for at, cell in enumerate(notebook)}
     ours = [_words(cell.source) for cell in key.cells]
     found = {
         at: theirs[text] for at, text in enumerate(ours) if text in theirs and ours.count(text) == 1
     }
-    marks = [
-        [at for at, cell in enumerate(cells) if BEGIN in cell.source]
-        for cells in (key.cells, notebook)
-    ]
-    return found | dict(zip(*marks, strict=True)) if len(marks[0]) == len(marks[1]) else found
+    our_marks = [at for at, cell in enumerate(key.cells) if BEGIN in cell.source]
+    marks = [at for at, cell in enumerate(notebook) if BEGIN in cell.source]
+    return (
+        found | dict(zip(our_marks, marks, strict=True)) if len(marks) == len(our_marks) else found
+    )
 
 
 def _words(source: str) -> tuple[str, ...]:

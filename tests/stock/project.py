@@ -45,10 +45,8 @@ def write_master(path, config, *cells):
 def bikes(folder, rows=400):
     """A course project in the style of a first data science class, with doctests."""
     draw = random.Random(1).random
-    trips = [
-        f"{n},{'ABCD'[n % 4]},{'' if n % 20 == 0 else 300 + int(1500 * draw())},{n % 3 > 0},{n % 24}"
-        for n in range(rows)
-    ]
+    seconds = [300 + int(1500 * draw()) if n % 20 else "" for n in range(rows)]
+    trips = [f"{n},{'ABCD'[n % 4]},{seconds[n]},{n % 3 > 0},{n % 24}" for n in range(rows)]
     (folder / "data").mkdir(parents=True)
     (folder / "data/trips.csv").write_text("\n".join(["id,station,seconds,member,hour", *trips]))
     (folder / "tools.py").write_text("def per_cent(share):\n    return round(100 * share, 1)\n")
@@ -163,7 +161,7 @@ def bikes(folder, rows=400):
             "q10",
             "Set `answer` to a wide table of each station's hours.",
             "answer = pd.crosstab(trips['station'], trips['hour']) * 0 # SOLUTION",
-            case("len(str(answer).splitlines())", "8"),
+            case("len(str(answer).splitlines())", "15"),
         ),
         code("del trips, long_trips\nanswer = None"),
     ]
@@ -195,7 +193,7 @@ def dice(folder):
             "Add them up.",
             "total = rolls.sum() # SOLUTION",
             case(
-                "def test_set(total, absent):\n    print(total)\n    assert total > 0 and not absent"
+                "def test_set(total, unset):\n    print(total)\n    assert total > 0 and not unset"
             ),
             case("def test_total(np, total):\n    assert np.isclose(total, 16)", hidden=True),
             points=4,
