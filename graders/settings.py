@@ -31,7 +31,9 @@ OTTER_KEYS = {
 }
 SHARE = Fraction  # stands for a number from 0 to below 1
 OUR_KEYS = {"data_folder": str, "libraries": list, "limits": dict, "one_edit_share": SHARE}
-DESCRIPTIONS = {float: "a number above 0", bool: "true or false", str: "a path in quotes"}
+OUR_KEYS |= {"earlier_handouts": str}
+EARLIER_HANDOUTS = ("hold", "full points", "grade")
+DESCRIPTIONS = {float: "a number above 0", bool: "true or false", str: "text in quotes"}
 DESCRIPTIONS |= {list: "a list", dict: "an object", SHARE: "a share from 0 to below 1"}
 # A library as pip names it: a name, then any extras and versions. No URL and no option.
 LIBRARY = re.compile(r"\w[\w.-]*(\[[\w,-]+\])?( *,? *([<>]=?|[=!~]=) *[\w.*+]+)*", re.ASCII)
@@ -63,6 +65,7 @@ class Settings:
     libraries: tuple[str, ...] = ()  # those that the course needs besides the usual ones
     course: Path = CHAPTER  # the folder with `reference/` and `assignments/`, so with every answer
     one_edit_share: float = 0.5  # of a question's points, for code that one edit makes right
+    earlier_handouts: str = "hold"  # what Otter and Gradescope do where `grade` would ask the TA
     python: str = ""  # for the Docker image of an Otter assignment: the version that it asks for
 
 
@@ -109,7 +112,10 @@ def parse_settings(content: bytes, folder: Path, course: Path) -> Settings:
             raise ValueError(f'name a library like "scikit-learn>=1.4", not {json.dumps(library)}.')
     data = folder / Path(ours["data_folder"]).expanduser() if ours.get("data_folder") else None
     share = ours.get("one_edit_share", Settings.one_edit_share)
-    return Settings(config, Limits(**limits), data, libraries, course, share)
+    earlier = ours.get("earlier_handouts", Settings.earlier_handouts)
+    if earlier not in EARLIER_HANDOUTS:
+        raise ValueError(f'"earlier_handouts" should be one of {json.dumps(EARLIER_HANDOUTS)}.')
+    return Settings(config, Limits(**limits), data, libraries, course, share, earlier)
 
 
 def dump_settings(settings: Settings) -> str:
@@ -118,6 +124,7 @@ def dump_settings(settings: Settings) -> str:
         "libraries": settings.libraries,
         "limits": asdict(settings.limits),
         "one_edit_share": settings.one_edit_share,
+        "earlier_handouts": settings.earlier_handouts,
     }
     return json.dumps({**settings.otter, "plugins": [{PLUGIN: ours}]}, indent=2)
 

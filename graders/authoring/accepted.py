@@ -1,49 +1,122 @@
-"""Notices a question whose answers changed while its prompt did not.
+"""Compares an assignment with its last build, and remembers each handout that was built.
 
-`accepted.json`, beside the lesson, records digests of each question as it was last built.
+Two files beside the lesson hold digests: `accepted.json` has each question as it was last built,
+and `handouts.json` has what each handout asked.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
+from typing import TypeVar
 
 import msgspec
 
-from graders.authoring.digest import digest
-from graders.checks.model.key import Key
+from graders.checks.model.digest import digest
+from graders.checks.model.key import Handout, Key, prompt_digest
+from graders.checks.model.question import Case, Question
 from graders.errors import UserError
 
-FILE = "accepted.json"
+FILE, HANDOUTS = "accepted.json", "handouts.json"
+Stored = TypeVar("Stored")
 
 
 class Accepted(msgspec.Struct, frozen=True):
     prompt: str
     stub: str
     cases: list[str]  # each is the digest of a call, a colon, and the digest of what it gives
+    solution: str = ""
+
+    @property
+    def answers(self) -> dict[str, str]:
+        return dict(case.partition(":")[::2] for case in self.cases)
+
+    def contradicts(self, other: "Accepted") -> bool:
+        """A case that was added, dropped or run on other data shows no change in the answer."""
+        ours, theirs = self.answers, other.answers
+        return any(ours[call] != theirs[call] for call in ours.keys() & theirs.keys())
 
 
 def unmatched_prompts(key: Key, folder: Path) -> Iterator[str]:
-    """A case that was added, dropped or run on other data shows no change in the answer."""
-    before, prompts = _read(folder / FILE), key.prompts
-    for id, now in _record(key).items():
-        if not (then := before.get(id)) or then.prompt != now.prompt:
-            continue
-        gave = dict(case.partition(":")[::2] for case in then.cases)
-        gives = dict(case.partition(":")[::2] for case in now.cases)
-        differs = any(gave[call] != gives[call] for call in gave.keys() & gives.keys())
-        if differs or then.stub != now.stub:
+    before, record = _read(folder / FILE, dict[str, Accepted]), _record(key)
+    for id in (question.id for question in key.autograded):
+        now, then = record[id], before.get(id)
+        if then and then.prompt == now.prompt and (now.contradicts(then) or then.stub != now.stub):
             changed = "signature" if then.stub != now.stub else "expected values"
             yield (
-                f"{id}: its {changed} changed, and its prompt did not. Edit the prompt or, if it "
-                f"still holds, run `stat418 build {key.name} --accept`.\n"
-                + indent(prompts[id], "    | ", lambda line: True)
+                f"{id}: its {changed} changed, but its prompt did not. If the question is now "
+                f"different, edit the prompt. If the prompt is still right, run `stat418 build "
+                f"{key.name} --accept`.\n" + indent(key.prompts[id], "    | ", lambda line: True)
             )
 
 
+def with_earlier_handouts(key: Key, folder: Path) -> Key:
+    """A question has changed for a handout if both its answer and what was asked have changed."""
+    now, answered_anew = key.handouts[-1], _new_answers(key, folder)
+    earlier = []
+    for handout in _handouts(key, folder):
+        suspects = {*handout.changed, *answered_anew} & handout.prompts.keys()
+        changed = [id for id in now.prompts if id in suspects and handout.asks(id) != now.asks(id)]
+        if handout.id != now.id:
+            earlier.append(replace(handout, changed=tuple(changed)))
+    return replace(key, handouts=(*earlier, now))
+
+
+def changes(key: Key, folder: Path) -> Iterator[str]:
+    """What has changed since the last build, and what that means for students who have it."""
+    if not (handouts := _handouts(key, folder)):
+        return
+    last, now, answered_anew = handouts[-1], key.handouts[-1], _new_answers(key, folder)
+    decision = "A TA will make one decision for all students who have an earlier handout."
+    for question in key.questions:
+        id = question.id
+        if id not in last.prompts:
+            yield f"{id} was added. {decision}"
+        elif (
+            last.options.get(id, "") == now.options.get(id) and last.prompts[id] != now.prompts[id]
+        ):
+            yield f"{id}: the options were reordered. Each student is graded by their own copy."
+        elif id in answered_anew and last.asks(id) != now.asks(id):
+            yield f"{id}: both the question and its answer changed. {decision}"
+        elif id in answered_anew:
+            yield f"{id}: only the answer changed. Run `stat418 grade` again to regrade everyone."
+        elif last.prompts[id] != now.prompts[id]:
+            yield f"{id}: only the wording changed. Earlier handouts are graded as before."
+    for id in sorted(last.prompts.keys() - now.prompts.keys()):
+        yield f"{id} was removed. It no longer counts for any student."
+
+
 def accept(key: Key, folder: Path) -> None:
-    """One line for each question, so that a change reads well in a diff."""
+    """One line for each question or handout, so that a change reads well in a diff."""
     lines = (msgspec.json.encode({id: each})[1:-1] for id, each in _record(key).items())
+    (folder / HANDOUTS).write_bytes(
+        b"[\n" + b",\n".join(map(msgspec.json.encode, key.handouts)) + b"\n]\n"
+    )
     (folder / FILE).write_bytes(b"{\n" + b",\n".join(lines) + b"\n}\n")
+
+
+def _new_answers(key: Key, folder: Path) -> set[str]:
+    """The questions to which an answer that was right at the last build may now be wrong."""
+
+    def is_new(question: Question, then: Accepted, now: Accepted) -> bool:
+        if question.is_value:
+            return [*then.answers.values()] != [*now.answers.values()]
+        extended = then.solution != now.solution and not {*now.cases} <= {*then.cases}
+        return now.contradicts(then) or extended
+
+    before, record = _read(folder / FILE, dict[str, Accepted]), _record(key)
+    return {q.id for q in key.questions if q.id in before and is_new(q, before[q.id], record[q.id])}
+
+
+def _handouts(key: Key, folder: Path) -> list[Handout]:
+    """Version 0.2 kept only the prompts of the last build's autograded questions."""
+    before = _read(folder / FILE, dict[str, Accepted])
+    if (folder / HANDOUTS).exists() or not before:
+        return _read(folder / HANDOUTS, list[Handout])
+    now = key.handouts[-1]
+    prompts = {question.id: now.prompts[question.id] for question in key.written}
+    prompts |= {id: each.prompt for id, each in before.items()}
+    return [replace(now, id="0.2", prompts=prompts, options={})]
 
 
 def _record(key: Key) -> dict[str, Accepted]:
@@ -51,21 +124,24 @@ def _record(key: Key) -> dict[str, Accepted]:
     stubs = {cell.answers: cell.source for cell in key.cells}
     return {
         question.id: Accepted(
-            digest(prompts[question.id]),
+            prompt_digest(prompts[question.id]),
             digest(stubs[question.id]),
             [
-                f"{digest([case.call, data])}:{digest([question.standard(case), case.refused])}"
+                f"{digest([case.call, data])}:{digest(_answer(question, case))}"
                 for case in question.cases
             ],
+            digest(question.solution),
         )
-        for question in key.autograded
+        for question in key.questions
     }
 
 
-def _read(path: Path) -> dict[str, Accepted]:
+def _answer(question: Question, case: Case) -> object:
+    return question.rubric or [question.standard(case), case.refused]
+
+
+def _read(path: Path, form: type[Stored]) -> Stored:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=dict[str, Accepted])
-    except FileNotFoundError:
-        return {}
+        return msgspec.json.decode(path.read_bytes(), type=form) if path.exists() else form()
     except msgspec.DecodeError as error:
-        raise UserError(f"{path} is damaged ({error}). Restore it, or delete it.") from None
+        raise UserError(f"{path} is damaged ({error}). Restore it from a backup.") from None

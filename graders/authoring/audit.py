@@ -7,10 +7,10 @@ from decimal import Decimal
 from pathlib import Path
 
 from graders.authoring import catalog, solutions
-from graders.authoring.digest import digest
 from graders.authoring.lesson import filled_in, notebook, solution
 from graders.authoring.libraries import unnamed_libraries
 from graders.checks.feedback.messages import examine
+from graders.checks.model.digest import digest
 from graders.checks.model.key import Cell, Key, dump_key, load_key
 from graders.checks.model.question import Question
 from graders.checks.values import Plain, entries, is_number, show

@@ -1,13 +1,18 @@
 """Writes an assignment's handout, solution and autograder, once the audit finds nothing wrong."""
 
+import io
+import os
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from graders.authoring import accepted, catalog
+from graders.authoring import accepted, catalog, kept
 from graders.authoring.audit import audit
+from graders.authoring.generated import write_all
 from graders.authoring.handout import handout_files
 from graders.authoring.lesson import filled_in, solution
+from graders.authoring.places import located
 from graders.checks.model.key import Key
 from graders.errors import UserError
 from graders.marking.engine import Engine
@@ -15,29 +20,61 @@ from graders.otter.package import autograder_files
 from graders.settings import CHAPTER, PACKAGED, Settings
 
 
-def build(key: Key, settings: Settings, out: Path, engine: Engine, accept: bool = False) -> None:
-    """`accept` says that every prompt still holds, whichever answers have changed."""
+def problems(key: Key, settings: Settings, engine: Engine, accept: bool = False) -> list[str]:
+    """Why that key may not be built or graded by. `accept` says that every prompt still holds."""
     home = catalog.folder(key.name, settings.course)
-    problems = audit(key, engine, settings)
-    problems += () if accept else accepted.unmatched_prompts(key, home)
-    if problems:
-        raise UserError("\n  ".join([f"{key.name} was not built.", *problems]))
-    write(key, settings, out)
+    found = audit(key, engine, settings)
+    found += () if accept else accepted.unmatched_prompts(key, home)
+    return [located(problem, home) for problem in found]
+
+
+def audited_key(
+    name: str, settings: Settings, engine: Callable[[], AbstractContextManager[Engine]]
+) -> Key:
+    """The key to grade by. `engine` is started only if something has changed since the audit."""
+    catalog.chosen([name], settings.course)
+    home, stamp = catalog.folder(name, settings.course), kept.stamp(name, settings)
+    if key := kept.recall(home, stamp):
+        return key
+    key = catalog.key_for(name, settings)
+    with engine() as started:
+        if found := problems(key, settings, started):
+            refusal = f"Nobody was graded, because {name} has problems that stop `stat418 build`."
+            advice = "Fix them, or grade with the autograder.zip of an earlier build."
+            raise UserError("\n  ".join([f"{refusal} {advice}", *found]))
+    kept.keep(home, stamp, key)
+    return key
+
+
+def build(
+    name: str, settings: Settings, out: Path, engine: Engine, accept: bool = False
+) -> list[str]:
+    """Returns what the instructor should know: what has changed, and which edits were kept."""
+    home, stamp = catalog.folder(name, settings.course), kept.stamp(name, settings)
+    key = catalog.key_for(name, settings)
+    if found := problems(key, settings, engine, accept):
+        raise UserError("\n  ".join([f"{name} was not built. Fix the following.", *found]))
+    changes = [*accepted.changes(key, home)]
+    moved = write(key, settings, out)
     if settings.course != PACKAGED:  # an installed copy stays as it was installed
-        _write(*committed_notebook(key, settings.course))
+        path, text = committed_notebook(key, settings.course)
+        moved += write_all(home, {path.name: text.encode()})
         accepted.accept(key, home)
+    kept.keep(home, stamp, key)
+    return changes + [
+        f"{os.path.relpath(path)} was written again, and your edited copy is now {copy.name}. "
+        "Edits reach students only through lesson.md, questions.py, data/ and reference/."
+        for path, copy in moved
+    ]
 
 
-def write(key: Key, settings: Settings, out: Path) -> None:
-    folder, handout = out / key.name, handout_files(key, settings)
-    # Only our own files are replaced: someone may have tried the handout in its folder.
-    for test in (folder / "student" / "tests").glob("*.py"):
-        test.unlink()
-    for name, text in handout.items():
-        _write(folder / "student" / name, text)
-    _write(folder / "solution.ipynb", solution(key))
-    _zip(folder / f"{key.name}.zip", handout)
-    _zip(folder / "autograder.zip", autograder_files(key, settings))
+def write(key: Key, settings: Settings, out: Path) -> list[tuple[Path, Path]]:
+    handout = handout_files(key, settings)
+    files = {f"student/{name}": _bytes(content) for name, content in handout.items()}
+    files["solution.ipynb"] = solution(key).encode()
+    files[f"{key.name}.zip"] = _zipped(handout)
+    files["autograder.zip"] = _zipped(autograder_files(key, settings))
+    return write_all(out / key.name, files)
 
 
 def committed_notebook(key: Key, course: Path = CHAPTER) -> tuple[Path, str]:
@@ -46,18 +83,14 @@ def committed_notebook(key: Key, course: Path = CHAPTER) -> tuple[Path, str]:
     return path, filled_in(key, {}).replace(key.build, "")
 
 
-def _write(path: Path, content: str | bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(_bytes(content))
-
-
-def _zip(path: Path, files: Mapping[str, str | bytes]) -> None:
+def _zipped(files: Mapping[str, str | bytes]) -> bytes:
     """With no dates in it, so that the same sources give the same zip and Docker's cache holds."""
-    with zipfile.ZipFile(path, "w") as archive:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name in sorted(files):
             entry, content = zipfile.ZipInfo(name), _bytes(files[name])
             entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 def _bytes(content: str | bytes) -> bytes:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from graders.authoring import kept
-from graders.authoring.course import import_from, where
+from graders.authoring import accepted
+from graders.authoring.course import import_from
 from graders.authoring.declare import Assignment
 from graders.authoring.derive import derive
 from graders.authoring.lesson import read_lesson
+from graders.authoring.places import located
 from graders.checks.model.key import Key
 from graders.errors import UserError
 from graders.settings import CHAPTER, Settings
@@ -35,31 +36,24 @@ def folder(name: str, course: Path) -> Path:
 def assignment(name: str, course: Path = CHAPTER) -> Assignment:
     declared = getattr(import_from(course, f"assignments.{name}.questions"), "ASSIGNMENT", None)
     if not isinstance(declared, Assignment):
-        raise ValueError("questions.py must set `ASSIGNMENT = Assignment([...])`")
+        raise ValueError("questions.py must end with `ASSIGNMENT = Assignment([...])`.")
     return declared
 
 
-def kept_key(name: str, settings: Settings) -> Key:
-    """As `key_for`, but at once if nothing has changed since that was last called."""
-    chosen([name], settings.course)
-    found = kept.recall(folder(name, settings.course), kept.stamp(name, settings))
-    return found or key_for(name, settings)
-
-
 def key_for(name: str, settings: Settings) -> Key:
+    """It is not yet audited, so nobody may be graded by it."""
     course = settings.course
     chosen([name], course)
-    stamp, home = kept.stamp(name, settings), folder(name, course)
+    home = folder(name, course)
     try:
         lesson, declared = read_lesson(home / "lesson.md"), assignment(name, course)
         key = derive(name, declared, lesson, _files(declared, home / "data", settings))
     except Exception as error:
         what = error.msg if isinstance(error, SyntaxError) else str(error)
         kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
-        raise UserError(f"{name}: {where(error, course)}{kind}{what}") from error
+        raise UserError(f"{name}: {located(kind + what, home, error)}") from error
     key = replace(key, one_edit_share=settings.one_edit_share)
-    kept.keep(home, stamp, key)
-    return key
+    return accepted.with_earlier_handouts(key, home)
 
 
 def _files(declared: Assignment, data: Path, settings: Settings) -> dict[str, bytes]:
@@ -72,5 +66,8 @@ def _files(declared: Assignment, data: Path, settings: Settings) -> dict[str, by
         if path.is_file() and not any(part[0] == "." for part in path.relative_to(data).parts)
     ]
     if sum(path.stat().st_size for path in paths) > limits.disk_mb * 1e6 / 2:
-        raise ValueError(f'{data} holds over half of the limit "disk_mb", {limits.disk_mb:g} MB')
+        raise ValueError(
+            f"The files in {data} take more than {limits.disk_mb / 2:g} MB. Make them smaller, or "
+            'raise the limit "disk_mb" to twice their size.'
+        )
     return files | {path.relative_to(data).as_posix(): path.read_bytes() for path in paths}

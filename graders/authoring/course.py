@@ -6,7 +6,6 @@ folder never goes on `sys.path`, where an instructor's `random.py` would shadow 
 
 import importlib
 import sys
-import traceback
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -26,18 +25,6 @@ def import_from(course: Path, module: str) -> ModuleType:
         _open_package("reference", course, CHAPTER)
         _open_package("assignments", course)
     return importlib.import_module(module)
-
-
-def where(error: BaseException, course: Path) -> str:
-    """The last line in the instructor's files that the error passed through, if there is one."""
-    error = error.__cause__ or error
-    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    if isinstance(error, SyntaxError):
-        places.append((error.filename or "", error.lineno))
-    for file, line in reversed(places):
-        if any(Path(file).is_relative_to(course / package) for package in PACKAGES):
-            return f"{Path(file).relative_to(course).as_posix()}, line {line}: "
-    return ""
 
 
 def _open_package(name: str, *courses: Path) -> None:

@@ -12,6 +12,7 @@ import ast
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from traceback import FrameSummary, extract_stack
 from typing import Any
 
 from graders.checks.kinds import (
@@ -80,6 +81,8 @@ class Declaration:
     reference: Callable[..., Any] | None = None
     against: str = ""
     also: Sequence[str] = ()
+    # Where it was declared, for the line number in an error.
+    stack: Sequence[FrameSummary] = field(default_factory=extract_stack, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         id, kind = self.question.id, self.question.kind

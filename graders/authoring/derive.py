@@ -7,18 +7,19 @@ from dataclasses import replace
 
 from graders.authoring import expected, mistakes, solutions, sources
 from graders.authoring.declare import Assignment, Declaration
-from graders.authoring.digest import digest
-from graders.authoring.lesson import Lesson, start_cell, student_cells
+from graders.authoring.lesson import Lesson, start_cell, student_cells, without_magics
 from graders.authoring.libraries import imported_by
 from graders.checks import kinds
-from graders.checks.model.key import Cell, Key, dump_key, stored_classes
+from graders.checks.model.digest import digest
+from graders.checks.model.key import Cell, Handout, Key, dump_key, prompt_digest, stored_classes
 from graders.checks.model.own_kinds import own_kind
 from graders.checks.model.question import Case, Mistake, Question
-from graders.notebook.supplied import normal
+from graders.notebook.supplied import code_digest, normal
 
 
 def derive(name: str, assignment: Assignment, lesson: Lesson, files: Mapping[str, bytes]) -> Key:
     declared = _in_lesson_order(assignment, lesson)
+    lesson = lesson.with_starters({id: each.question for id, each in declared.items()})
     is_random = any(each.question.kind.random for each in declared.values())
     if is_random and "rng" not in sources.bound_names(lesson.setup):
         lesson = lesson.with_rng()
@@ -38,7 +39,8 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, files: Mapping[str
         question = expected.with_standards(draft, question, declared)
         done[question.id] = _with_mistakes(draft, question, declared[question.id], done)
     questions = tuple(done.values())
-    stubs = {id: sources.stub(each) for id, each in declared.items()}
+    stubs = {id: _stub(each, lesson.starters.get(id)) for id, each in declared.items()}
+    contexts = _contexts(draft, lesson, stubs)
     lesson = lesson.with_numbers(solutions.solved(draft))
     questions = tuple(
         replace(question, number=number, title=lesson.titles[question.id])
@@ -48,9 +50,11 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, files: Mapping[str
     def stamped(build: str) -> Key:
         cells = student_cells(lesson, start_cell(name, build), questions, stubs)
         supplied = {normal(c.source): _provides(c) for c in cells if c.type == "code"}
-        return replace(draft, questions=questions, cells=cells, supplied=supplied, build=build)
+        key = replace(draft, questions=questions, cells=cells, supplied=supplied, build=build)
+        return replace(key, handouts=(_handout(key, contexts, lesson.starters),))
 
-    return stamped(_fingerprint(stamped("")))
+    unstamped = stamped("")
+    return stamped(f"{unstamped.handouts[0].id}_{_fingerprint(unstamped)}")
 
 
 def public_part(key: Key) -> str:
@@ -81,14 +85,18 @@ def _public(key: Key) -> Key:
 
 def _in_lesson_order(assignment: Assignment, lesson: Lesson) -> dict[str, Declaration]:
     declared = {each.question.id: each for each in assignment.questions}
-    if len(declared) < len(assignment.questions):
-        raise ValueError("two questions in questions.py have the same name")
+    ids = [each.question.id for each in assignment.questions]
+    if twice := next((id for id in ids if ids.count(id) > 1), ""):
+        raise ValueError(f"{twice} is the name of two questions. Rename or remove one of them.")
     asked = [cell.answers for cell in lesson.cells if cell.answers]
     for id in [*declared, *asked]:
         if id not in declared:
-            raise ValueError(f"lesson.md asks {id}, which questions.py does not declare")
+            raise ValueError(
+                f"`Question: {id}` is in lesson.md, but the `Assignment([...])` in questions.py "
+                f"has no question with that name. It has {', '.join(declared)}."
+            )
         if asked.count(id) != 1:
-            raise ValueError(f"lesson.md needs exactly one heading `### Question: {id}`")
+            raise ValueError(f"{id} needs exactly one heading `### Question: {id}` in lesson.md.")
     return {id: declared[id] for id in asked}
 
 
@@ -108,17 +116,17 @@ def _own_kinds(declared: Mapping[str, Declaration]) -> dict[str, str]:
             found[name] = sources.standing_alone(kind, known=kinds.__all__)
             if answers := declared.keys() & sources.bound_names(found[name]):
                 raise ValueError(
-                    f"the kind {name} uses {min(answers)}, which would give that answer away in "
-                    "the handout. Work out what it needs in the question's `against`."
+                    f"`class {name}` uses {min(answers)}. The class is copied into the handout, so "
+                    "students would see that answer. Compute what it needs in `against` instead."
                 )
             for module in imported_by(found[name]):
                 if module.startswith("graders") and not module.startswith("graders.checks"):
                     raise ValueError(
-                        f"the kind {name} uses {module}, which the handout lacks. Import what it "
-                        "extends by name: `from graders.authoring.declare import OpenKind`."
+                        f"`class {name}` uses {module}, which is not in the handout. Import its "
+                        "base class by name: `from graders.authoring.declare import OpenKind`."
                     )
         elif kind is not ours[name]:
-            raise ValueError(f"the grader has a {name} already; give your kind another name")
+            raise ValueError(f"`class {name}` has the name of a built-in class. Rename it.")
     return found
 
 
@@ -144,8 +152,47 @@ def _provides(cell: Cell) -> list[str]:
     """Grading has its own `grader`, and an untouched stub must not replace an answer above it."""
     if cell.answers or cell.source.startswith("@grader."):
         return []
-    without_magics = re.sub(r"(?m)^( *)[%!].*", r"\1pass", cell.source)
-    return [name for name in sources.bound_names(without_magics) if name != "grader"]
+    return [name for name in sources.bound_names(without_magics(cell.source)) if name != "grader"]
+
+
+def _stub(declared: Declaration, starter: str | None) -> str:
+    """Starter code must take the arguments that the cases pass."""
+    stub = sources.stub(declared)
+    wanted, given = (sources.signatures(without_magics(code)) for code in (stub, starter or stub))
+    if missing := sorted(wanted - given):
+        raise ValueError(
+            f"{declared.question.id}: its starter code in lesson.md needs `{missing[0]}`, to match "
+            "the reference."
+        )
+    return starter or stub
+
+
+def _contexts(key: Key, lesson: Lesson, stubs: Mapping[str, str]) -> dict[str, str]:
+    """A digest of what each answer rests on, besides its prompt.
+
+    That is its stub and the cells that lead up to it. A named value also rests on the data, the
+    set-up and every number in the lesson above it.
+    """
+    contexts, above, start = {}, [], 0
+    for cell in lesson.cells:
+        if id := cell.answers:
+            numbers = re.findall(r"\d+", " ".join(above))
+            given = [key.data, key.setup, numbers] if key.question(id).is_value else []
+            contexts[id], start = digest([stubs[id], above[start:], given]), len(above) + 1
+        above.append(cell.source)
+    return contexts
+
+
+def _handout(key: Key, contexts: dict[str, str], starters: Mapping[str, str]) -> Handout:
+    texts = key.prompts
+    prompts = {id: prompt_digest(text) for id, text in texts.items()}
+    options = {
+        q.id: digest([texts[q.id].partition("**A.**")[0], sorted(q.options.values())])
+        for q in key.questions
+        if q.options
+    }
+    codes = {id: code_digest(starter) for id, starter in starters.items()}
+    return Handout(digest([prompts, contexts]), prompts, contexts, options, codes)
 
 
 def _fingerprint(key: Key) -> str:

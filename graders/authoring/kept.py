@@ -1,4 +1,4 @@
-"""Keeps an assignment's key between commands, so that grading need not run the reference again.
+"""Keeps a key that has passed the audit, so that grading need not work it out and audit it again.
 
 The copy lies in the assignment's `__pycache__`, which is as private as its answers, and is used
 only while nothing that it was worked out from has changed.
@@ -11,6 +11,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from graders.authoring.accepted import FILE, HANDOUTS
+from graders.authoring.generated import RECORD
 from graders.checks.model.key import Key, dump_key, load_key
 from graders.settings import CHAPTER, ROOT, Settings
 
@@ -26,20 +28,21 @@ def stamp(name: str, settings: Settings) -> str:
     ]
     paths = [path for top in filter(None, [*folders, settings.data_folder]) for path in _files(top)]
     written_by_build = {f"{folder.name}.ipynb" for folder in course.glob("assignments/*")}
+    written_by_build |= {FILE, HANDOUTS, RECORD}
     states = [
         (str(path), state.st_size, state.st_mtime_ns, state.st_ctime_ns)
         for path in [*paths, *map(Path, [*site.getsitepackages(), site.getusersitepackages()])]
-        if path.name not in {*written_by_build, "accepted.json"} and path.exists()
+        if path.name not in written_by_build and path.exists()
         for state in [path.stat()]
     ]
-    described = ascii([name, sys.version, settings.one_edit_share, states])
+    described = ascii([name, sys.version, settings, states])
     return hashlib.sha256(described.encode()).hexdigest()
 
 
 def recall(folder: Path, stamp: str) -> Key | None:
     with suppress(OSError, ValueError):
         kept_stamp, _, text = _path(folder).read_text(encoding="ascii").partition("\n")
-        return load_key(text) if kept_stamp == stamp else None
+        return load_key(text) if kept_stamp == _with_records(folder, stamp) else None
     return None
 
 
@@ -48,8 +51,14 @@ def keep(folder: Path, stamp: str, key: Key) -> None:
     with suppress(OSError):
         _path(folder).parent.mkdir(exist_ok=True)
         draft = _path(folder).with_suffix(f".{os.getpid()}")
-        draft.write_text(f"{stamp}\n{dump_key(key)}", encoding="ascii")
+        draft.write_text(f"{_with_records(folder, stamp)}\n{dump_key(key)}", encoding="ascii")
         draft.replace(_path(folder))
+
+
+def _with_records(folder: Path, stamp: str) -> str:
+    """`build` writes these files after the stamp is taken, and the audit reads them."""
+    records = [path.read_bytes() for path in (folder / FILE, folder / HANDOUTS) if path.exists()]
+    return stamp + hashlib.sha256(b"".join(records)).hexdigest()
 
 
 def _path(folder: Path) -> Path:
@@ -59,6 +68,6 @@ def _path(folder: Path) -> Path:
 def _files(top: Path) -> list[Path]:
     found = []
     for folder, inner, names in os.walk(top, followlinks=True):
-        inner[:] = sorted(set(inner) - {"__pycache__"})
+        inner[:] = sorted(set(inner) - {"__pycache__", ".ipynb_checkpoints"})
         found += [Path(folder, name) for name in sorted(names)]
     return found

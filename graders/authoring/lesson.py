@@ -1,17 +1,24 @@
 """Turns a lesson's Markdown into the student's notebook, and fills that notebook in."""
 
+import ast
+import base64
 import json
+import mimetypes
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import Template
 from typing import Any
+from urllib.parse import unquote
 
+from graders.authoring.sources import bound_names, names_in
 from graders.checks.compare.plain import plain
 from graders.checks.model.key import Cell, Key
 from graders.checks.model.question import Question
+from graders.checks.source.program import parse
 from graders.checks.values import show
+from graders.notebook.supplied import DEFINITIONS, helpers
 from graders.student.grading import package_name
 
 HERE = Path(__file__).parent
@@ -19,13 +26,20 @@ HERE = Path(__file__).parent
 HEADING = re.compile(r"#+ Question: *`?(?P<id>\w+)`?[-\u2013\u2014:,. ]*(?P<title>.*)")
 # A computed number, as Quarto writes one, with an optional format: `{python} x.mean():.2f`
 COMPUTED = re.compile(r"`\{python\}\s+([^`]+?)(?::([^`:\s\[\](){}'\"]+))?\s*`")
+# The path of a picture, in Markdown or HTML. Text in backticks is matched so as to be left alone.
+IMAGE = re.compile(
+    r"(`+).+?\1"
+    r"""|(!\[[^\]]*\]\( *|<img [^>]*?src=["']|^\[[^\]]+\]: *(?=.*\.(?:png|jpe?g|gif|svg)))"""
+    r"""(?!https?:|data:)<?((?:[^"'<>()\n]|\([^()]*\))+?)>?(?= *(?:["')]|$))""",
+    re.M | re.I,
+)
 GENERATOR = "import numpy as np\n\nrng = np.random.default_rng(418)  # to draw with"
 CLOSING = (
     Cell(
         "markdown",
-        "## Hand it in\n\nRun this cell. It saves the notebook, or asks you to, then runs it from "
-        "the top as grading will. It lists what is unanswered or failing, and makes the zip to "
-        "hand in.",
+        "## Submit your work\n\nRun this cell. It saves the notebook, runs it from the top as "
+        "grading will, and makes the zip file to submit. It also lists anything that you still "
+        "need to fix.",
     ),
     Cell("code", "grader.export()"),
 )
@@ -40,6 +54,7 @@ class Lesson:
     title: str
     setup: str
     cells: tuple[Cell, ...]  # with `answers` set on each prompt
+    starters: dict[str, str] = field(default_factory=dict)  # starter code, by question
 
     @property
     def titles(self) -> dict[str, str]:
@@ -52,6 +67,26 @@ class Lesson:
         cells = (self.cells[0], Cell("code", GENERATOR), *self.cells[1:])
         return replace(self, setup=f"{GENERATOR}\n{self.setup}", cells=cells)
 
+    def with_starters(self, questions: Mapping[str, Question]) -> "Lesson":
+        """Starter code is a block below a prompt that sets the answer and has `...` to fill in."""
+        cells, starters, setup, id = [], {}, [self.setup], ""
+        for cell in self.cells:
+            id = cell.answers or id
+            names = questions[id].names if id and id not in starters else ()
+            has_blank = cell.type == "code" and "..." in cell.source
+            if has_blank and {*names} & {*bound_names(without_magics(cell.source))}:
+                starters[id] = cell.source
+                # Cases and solutions may use its helpers, but for those that need other cells.
+                setup += [
+                    code
+                    for statement in helpers(cell.source, names)
+                    for code in [ast.unparse(statement)]
+                    if isinstance(statement, DEFINITIONS) or names_in(code) <= {*bound_names(code)}
+                ]
+            else:
+                cells.append(cell)
+        return replace(self, setup="\n".join(setup), cells=tuple(cells), starters=starters)
+
     def with_numbers(self, names: dict[str, Any]) -> "Lesson":
         """With each computed number in its text worked out from those names."""
 
@@ -62,7 +97,7 @@ class Lesson:
                 return format(value, match[2] or "") if as_is else show(plain(value))
             except Exception as error:
                 said = f"{type(error).__name__}: {error}"
-                raise ValueError(f"in lesson.md, {match[0]} raised {said}") from None
+                raise ValueError(f"{match[0]} raised {said}") from None
 
         cells = tuple(
             c._replace(source=COMPUTED.sub(computed, c.source)) if c.type == "markdown" else c
@@ -75,15 +110,58 @@ def read_lesson(path: Path) -> Lesson:
     import jupytext  # slow, and not needed to fill a notebook in
 
     format = {"extension": ".md", "split_at_heading": True}
-    cells = jupytext.reads(path.read_text(encoding="utf-8-sig"), format).cells
+    read = jupytext.reads(path.read_text(encoding="utf-8-sig"), format).cells
+    cells = []
+    for cell in (cell for cell in read if cell.source.strip()):
+        if cell.cell_type == "markdown":
+            # A cell that was saved from JupyterLab may have a question in the middle.
+            for text in re.split(r"\n+(?=#+ Question:)", _with_images(cell.source, path.parent)):
+                heading = HEADING.match(text)
+                cells += [Cell("markdown", text, heading["id"] if heading else "")] if text else []
+        else:
+            cells.append(Cell(cell.cell_type, cell.source))
     if not cells or not cells[0].source.startswith("# "):
-        raise ValueError(f"{path.name} must begin with its title, as `# Title`")
-    setup = [cell.source for cell in cells if "setup" in cell.metadata.get("tags", [])]
+        first = cells[0].source.splitlines()[0] if cells else ""
+        raise ValueError(f"`{first}`: lesson.md must begin with its title, such as `# Homework 2`.")
+    setup = [cell.source for cell in read if "setup" in cell.metadata.get("tags", [])]
     return Lesson(
         title=cells[0].source.splitlines()[0].lstrip("# "),
-        setup="\n".join(setup),
-        cells=tuple(Cell(c.cell_type, c.source, _asks(c.cell_type, c.source)) for c in cells),
+        setup="\n".join(map(without_magics, setup)),
+        cells=tuple(cells),
     )
+
+
+def without_magics(source: str) -> str:
+    """A lesson's code as plain Python. What `%time` or `%%capture` would run is kept."""
+    if parse(source):
+        return source
+    from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
+
+    code = TransformerManager().transform_cell(re.sub(r"%%(time|capture)\b.*|%time +", "", source))
+    try:
+        ast.parse(code)
+    except SyntaxError as error:
+        line = code.splitlines()[(error.lineno or 1) - 1].strip()
+        raise ValueError(f"`{line}` in lesson.md is not valid Python: {error.msg}.") from None
+    return re.sub(r"(?m)^( *)(.* = )?get_ipython\(\).*", r"\1\2None", code)
+
+
+def _with_images(text: str, folder: Path) -> str:
+    """Each picture goes into the text itself, so that it shows wherever the notebook is opened."""
+
+    def embedded(match: re.Match[str]) -> str:
+        if match[1]:
+            return match[0]
+        path = folder / unquote(match[3])
+        type = mimetypes.guess_type(path)[0] or ""
+        if not path.is_file() or not type.startswith("image/"):
+            raise ValueError(
+                f"`{match[3]}` is not a picture that can be found. Save the picture as a PNG or "
+                "JPEG file beside lesson.md, and write `![description](name.png)`."
+            )
+        return f"{match[2]}data:{type};base64,{base64.b64encode(path.read_bytes()).decode()}"
+
+    return IMAGE.sub(embedded, text)
 
 
 def start_cell(name: str, build: str) -> Cell:
@@ -125,7 +203,7 @@ def solution(key: Key) -> str:
     questions = {question.id: question for question in key.questions}
     for cell in key.cells[2 : -len(CLOSING)]:
         question = questions.get(cell.answers)
-        cells.append(Cell("code", _worked(question)) if question else cell)
+        cells.append(Cell("code", _worked(question, cell.source)) if question else cell)
         if question and question.options:
             reasons = [
                 f"- *If a student chose {m.symptoms[0].value}:* {m.hint}" for m in question.mistakes
@@ -149,13 +227,10 @@ def notebook(cells: Sequence[Cell]) -> str:
     return json.dumps(whole, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
-def _worked(question: Question) -> str:
-    """The solution, then a line that shows it at work."""
+def _worked(question: Question, starter: str) -> str:
+    """The starter code's helpers, the solution, and a line that shows it at work."""
+    supplied = [*map(ast.unparse, helpers(starter, question.names))]
     shown = question.public or (question.cases if question.kind.worked_out else ())
     examples = [case.call for case in shown if not case.refused]
-    return ("\n" if question.is_value else "\n\n\n").join([question.solution, *examples[:1]])
-
-
-def _asks(cell_type: str, source: str) -> str:
-    heading = HEADING.match(source)
-    return heading[1] if heading and cell_type == "markdown" else ""
+    gap = "\n" if question.is_value else "\n\n\n"
+    return gap.join([*supplied, question.solution, *examples[:1]])

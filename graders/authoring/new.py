@@ -16,8 +16,8 @@ def start_assignment(name: str, course: Path) -> list[Path]:
     module = name.replace("-", "_")
     if not re.fullmatch(r"[A-Za-z][\w-]*", name, re.ASCII) or keyword.iskeyword(module):
         raise UserError(
-            f'"{name}" cannot name an assignment. Start with a letter, use only letters, digits, '
-            '"-" and "_", and avoid Python\'s keywords: "hw2", for example.'
+            f'"{name}" cannot name an assignment. Use a name such as "hw2": start with a letter, '
+            'use only letters, digits, "-" and "_", and avoid Python\'s keywords.'
         )
     here = Path.cwd().resolve()
     if course == CHAPTER and not here.is_relative_to(CHAPTER):
@@ -35,6 +35,8 @@ def start_assignment(name: str, course: Path) -> list[Path]:
     }
     if not (course / FILE).exists():
         files[course / FILE] = dump_settings(Settings()) + "\n"
+    if not (course / ".gitignore").exists():
+        files[course / ".gitignore"] = (STARTER / "gitignore.txt").read_text("utf-8")
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")

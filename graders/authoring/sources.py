@@ -87,6 +87,12 @@ def snippet_cell(declared: Declaration, snippet: str, right: str, alias: str = "
     return f"{right}\n\n\n{alias}_{id} = {id}\n\n\n{code}" if uses else code
 
 
+def signatures(source: str) -> set[str]:
+    """The first line of each function and method, without its annotations."""
+    nodes = ast.walk(_tree(source))
+    return {_header(node) for node in nodes if isinstance(node, ast.FunctionDef)}
+
+
 def names_in(source: str) -> set[str]:
     return {node.id for node in _names(_tree(source))}
 

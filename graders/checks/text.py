@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+EMBEDDED_IMAGE = re.compile(r"data:image/[\w+]+;base64,[\w+/=]+")
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 

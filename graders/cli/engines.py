@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -42,11 +42,11 @@ def engine_and_key(
         from graders.docker.engine import DockerEngine
 
         with DockerEngine(settings) as container:
-            yield container, key_for(assignment, settings)
+            yield container, key_for(assignment, settings, lambda: own_code_engine(settings))
     else:
         require_libraries(settings)
         with Engine(settings.limits, confined=not unconfined, hide=[settings.course]) as engine:
-            yield engine, key_for(assignment, settings)
+            yield engine, key_for(assignment, settings, lambda: nullcontext(engine))
 
 
 def own_code_engine(settings: Settings) -> "Engine":

@@ -17,46 +17,64 @@ PATH = click.Path(path_type=Path)
 @click.argument("name")
 @click.pass_obj
 def new(settings: Settings, name: str) -> None:
-    """Start an assignment in this course, or a course in this folder."""
+    """Create a small example assignment for you to edit.
+
+    If this folder is not inside a course, it becomes a new course.
+    """
     from graders.authoring.new import start_assignment
 
     for path in start_assignment(name, settings.course):
         click.echo(f"Wrote {os.path.relpath(path)}")
-    click.echo(f"It builds as it is. Make it your own, then run `stat418 build {name}`.")
+    click.echo(f"Replace the example questions with your own, then run `stat418 build {name}`.")
 
 
 @click.command()
 @click.argument("assignments", nargs=-1)
-@click.option("-o", "--out", type=PATH, default="dist", show_default=True, help="Where to write.")
-@click.option("--accept", is_flag=True, help="The prompts still hold, though answers changed.")
+@click.option("-o", "--out", type=PATH, default="dist", show_default=True, help="Output folder.")
+@click.option(
+    "--accept",
+    is_flag=True,
+    help="Confirm that you changed a right answer on purpose, and that its prompt needs no change.",
+)
 @click.pass_obj
 def build(settings: Settings, assignments: tuple[str, ...], out: Path, accept: bool) -> None:
-    """Audit each assignment, and write its handout, solution and autograder."""
+    """Make the handout, the solution notebook and the autograder.
+
+    It builds the ASSIGNMENTS that you name, or all of them. Each must pass the audit first.
+    """
     require_libraries(settings)
     with own_code_engine(settings) as engine:
         from graders.authoring import build, catalog
 
         for name in catalog.chosen(assignments, settings.course):
-            build.build(catalog.key_for(name, settings), settings, out, engine, accept)
-            click.echo(f"{out / name}: hand out {name}.zip; keep autograder.zip and solution.ipynb")
+            notes = build.build(name, settings, out, engine, accept)
+            click.echo(
+                f"Built {out / name}. Give {name}.zip to students. Keep autograder.zip and "
+                "solution.ipynb private."
+            )
+            click.echo("".join(f"  {note}\n" for note in notes), nl=False)
 
 
 @click.command()
 @click.argument("assignments", nargs=-1)
-@click.option("--built", type=PATH, default="dist", show_default=True, help="Where builds are.")
+@click.option(
+    "--built", type=PATH, default="dist", show_default=True, help="The folder that `build` wrote."
+)
 @click.pass_obj
 def audit(settings: Settings, assignments: tuple[str, ...], built: Path) -> None:
-    """Test the marking, after an edit to the reference or a question."""
+    """Check that right answers pass and wrong ones fail, without building.
+
+    It checks the ASSIGNMENTS that you name, or all of them.
+    """
     require_libraries(settings)
     with own_code_engine(settings) as engine:
-        from graders.authoring import accepted, audit, catalog
+        from graders.authoring import audit, build, catalog
 
         failed = False
         for name in catalog.chosen(assignments, settings.course):
             key = catalog.key_for(name, settings)
             problems = [
-                *audit.audit(key, engine, settings),
-                *accepted.unmatched_prompts(key, catalog.folder(name, settings.course)),
+                *build.problems(key, settings, engine),
                 *audit.stale(key, settings, built / name),
             ]
             failed |= bool(problems)

@@ -2,7 +2,8 @@
 
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from graders.settings import FILE, Settings, parse_settings
 
 if TYPE_CHECKING:
     from graders.checks.model.key import Key
+    from graders.marking.engine import Engine
 
 
 def settings_for(assignment: str, settings: Settings) -> Settings:
@@ -25,20 +27,23 @@ def settings_for(assignment: str, settings: Settings) -> Settings:
         try:
             settings = parse_settings(_member(assignment, FILE), Path(), settings.course)
         except ValueError as error:
-            raise UserError(f"Mend {FILE} in {assignment}: {error}") from None
+            raise UserError(f"Fix {FILE} in {assignment}: {error}") from None
     require_libraries(settings)
     return settings
 
 
-def key_for(assignment: str, settings: Settings) -> "Key":
+def key_for(
+    assignment: str, settings: Settings, engine: "Callable[[], AbstractContextManager[Engine]]"
+) -> "Key":
+    """`engine` gives one for the audit, which a key that was edited must pass first."""
     if _is_stock(assignment):
         from graders.stock.reading import stock_key
 
         return stock_key(Path(assignment))
     if not _is_zip(assignment):
-        from graders.authoring import catalog
+        from graders.authoring.build import audited_key
 
-        return catalog.kept_key(assignment, settings)
+        return audited_key(assignment, settings, engine)
 
     from graders.checks.model.key import load_key
     from graders.otter.package import KEY
@@ -51,7 +56,7 @@ def course_keys(settings: Settings) -> Iterator["Key"]:
     from graders.authoring import catalog
 
     for name in catalog.names(settings.course):
-        yield catalog.kept_key(name, settings)
+        yield catalog.key_for(name, settings)
 
 
 def _is_stock(assignment: str) -> bool:
@@ -84,6 +89,6 @@ def _require_same_engine(path: str) -> None:
 
     if _member(path, FINGERPRINT).decode() != fingerprint():
         raise UserError(
-            f"{path} was built by another version of stat418. Run `stat418 build` with this one "
-            "and use the new zip, or give this zip to `otter grade`."
+            f"{path} was built by another version of stat418. Run `stat418 build` again and "
+            "use the new autograder.zip, or grade with this one by running `otter grade`."
         )

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..checks.text import EMBEDDED_IMAGE
 from ..errors import Held
 
 MAX_JSON_ITEMS = 2_000_000
@@ -15,7 +16,6 @@ MAX_PROSE, MAX_ALL_PROSE = 30_000, 1_000_000
 MAX_OUTPUT, MAX_ALL_OUTPUT = 3_000, 300_000
 
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
-EMBEDDED_IMAGE = re.compile(r"data:image/[\w+]+;base64,[\w+/=]+")
 # How `grader.check` and Otter's own checks show a pass, and how the first says it of the form only.
 PASSED = re.compile(r"^(\w+)(?:: passed| results: All test cases passed!)$(\nOnly the form)?", re.M)
 

@@ -12,7 +12,8 @@ from graders.checks.model.key import Key
 from graders.checks.text import shorten
 from graders.errors import Held
 from graders.intake.files import File, Upload, read_files
-from graders.intake.work import find_work
+from graders.intake.work import Work, find_work
+from graders.marking.handouts import graded_as_asked
 from graders.marking.judge import judge
 from graders.marking.parallel import Item, in_order
 from graders.marking.result import Result
@@ -63,15 +64,19 @@ class Engine:
         """Takes what `files_or_held` gave, which may have run on another machine."""
         if isinstance(files, Result):
             return files
-        box = self.sandbox
         try:
-            box.expect(key.setup)
+            self.sandbox.expect(key.setup)
             work = find_work(files, key, self.limits)
-            session = Session(key, work, self.limits, box.means, box.launch, box.scratch)
-            with closing(session):
-                return judge(key, session)
+            return graded_as_asked(key, work, partial(self._judge, work))
         except Exception as error:
             return _held(error)
+
+    def _judge(self, work: Work, key: Key) -> Result:
+        box = self.sandbox
+        with closing(
+            Session(key, work, self.limits, box.means, box.launch, box.scratch)
+        ) as session:
+            return judge(key, session)
 
     def grade_all(
         self, key: Key, submissions: Iterable[Sequence[Upload]], jobs: int

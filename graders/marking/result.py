@@ -40,10 +40,21 @@ class Result:
     flags: tuple[str, ...] = ()  # for the TA: reasons to review a graded submission
     figures: dict[str, str] = field(default_factory=dict)  # by question, as PNG in base64
     traceback: str = ""  # where it was held for a fault of the grader's
+    # The questions that were "added" or "changed" after this student's handout, and the id of that
+    # handout. They are scored by today's key, so someone must decide what they are worth.
+    asked_differently: dict[str, str] = field(default_factory=dict)
+    handout: str = ""
     # The student's prose and files that belong to no question. Either may hold a written answer,
     # so where there is one, a blank answer's entry in `written` quotes it for a person to mark.
     unplaced_text: str = ""
     unplaced_files: tuple[str, ...] = ()  # paths in the submission, as `read_files` gives them
+
+    @property
+    def handout_notes(self) -> list[str]:
+        return [
+            f"The question `{id}` was {why} after this notebook was handed out."
+            for id, why in self.asked_differently.items()
+        ]
 
     @property
     def total(self) -> float:

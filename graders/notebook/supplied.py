@@ -1,8 +1,16 @@
 """Leaves out the handout's own cells where the student's work does not rest on them."""
 
+import ast
 import re
+from collections.abc import Collection
+
+from ..checks.model.digest import digest
+from ..checks.model.key import Key
+from ..checks.source.program import parse
 
 LONGEST_STUB = 3000  # characters
+LONGEST_STARTER = 30_000
+DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 DOCSTRING = re.compile(r'\n +r?""".*?"""', re.S)
 METHOD = r"def \w+\([^\n]*:\n +(?:return )?\.\.\."
 STUB = re.compile(
@@ -23,15 +31,46 @@ def stub_of(source: str) -> str:
     return "".join(found.groups("")) if found else ""
 
 
-def needed(cells: dict[int, str], supplied: dict[str, list[str]]) -> list[tuple[int, str]]:
+def code_digest(source: str) -> str:
+    """It stays the same if only comments, docstrings or spaces change."""
+    code = "".join(source.split('"""')[::2])
+    return digest(re.sub(r"#.*|\s", "", code))
+
+
+def untouched(source: str, key: Key) -> str:
+    """The question's id, if the cell is its stub or starter code with nothing filled in."""
+    if "..." in source and len(source) < LONGEST_STARTER:
+        starters = {code: id for each in key.handouts for id, code in each.starters.items()}
+        if starters and (id := starters.get(code_digest(source))):
+            return id
+    name = stub_of(source)
+    return next((question.id for question in key.questions if name in question.names), "")
+
+
+def helpers(starter: str, answers: Collection[str]) -> list[ast.stmt]:
+    """What starter code supplies: its other definitions, and all that comes before the task."""
+    found, begun = [], False
+    for statement in (parse(starter) or ast.Module([], [])).body:
+        if isinstance(statement, DEFINITIONS) and getattr(statement, "name", "") not in answers:
+            found.append(statement)
+        else:
+            words = re.findall(r"\w+|\.\.\.", ast.unparse(statement))
+            begun = begun or not {"...", *answers}.isdisjoint(words)
+            found += [] if begun else [statement]
+    return found
+
+
+def needed(cells: dict[int, str], key: Key) -> list[tuple[int, str]]:
     """Every cell that the student wrote or changed, and those of ours whose names they use.
 
-    An untouched stub is never among them, so it cannot replace an answer in a cell above it.
+    Of an untouched answer only the helpers are run, so it cannot replace an answer above it.
     """
-    provides = {number: supplied.get(normal(source)) for number, source in cells.items()}
+    provides = {number: key.supplied.get(normal(source)) for number, source in cells.items()}
+    names_of, cells = {question.id: question.names for question in key.questions}, dict(cells)
     for number, source in cells.items():
-        if provides[number] is None and (name := stub_of(source)):
-            provides[number] = [] if name in map(stub_of, supplied) else None
+        if id := untouched(source, key):
+            cells[number] = "\n".join(map(ast.unparse, helpers(source, names_of.get(id, [id]))))
+            provides[number] = re.findall(r"\w+", cells[number])
     own = " ".join(source for number, source in cells.items() if provides[number] is None)
     mentioned = set(re.findall(r"\w+", own))
     kept = []

@@ -13,6 +13,7 @@ import psutil
 from graders.checks.model.key import load_key
 from graders.intake.files import uploads_in
 from graders.marking.engine import Engine
+from graders.marking.handouts import decided_by_setting
 from graders.otter.package import KEY
 from graders.settings import FILE, Limits, load_settings
 
@@ -37,6 +38,7 @@ def main(autograder: Path) -> None:
     wanted = [u for u in uploads if settings.otter.get("pdf") and _is_empty_pdf(u.name, u.size)]
     with Engine(_within_container(settings.limits), single=True, container=True) as engine:
         result = engine.grade(key, [upload for upload in uploads if upload not in wanted])
+    result = decided_by_setting(key, result, settings.earlier_handouts)
     for pdf in wanted:
         from graders.otter.pdf import written_answers  # slow to import
 

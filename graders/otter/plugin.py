@@ -11,6 +11,7 @@ from graders.checks.model.key import load_key
 from graders.errors import UserError
 from graders.intake.files import uploads_in
 from graders.marking.engine import Engine
+from graders.marking.handouts import decided_by_setting
 from graders.otter.adapter import to_otter
 from graders.otter.package import FINGERPRINT, KEY, OURS, fingerprint
 from graders.sandbox.installed import require_libraries
@@ -34,7 +35,8 @@ class Stat418(AbstractOtterPlugin):  # type: ignore[misc]
             settings = load_settings(source / FILE)
             require_libraries(settings)
             with Engine(settings.limits, single=True) as engine:
-                self.results = to_otter(key, engine.grade(key, uploads))
+                result = engine.grade(key, uploads)
+            self.results = to_otter(key, decided_by_setting(key, result, settings.earlier_handouts))
         except UserError as error:
             raise SystemExit(str(error)) from None
 

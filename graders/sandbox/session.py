@@ -44,7 +44,7 @@ class Session:
     ) -> None:
         self.key, self.work, self.limits, self.means = key, work, limits, means
         self.launch, self.scratch = launch, scratch
-        self.cells = dict(needed(work.cells, key.supplied))
+        self.cells = dict(needed(work.cells, key))
         own = {n: source for n, source in self.cells.items() if normal(source) not in key.supplied}
         modules = {
             file.path.stem: file.content[:LONGEST_MODULE].decode(errors="replace")

@@ -42,7 +42,7 @@ def test_a_new_assignment_builds_and_a_ta_needs_only_its_zip(tmp_path):
 
 def test_the_released_example_needs_no_other_file(tmp_path):
     shutil.unpack_archive(ROOT / "tests/released/waiting.zip", tmp_path)
-    assert "hand out waiting.zip" in stat418("build", cwd=tmp_path)
+    assert "waiting.zip" in stat418("build", cwd=tmp_path)
 
 
 def test_the_course_is_the_one_that_we_are_in_or_else_chapter_1(tmp_path, monkeypatch):
@@ -50,6 +50,7 @@ def test_the_course_is_the_one_that_we_are_in_or_else_chapter_1(tmp_path, monkey
     assert find_course() == CHAPTER
     assert find_course(EXAMPLE / FILE) == EXAMPLE
     start_assignment("hw", CHAPTER)
+    assert "/dist/" in (tmp_path / ".gitignore").read_text()
     monkeypatch.chdir(tmp_path / "reference")
     assert find_course() == tmp_path
     for name, said in [("hw", "already exists"), ("../x", "cannot name"), ("class", "cannot name")]:

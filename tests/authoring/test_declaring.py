@@ -161,13 +161,13 @@ def test_a_case_may_be_any_expression_and_a_decorator_is_kept(tmp_path, engine):
         ('barred="std"', {}, "should be a list of strings"),
         ("kind=OpenKind", {}, r"or `YourKind\(\)`"),
         ('refused=["[1"]', {}, "is not Python"),
-        ("kind=Table()", {"before": "class Table(Kind): pass"}, "another name"),
+        ("kind=Table()", {"before": "class Table(Kind): pass"}, "line 3: `class Table`"),
         ("", {"lesson": "`{python} sd(y)`"}, r"sd\(y\)` raised NameError"),
         ("", {"lesson": '```python tags=["setup"]\n1 / 0\n```'}, "set-up cell .* ZeroDivision"),
         (
             'kind=Own(), against="x"',
             {"before": "from reference.hw import sd\nclass Own(OpenKind):\n    judge = sd"},
-            "give that answer away",
+            "line 4: `class Own` uses sd",
         ),
     ],
 )

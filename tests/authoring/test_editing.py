@@ -1,13 +1,14 @@
 """An instructor's edits, and what `audit` and `build` say of them."""
 
+import re
 import shutil
 import zipfile
+from contextlib import nullcontext
 
 import pytest
 
-from graders.authoring import catalog
 from graders.authoring.audit import audit, stale
-from graders.authoring.build import build, write
+from graders.authoring.build import audited_key, build, write
 from graders.checks.model.key import load_key
 from graders.errors import UserError
 from graders.otter.package import KEY
@@ -29,7 +30,7 @@ def waiting(tmp_path):
 @pytest.fixture
 def built(engine, tmp_path):
     def built(folder, name="waiting", **options):
-        build(key_of(folder, name), Settings(course=folder), tmp_path / "dist", engine, **options)
+        build(name, Settings(course=folder), tmp_path / "dist", engine, **options)
         return tmp_path / "dist" / name
 
     return built
@@ -46,13 +47,14 @@ def built(engine, tmp_path):
         (QUESTIONS, '"0.2, 3", ', "", "passes the public cases"),
         (QUESTIONS, "mistakes=[", 'mistakes=[Mistake("twin", "p**n", "?"), ', 'taken for "twin"'),
         (QUESTIONS, "still_waiting(1 / 6, 4)", "__import__('os').getpid()", "solution loses"),
-        (LESSON, ": no_six", ": no_sixes", "`### Question: no_six`"),
+        (LESSON, ": no_six", ": no_sixes", r"questions.py, line \d+: no_six needs"),
     ],
 )
 def test_build_refuses_and_says_what_to_change(waiting, built, tmp_path, file, old, new, said):
     edit(waiting / file, old, new)
-    with pytest.raises(UserError, match=said):
+    with pytest.raises(UserError, match=said) as refusal:
         built(waiting)
+    assert re.search(r"\.py, line \d+: ", str(refusal.value))
     assert not (tmp_path / "dist").exists()
 
 
@@ -123,12 +125,31 @@ def test_edits_to_the_chapter_are_stopped(built, tmp_path, name, old, new, said)
         built(folder, name)
 
 
-def test_the_key_is_kept_only_while_its_sources_are_unchanged(waiting, monkeypatch):
-    settings, derived = Settings(course=waiting), []
-    build = key_of(waiting, "waiting").build
-    monkeypatch.setattr(catalog, "key_for", lambda name, settings: derived.append(name))
-    assert catalog.kept_key("waiting", settings).build == build and not derived
-    catalog.kept_key("waiting", Settings(course=waiting, one_edit_share=0))
-    edit(waiting / REFERENCE, "1 - p", "1 + p")
-    catalog.kept_key("waiting", settings)
-    assert len(derived) == 2
+def test_nobody_is_graded_by_a_key_that_build_would_refuse(waiting, built, engine):
+    audits = []
+
+    def key(folder, **settings):
+        settings = Settings(course=folder, **settings)
+        return audited_key("waiting", settings, lambda: nullcontext(audits.append(1) or engine))
+
+    built(waiting)
+    assert key(waiting).one_edit_share == 0.5 and not audits
+    assert key(waiting, one_edit_share=0).one_edit_share == 0 and audits
+    lenient = edited(waiting, (QUESTIONS, '"p**n"', '"right(p, n)"'))
+    for folder, said in [(lenient, "mistake"), (edited(waiting, SURVIVES), "--accept")] * 2:
+        with pytest.raises(UserError, match=said):
+            key(folder)
+
+
+def test_build_keeps_an_edit_to_a_file_that_it_generates(waiting, built):
+    dist, home = built(waiting), waiting / "assignments/waiting"
+    files = [home / "waiting.ipynb", dist / "student/waiting.ipynb", dist / "student/README.txt"]
+    for path in files:
+        edit(path, "aiting", "aiting, my edit")
+    edit(dist / "solution.ipynb", '"execution_count": null', '"execution_count": 1')
+    edit(waiting / LESSON, "a die", "one die")
+    built(waiting)
+    built(waiting)
+    kept = [*home.glob("*-edited-*"), *dist.rglob("*-edited-*")]
+    assert {path.with_stem(f"{path.stem}-edited-1") for path in files} == set(kept)
+    assert ["my edit" in p.read_text("utf-8") for p in files + kept] == [False] * 3 + [True] * 3

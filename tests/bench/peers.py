@@ -43,7 +43,7 @@ def code(key, text):
     """The cells of a submission that our engine runs."""
     cells = enumerate(json.loads(text)["cells"], start=1)
     sources = {n: "".join(cell["source"]) for n, cell in cells if cell["cell_type"] == "code"}
-    return [source for _, source in needed(sources, key.supplied)]
+    return [source for _, source in needed(sources, key)]
 
 
 def lean_notebook(key, text):

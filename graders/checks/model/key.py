@@ -8,11 +8,13 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from .. import values
 from ..kinds import Kind, Tolerance
+from ..text import EMBEDDED_IMAGE
 from . import stored
+from .digest import digest
 from .own_kinds import own_kind
 from .question import Case, Mistake, Question, Symptom
 
@@ -21,6 +23,30 @@ class Cell(NamedTuple):
     type: str  # "markdown" or "code"
     source: str
     answers: str = ""  # the question whose stub it is
+
+
+@dataclass(frozen=True)
+class Handout:
+    """What one version of the student's notebook asked. Each dict has digests, by question."""
+
+    id: str
+    prompts: dict[str, str]
+    contexts: dict[str, str]  # of what else the answer rests on, such as the data
+    options: dict[str, str]  # of a multiple choice, whatever the order of its options
+    starters: dict[str, str]  # of the starter code
+    changed: tuple[str, ...] = ()  # the questions whose wording and answer have both changed since
+
+    def asks(self, id: str) -> tuple[str, str | None]:
+        return self.prompts[id], self.contexts.get(id)
+
+
+def handout_id(build: str) -> str:
+    return build.partition("_")[0]
+
+
+def prompt_digest(prompt: str) -> str:
+    """Without the content of its images, which is dropped when a student's notebook is read."""
+    return digest(EMBEDDED_IMAGE.sub("", prompt))
 
 
 @dataclass(frozen=True, eq=False)  # hashed by identity, so that work on a key can be cached
@@ -32,9 +58,12 @@ class Key:
     data: dict[str, str]  # each file of the `data` folder in base64, by its path there
     cells: tuple[Cell, ...]  # the student's notebook
     supplied: dict[str, list[str]]  # each code cell of the handout, and the names it provides
-    build: str  # the handout's fingerprint
+    build: str  # the handout's id, an underscore, and a digest of its public checks
     one_edit_share: float = 0.5  # of the points, for code that one edit makes right
     own_kinds: dict[str, str] = field(default_factory=dict)  # the text of each class, by name
+    handouts: tuple[Handout, ...] = ()  # all that were built, with this one last
+
+    otter: ClassVar[bool] = False  # whether the assignment was written for stock Otter
 
     @property
     def files(self) -> dict[str, bytes]:
@@ -81,7 +110,8 @@ def load_key(text: str) -> Key:
 
 def stored_classes() -> list[type]:
     """All that a key is made of, but for the instructor's own kinds."""
-    return [Key, Question, Case, Mistake, Symptom, Tolerance, *values.CLASSES, *_kinds(Kind)]
+    extended = [each for base in (Key, Question, Case) for each in (base, *base.__subclasses__())]
+    return [*extended, Handout, Mistake, Symptom, Tolerance, *values.CLASSES, *_kinds(Kind)]
 
 
 def _kinds(base: type[Kind]) -> Iterator[type[Kind]]:

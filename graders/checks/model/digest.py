@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from graders.checks.model.stored import dumps
+from .stored import dumps
 
 
 def digest(data: object) -> str:
