@@ -54,11 +54,12 @@ def with_earlier_handouts(key: Key, folder: Path) -> Key:
     """A question has changed for a handout if both its answer and what was asked have changed."""
     now, answered_anew = key.handouts[-1], _new_answers(key, folder)
     earlier = []
-    for handout in _handouts(key, folder):
-        suspects = {*handout.changed, *answered_anew} & handout.prompts.keys()
-        changed = [id for id in now.prompts if id in suspects and handout.asks(id) != now.asks(id)]
-        if handout.id != now.id:
-            earlier.append(replace(handout, changed=tuple(changed)))
+    for handout in (each for each in _handouts(key, folder) if each.id != now.id):
+        changed = {id: why for id, why in handout.changes.items() if why == "changed"}
+        since = handout.changes | answered_anew | changed
+        differ = {id for id in since if handout.asks(id) != now.asks(id)}
+        shared = (id for id in now.prompts if id in handout.prompts)
+        earlier.append(replace(handout, changes={id: since[id] for id in shared if id in differ}))
     return replace(key, handouts=(*earlier, now))
 
 
@@ -67,17 +68,14 @@ def changes(key: Key, folder: Path) -> Iterator[str]:
     if not (handouts := _handouts(key, folder)):
         return
     last, now, answered_anew = handouts[-1], key.handouts[-1], _new_answers(key, folder)
-    decision = "A TA will make one decision for all students who have an earlier handout."
-    for question in key.questions:
-        id = question.id
+    decision = "A TA will make one decision for all students who were asked differently."
+    for id in now.prompts:
         if id not in last.prompts:
             yield f"{id} was added. {decision}"
-        elif (
-            last.options.get(id, "") == now.options.get(id) and last.prompts[id] != now.prompts[id]
-        ):
+        elif answered_anew.get(id) == "reordered":
             yield f"{id}: the options were reordered. Each student is graded by their own copy."
-        elif id in answered_anew and last.asks(id) != now.asks(id):
-            yield f"{id}: both the question and its answer changed. {decision}"
+        elif id in answered_anew and any(id in each.changes for each in key.handouts):
+            yield f"{id}: both question and answer differ from an earlier handout's. {decision}"
         elif id in answered_anew:
             yield f"{id}: only the answer changed. Run `stat418 grade` again to regrade everyone."
         elif last.prompts[id] != now.prompts[id]:
@@ -95,17 +93,19 @@ def accept(key: Key, folder: Path) -> None:
     (folder / FILE).write_bytes(b"{\n" + b",\n".join(lines) + b"\n}\n")
 
 
-def _new_answers(key: Key, folder: Path) -> set[str]:
+def _new_answers(key: Key, folder: Path) -> dict[str, str]:
     """The questions to which an answer that was right at the last build may now be wrong."""
-
-    def is_new(question: Question, then: Accepted, now: Accepted) -> bool:
+    before, record, found = _read(folder / FILE, dict[str, Accepted]), _record(key), {}
+    for question in (question for question in key.questions if question.id in before):
+        then, now = before[question.id], record[question.id]
+        is_rewritten = then.solution != now.solution
         if question.is_value:
-            return [*then.answers.values()] != [*now.answers.values()]
-        extended = then.solution != now.solution and not {*now.cases} <= {*then.cases}
-        return now.contradicts(then) or extended
-
-    before, record = _read(folder / FILE, dict[str, Accepted]), _record(key)
-    return {q.id for q in key.questions if q.id in before and is_new(q, before[q.id], record[q.id])}
+            is_new = [*then.answers.values()] != [*now.answers.values()]
+        else:
+            is_new = now.contradicts(then) or (is_rewritten and not {*now.cases} <= {*then.cases})
+        if is_new:
+            found[question.id] = "reordered" if question.options and not is_rewritten else "changed"
+    return found
 
 
 def _handouts(key: Key, folder: Path) -> list[Handout]:
@@ -116,7 +116,7 @@ def _handouts(key: Key, folder: Path) -> list[Handout]:
     now = key.handouts[-1]
     prompts = {question.id: now.prompts[question.id] for question in key.written}
     prompts |= {id: each.prompt for id, each in before.items()}
-    return [replace(now, id="0.2", prompts=prompts, options={})]
+    return [replace(now, id="0.2", prompts=prompts)]
 
 
 def _record(key: Key) -> dict[str, Accepted]:
@@ -130,10 +130,15 @@ def _record(key: Key) -> dict[str, Accepted]:
                 f"{digest([case.call, data])}:{digest(_answer(question, case))}"
                 for case in question.cases
             ],
-            digest(question.solution),
+            digest(_solution(question)),
         )
         for question in key.questions
     }
+
+
+def _solution(question: Question) -> str:
+    """That of a multiple choice is the text of its right option."""
+    return question.options[question.cases[0].expected] if question.options else question.solution
 
 
 def _answer(question: Question, case: Case) -> object:

@@ -161,8 +161,8 @@ def _stub(declared: Declaration, starter: str | None) -> str:
     wanted, given = (sources.signatures(without_magics(code)) for code in (stub, starter or stub))
     if missing := sorted(wanted - given):
         raise ValueError(
-            f"{declared.question.id}: its starter code in lesson.md needs `{missing[0]}`, to match "
-            "the reference."
+            f"`{missing[0].partition('(')[0]}`: the starter code of {declared.question.id} must "
+            f"have `{missing[0]}`, as the reference does."
         )
     return starter or stub
 
@@ -173,7 +173,8 @@ def _contexts(key: Key, lesson: Lesson, stubs: Mapping[str, str]) -> dict[str, s
     That is its stub and the cells that lead up to it. A named value also rests on the data, the
     set-up and every number in the lesson above it.
     """
-    contexts, above, start = {}, [], 0
+    above: list[str] = []
+    contexts, start = {}, 0
     for cell in lesson.cells:
         if id := cell.answers:
             numbers = re.findall(r"\d+", " ".join(above))
@@ -184,15 +185,9 @@ def _contexts(key: Key, lesson: Lesson, stubs: Mapping[str, str]) -> dict[str, s
 
 
 def _handout(key: Key, contexts: dict[str, str], starters: Mapping[str, str]) -> Handout:
-    texts = key.prompts
-    prompts = {id: prompt_digest(text) for id, text in texts.items()}
-    options = {
-        q.id: digest([texts[q.id].partition("**A.**")[0], sorted(q.options.values())])
-        for q in key.questions
-        if q.options
-    }
+    prompts = {id: prompt_digest(text) for id, text in key.prompts.items()}
     codes = {id: code_digest(starter) for id, starter in starters.items()}
-    return Handout(digest([prompts, contexts]), prompts, contexts, options, codes)
+    return Handout(digest([prompts, contexts]), prompts, contexts, codes)
 
 
 def _fingerprint(key: Key) -> str:

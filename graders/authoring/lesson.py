@@ -6,6 +6,7 @@ import json
 import mimetypes
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import Template
@@ -16,7 +17,6 @@ from graders.authoring.sources import bound_names, names_in
 from graders.checks.compare.plain import plain
 from graders.checks.model.key import Cell, Key
 from graders.checks.model.question import Question
-from graders.checks.source.program import parse
 from graders.checks.values import show
 from graders.notebook.supplied import DEFINITIONS, helpers
 from graders.student.grading import package_name
@@ -133,7 +133,8 @@ def read_lesson(path: Path) -> Lesson:
 
 def without_magics(source: str) -> str:
     """A lesson's code as plain Python. What `%time` or `%%capture` would run is kept."""
-    if parse(source):
+    with suppress(SyntaxError):
+        ast.parse(source)
         return source
     from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
 

@@ -2,6 +2,7 @@
 
 import atexit
 import tempfile
+import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -23,8 +24,11 @@ def given(key: Key) -> Names:
     try:
         return set_up(key.setup, Path(_folder(key).name, "data"))
     except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        number = next((frame.lineno for frame in frames if frame.name == "<module>"), None)
+        line = key.setup.split("\n")[(number or 1) - 1].strip()
         said = f"{type(error).__name__}: {error}"
-        raise ValueError(f"the set-up cell of lesson.md raised {said}") from None
+        raise ValueError(f"`{line}` in the set-up cell of lesson.md raised {said}") from None
 
 
 @cache

@@ -29,10 +29,11 @@ def graded_as_asked(key: Key, work: Work, grade: Callable[[Key], Result]) -> Res
         options = dict(zip(parts[::2], parts[1::2], strict=True))
         if not (theirs := _with_their_letters(question, options)):
             continue
-        if prompt_digest(stem) == prompt_digest(OPTION.split(key.prompts[id])[0]):
+        is_same = prompt_digest(stem) == prompt_digest(OPTION.split(key.prompts[id])[0])
+        if is_same or differences.get(id) == "reordered":
             differences.pop(id, None)
-        elif theirs.solution != question.solution:
-            differences[id] = "changed"
+        elif id not in differences:  # it was reworded, and the same letter is still right
+            continue
         if theirs is not question:
             relabelled[id] = theirs
             notes.append(
@@ -41,6 +42,8 @@ def graded_as_asked(key: Key, work: Work, grade: Callable[[Key], Result]) -> Res
             )
     if relabelled:
         key = replace(key, questions=tuple(relabelled.get(q.id, q) for q in key.questions))
+    # Without their own copy of the options, we cannot tell what a letter means.
+    differences = {id: why.replace("reordered", "changed") for id, why in differences.items()}
     result = grade(key)
     return replace(
         result,
@@ -72,7 +75,7 @@ def decided_by_setting(key: Key, result: Result, setting: str) -> Result:
 
 
 def _differences(key: Key, work: Work, own: Mapping[str, str]) -> tuple[str, dict[str, str]]:
-    """The id of the student's handout, and each question that was "added" or "changed" since."""
+    """The id of the student's handout, and what has happened since to each question."""
     stamp = handout_id(work.build)
     digests = {id: prompt_digest(prompt) for id, prompt in own.items()}
     if not key.handouts or not (stamp or own):
@@ -84,19 +87,19 @@ def _differences(key: Key, work: Work, own: Mapping[str, str]) -> tuple[str, dic
 
     handout = max(key.handouts, key=likeness)
     known = {q.id: "added" for q in key.questions if q.id not in handout.prompts}
-    known |= dict.fromkeys(handout.changed, "changed")
+    known |= handout.changes
     if any(each.id == stamp for each in key.handouts):
         return handout.id, known
 
     # `build` has no record of this handout, so any prompt that differs may have another answer.
     present = {*own, *(name for code in work.cells.values() for name in defines(code))}
-    found = dict(known)
-    for question in (q for q in key.questions if q.id not in known):
+    unknown = {}
+    for question in (q for q in key.questions if q.id in handout.prompts):
         if present.isdisjoint([question.id, *question.names]):
-            found[question.id] = "added"
+            unknown[question.id] = "added"
         elif digests.get(question.id) not in (None, handout.prompts[question.id]):
-            found[question.id] = "changed"
-    return handout.id if found == known else stamp or "unknown", found
+            unknown[question.id] = "changed"
+    return (stamp or "unknown" if unknown else handout.id), known | unknown
 
 
 def _with_their_letters(question: Question, options: dict[str, str]) -> Question | None:

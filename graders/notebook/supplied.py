@@ -49,7 +49,8 @@ def untouched(source: str, key: Key) -> str:
 
 def helpers(starter: str, answers: Collection[str]) -> list[ast.stmt]:
     """What starter code supplies: its other definitions, and all that comes before the task."""
-    found, begun = [], False
+    found: list[ast.stmt] = []
+    begun = False
     for statement in (parse(starter) or ast.Module([], [])).body:
         if isinstance(statement, DEFINITIONS) and getattr(statement, "name", "") not in answers:
             found.append(statement)

@@ -27,17 +27,18 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Handout:
-    """What one version of the student's notebook asked. Each dict has digests, by question."""
+    """What one version of the student's notebook asked, as digests by question."""
 
     id: str
     prompts: dict[str, str]
     contexts: dict[str, str]  # of what else the answer rests on, such as the data
-    options: dict[str, str]  # of a multiple choice, whatever the order of its options
     starters: dict[str, str]  # of the starter code
-    changed: tuple[str, ...] = ()  # the questions whose wording and answer have both changed since
+    # Since then, by question: "changed" if both what is asked and its answer differ, or
+    # "reordered" if the same option is right but its letter differs.
+    changes: dict[str, str] = field(default_factory=dict)
 
-    def asks(self, id: str) -> tuple[str, str | None]:
-        return self.prompts[id], self.contexts.get(id)
+    def asks(self, id: str) -> tuple[str | None, str | None]:
+        return self.prompts.get(id), self.contexts.get(id)
 
 
 def handout_id(build: str) -> str:
