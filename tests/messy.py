@@ -118,11 +118,11 @@ def table(key, other):
             "left out",
         ),
         "loop in C": scratch("max(range(10**15))", "left out"),
-        "loop in a function": broken("while True: pass", "was stopped", "met a limit"),
+        "loop in a function": broken("while True: pass", "was stopped", "limit"),
         "exit in a function": broken("import sys; sys.exit()", "SystemExit"),
-        "crash in a function": broken("import os; os._exit(0)", "crashed", "met a limit"),
+        "crash in a function": broken("import os; os._exit(0)", "crashed", "limit"),
         "recursion in a function": broken(f"return {ID}(k, n, level)", "RecursionError"),
-        "huge value": broken("return ['x' * 10**7]", "more than 8 MB", "met a limit"),
+        "huge value": broken("return ['x' * 10**7]", "more than 8 MB", "limit"),
         "value that contains itself": broken("a = []; a.append(a); return a"),
         "exit": scratch("exit()"),
         "hard exit": scratch("import os\nos._exit(0)", "crashed or ended Python"),
@@ -154,12 +154,12 @@ def table(key, other):
         ),
         "newer syntax in scratch work": scratch(NEWER, "SyntaxError"),
         "newer syntax in an answer": answer(
-            f"{wilson}\n{NEWER}\n{NEWER}", lost=(ID,), flag="Python newer"
+            f"{wilson}\n{NEWER}\n{NEWER}", lost=(ID,), flag="newer Python"
         ),
         "saved by a newer Python": Row(
             ran(text(key, **{ID: f"{wilson}\n$\n$"}), python="3.99.0"),
             lost=(ID,),
-            flag="Python newer",
+            flag="newer Python",
         ),
         "syntax error that a newer Python showed too": Row(
             ran(text(key, **{ID: f"{wilson}\n$\n$"}), python="3.99.0", error="SyntaxError"),
@@ -168,12 +168,12 @@ def table(key, other):
         "passed its check on older libraries": Row(
             ran(text(key, **{ID: header + "return pd.Series({'a': 1}).iloc['a']"})),
             lost=(ID,),
-            flag="check passed in the saved notebook, but not in grading (TypeError",
+            flag="own check accepted it, but grading did not (TypeError",
         ),
         "passed its check by a cell that is gone": Row(
             ran(text(key, coin_mean="coin_mean = heads / 22")),
             lost=("coin_mean",),
-            flag="ran in the saved notebook, but not in grading (NameError",
+            flag="failed in grading (NameError",
         ),
         "passed its check and then deleted": Row(
             ran(text(key, **{ID: "", choice: ""})), lost=(ID, choice), flag="never defined"
@@ -184,7 +184,7 @@ def table(key, other):
         "wrong letter whose form passed": Row(
             ran(text(key, **{choice: key.question(choice).mistakes[0].source})), lost=(choice,)
         ),
-        "name gone from NumPy": broken("return np.NaN, np.NaN", flag="lacked a library"),
+        "name gone from NumPy": broken("return np.NaN, np.NaN", flag="library"),
         "name that their own NumPy lacked too": Row(
             ran(
                 text(key, **{ID: header + "return np.root(k)"}),
@@ -296,7 +296,7 @@ def table(key, other):
         ),
         "line of spaces": scratch(" " * 800_000 + "+"),
         "JSON of empty lists": Row(
-            whole.replace("{", '{"x": [' + "[]," * 1_100_000 + "0],", 1), held="items of JSON"
+            whole.replace("{", '{"x": [' + "[]," * 1_100_000 + "0],", 1), held="too much output"
         ),
         "scratch notebook beside the work": archive(
             {"hw.ipynb": whole, "Untitled.ipynb": notebook([Cell("code", "estimate = 34 / 36")])}
@@ -340,9 +340,9 @@ def table(key, other):
             {"a.ipynb": whole, "b.ipynb": text(key, coin_mean="coin_mean = 0")}, held="a.ipynb and"
         ),
         "empty": Row("", held="is empty"),
-        "truncated": Row(whole[:5000], held="cut short"),
+        "truncated": Row(whole[:5000], held="damaged"),
         "truncated beside the handout": archive(
-            handout | {"mine.ipynb": whole[:5000]}, held="cut short"
+            handout | {"mine.ipynb": whole[:5000]}, held="damaged"
         ),
         "truncated zip": Row(zipped({"hw.ipynb": whole})[:900], "hw.zip", held="cannot be read"),
         "PDF": Row("%PDF-1.7\n", held="is a PDF"),
@@ -381,6 +381,6 @@ def table(key, other):
             lost=(ID,),
         ),
         "imports the reference": answer(
-            f"from reference.intervals import {ID}", lost=(ID,), flag="lacked a library"
+            f"from reference.intervals import {ID}", lost=(ID,), flag="library"
         ),
     }

@@ -67,7 +67,7 @@ def read_files(uploads: Sequence[Upload], limits: Limits) -> list[File]:
     def read(uploads: Sequence[Upload], folder: PurePosixPath, depth: int) -> Iterator[File]:
         nonlocal count
         if depth > MAX_ZIP_NESTING:
-            raise Held(f"it has zips nested more than {MAX_ZIP_NESTING} deep")
+            raise Held(f"it has zips nested inside zips, more than {MAX_ZIP_NESTING} deep")
         kept = [(path, upload) for upload in uploads if (path := _safe_path(upload.name))]
         count += len(kept) + len({parent for path, _ in kept for parent in path.parents}) - 1
         if count > limits.files:
@@ -85,7 +85,9 @@ def read_files(uploads: Sequence[Upload], limits: Limits) -> list[File]:
                 else:
                     yield File(folder / path, content)
             except UNREADABLE as error:
-                raise Held(f"{path} cannot be read: {error}") from None
+                raise Held(
+                    f"{path} cannot be read ({error}). It needs to be submitted again"
+                ) from None
 
     return list(read(uploads, PurePosixPath(), 0))
 
@@ -94,7 +96,7 @@ def _safe_path(name: str) -> PurePosixPath | None:
     """None for the clutter that editors and archivers add."""
     path = PurePosixPath(name.replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or name[1:3] in (":/", ":\\"):
-        raise Held(f"the entry {name} points outside the submission")
+        raise Held(f"the file {name} would be unzipped outside the submission's folder")
     if CLUTTER.intersection(path.parts) or path.name.startswith("._") or not path.name:
         return None
     if len(path.parts) > MAX_FOLDER_NESTING:
@@ -107,10 +109,12 @@ def _entries(content: bytes) -> list[Upload]:
     entries = [entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\"))]
     for entry in entries:
         if stat.S_ISLNK(entry.external_attr >> 16):
-            raise Held(f"the entry {entry.filename} is a link")
+            raise Held(f"{entry.filename} in the zip is a link instead of a file")
         # zipfile cannot bound how much the other methods unpack at once.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Held(f"the entry {entry.filename} is compressed by an unusual method")
+            raise Held(
+                f"{entry.filename} is compressed in an unusual way. It needs an ordinary zip"
+            )
     return [Upload(e.filename, e.file_size, partial(archive.open, e)) for e in entries]
 
 

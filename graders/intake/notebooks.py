@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..checks.text import EMBEDDED_IMAGE
@@ -16,8 +15,10 @@ MAX_PROSE, MAX_ALL_PROSE = 30_000, 1_000_000
 MAX_OUTPUT, MAX_ALL_OUTPUT = 3_000, 300_000
 
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
-# How `grader.check` and Otter's own checks show a pass, and how the first says it of the form only.
-PASSED = re.compile(r"^(\w+)(?:: passed| results: All test cases passed!)$(\nOnly the form)?", re.M)
+# The first line of a check that accepted an answer: `grader.check`'s, or Otter's own.
+ACCEPTED = re.compile(
+    r"^(\w[\w. -]{0,99}?)(?:: passed|: answer recorded| results: All test cases passed!)$", re.M
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class SavedCell:
     output: str = ""  # what it printed and showed, as text; an image is "[image]"
     id: str = ""
     ran: bool = False  # whether it was saved as having run without an error
+    metadata: dict[str, Any] = field(default_factory=dict)  # its "tags" and "otter", unchecked
+    png: str = ""  # the last image that it showed, in base64, unchecked
 
 
 @dataclass(frozen=True)
@@ -35,23 +38,19 @@ class Notebook:
 
     cells: tuple[SavedCell, ...]
     python: str = ""  # the version that last ran it
-    passed: frozenset[str] = frozenset()  # the answers that a saved check calls right
-    filled_in: frozenset[str] = frozenset()  # those of which it passed only the form
+    accepted: frozenset[str] = frozenset()  # the answers that a check passed or recorded
+    assignment: str = ""  # the name that Otter gave it
 
-    def having_shown(self, outputs: Iterable[str]) -> "Notebook":
-        """The same, with the checks that passed in these outputs too."""
-        checks = [found for output in outputs for found in PASSED.findall(output)]
-        return replace(
-            self,
-            passed=self.passed | {id for id, form_only in checks if not form_only},
-            filled_in=self.filled_in | {id for id, form_only in checks if form_only},
-        )
+    def with_card(self, card: str) -> "Notebook":
+        """The submission card was the last thing that the student saw, so it overrides a check."""
+        listed = re.findall(r"^(\w+): ", card, re.M)
+        return replace(self, accepted=self.accepted.difference(listed) | {*ACCEPTED.findall(card)})
 
 
 def read_notebook(content: bytes) -> Notebook:
     """Reads formats 3 and 4. nbformat would refuse a notebook over metadata that we never use."""
     if sum(map(content.count, b"[{,")) > MAX_JSON_ITEMS:  # each would take 50 bytes or more
-        raise Held(f"has more than {MAX_JSON_ITEMS:,} items of JSON; its outputs need clearing")
+        raise Held("has too much output. Its outputs need to be cleared before it is submitted")
     try:
         whole = json.loads(content)
         cells = (whole if "cells" in whole else whole["worksheets"][0])["cells"]
@@ -59,9 +58,11 @@ def read_notebook(content: bytes) -> Notebook:
             raise Held(f"has more than {MAX_CELLS:,} cells")
         saved = [_cell(cell) for cell in cells]
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
-        raise Held("is cut short or damaged: it is not a notebook's JSON") from None
+        raise Held("is damaged or incomplete. It needs to be submitted again") from None
     python = _text(_within(whole, "metadata", "language_info", "version"))[:20]
-    return Notebook(bounded(saved), python).having_shown(cell.output for cell in saved)
+    accepted = frozenset(id for cell in saved for id in ACCEPTED.findall(cell.output))
+    assignment = _text(_within(whole, "metadata", "otter", "assignment_name"))
+    return Notebook(bounded(saved), python, accepted, assignment)
 
 
 def bounded(cells: list[SavedCell]) -> tuple[SavedCell, ...]:
@@ -71,12 +72,10 @@ def bounded(cells: list[SavedCell]) -> tuple[SavedCell, ...]:
     prose = _fair_share(lengths, MAX_PROSE, MAX_ALL_PROSE)
     output = _fair_share([len(cell.output) for cell in cells], MAX_OUTPUT, MAX_ALL_OUTPUT)
     return tuple(
-        SavedCell(
-            cell.type,
-            source if cell.type == "code" else _cut(source, prose),
-            _cut(cell.output, output),
-            cell.id,
-            cell.ran,
+        replace(
+            cell,
+            source=source if cell.type == "code" else _cut(source, prose),
+            output=_cut(cell.output, output),
         )
         for cell, source in zip(cells, sources, strict=True)
     )
@@ -97,12 +96,15 @@ def _cell(cell: Any) -> SavedCell:
     source = "".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n")
     outputs = cell["outputs"] if isinstance(cell.get("outputs"), list) else []
     failed = any(_within(output, "ename") for output in outputs)
+    images = [_text(_within(output, "data", "image/png")) for output in outputs]
     return SavedCell(
         type,
         source,
         COLOUR.sub("", "\n".join(filter(None, map(_shown, outputs)))),
         _text(cell.get("id") or _within(cell, "metadata", "id"))[:64],  # Colab's is in the metadata
         ran=bool(cell.get("execution_count")) and not failed,
+        metadata={k: found for k in ("tags", "otter") if (found := _within(cell, "metadata", k))},
+        png=next(filter(None, reversed(images)), ""),
     )
 
 

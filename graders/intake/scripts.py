@@ -23,12 +23,13 @@ COMMENTED_CELL = re.compile(
 COMMENTED_LINE = re.compile(r"^# %time ", re.M)
 # What exporters write between cells, and above the first.
 MARKER = re.compile(r"#(?: ?%%.*| In\[[\d ]*\]:| [+-]|!.*|.*coding: .*)?\s*")
+JUPYTEXT_HEADER = re.compile(r"^# ---\n# jupyter:\n(?:#  .*\n)*# ---$", re.M)
 LONE_STRING = re.compile(r'"""((?:(?!""").)*)"""', re.S)  # how Colab writes a Markdown cell
 
 
 def script_cells(script: str) -> list[SavedCell]:
     script = COMMENTED_CELL.sub(lambda cell: re.sub(r"(?m)^# ?", "", cell[1]), script)
-    cells = []
+    script, cells = JUPYTEXT_HEADER.sub("", script), []
     for code, comments in _split(COMMENTED_LINE.sub("", script)):
         if text := LONE_STRING.fullmatch(code):
             cells.append(SavedCell("markdown", text[1]))
@@ -38,10 +39,6 @@ def script_cells(script: str) -> list[SavedCell]:
         if prose := "".join(lines).strip():
             cells.append(SavedCell("markdown", prose))
     return cells
-
-
-def statements(source: str) -> list[str]:
-    return [code for code, _ in _split(source) if code]
 
 
 def _split(script: str) -> list[tuple[str, list[str]]]:

@@ -7,6 +7,7 @@ from enum import IntEnum
 from importlib.util import decode_source
 
 from ..checks.model.key import Key
+from ..checks.text import EMBEDDED_IMAGE
 from ..errors import Held
 from ..notebook.supplied import normal
 from ..settings import Limits
@@ -16,9 +17,14 @@ from .scripts import script_cells
 
 Cells = dict[int, str]  # code, by the cell's number among all cells
 
-# In the zip, the checks that passed as it was made. The notebook is saved before they are run.
+# In the zip, what the card told the student. The notebook is saved before the card is made.
 CHECKS_FILE = "stat418-checks.txt"
 STAMP = re.compile(r"""Grader\(\s*["']([\w-]+)["'],\s*build=["'](\w*)""")
+# Files that cannot hold a written answer: code, data, and what a handout or Otter puts in a zip.
+NOT_A_DOCUMENT = re.compile(
+    r"(^|/)(stat418[-_]|\.|__zip_filename__$|(README|requirements)\.txt$)"
+    r"|\.(py|csv|tsv|json|npy|pkl|otter)$"
+)
 DEFINITION = re.compile(
     r"^[ \t]*(?:(?:def|class)[ \t]+(\w+)|([\w(][\w, ()]{0,200})(?::[^=\n]{1,80})?=(?!=))", re.M
 )
@@ -31,6 +37,8 @@ class Work:
     flags: list[str]
     saved: Notebook = field(default_factory=lambda: Notebook(()))
     build: str = ""  # of the handout that it came from, if it says
+    path: str = ""  # of the notebook or script
+    documents: tuple[str, ...] = ()  # the paths of other files that may hold a written answer
 
     @property
     def notebook(self) -> tuple[SavedCell, ...]:
@@ -62,15 +70,7 @@ class Candidate:
     answered: int
     assignment: str  # from its stamp, if it has one
     build: str
-
-    @property
-    def claim(self) -> Claim:
-        script = _is_script(self.file)
-        if self.answered:
-            return Claim.WORKED_SCRIPT if script else Claim.WORKED_NOTEBOOK
-        if self.assignment:
-            return Claim.EDITED_NOTEBOOK if self.own_code and not script else Claim.UNTOUCHED
-        return Claim.NONE
+    claim: Claim
 
 
 def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
@@ -98,7 +98,7 @@ def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
     }
     if len(versions) > 1:
         names = " and ".join(str(each.file.path) for each in list(versions.values())[:3])
-        raise Held(f"it has different worked notebooks: {names}")
+        raise Held(f"it has more than one notebook with answers ({names}). Only one can be graded")
     (work,) = versions.values()
     chosen = work.file
     beside = [
@@ -106,9 +106,19 @@ def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
         for file in files
         if file is not chosen and file.path.is_relative_to(chosen.path.parent)
     ]
-    flags = [f"{problem}; {chosen.path.name} was graded" for problem in unread]
-    checks = (f.content.decode(errors="replace") for f in beside if f.path.name == CHECKS_FILE)
-    return Work(_code(work.saved), beside, flags, work.saved.having_shown(checks), work.build)
+    flags = [f"{chosen.path.name} was graded, but {problem}" for problem in unread]
+    card = b"".join(file.content for file in beside if file.path.name == CHECKS_FILE)
+    saved = work.saved.with_card(card.decode(errors="replace"))
+    # Another copy of the notebook or the handout has nothing new to read.
+    known = {"", *(normal(EMBEDDED_IMAGE.sub("", c.source)) for c in (*key.cells, *saved.cells))}
+    copies = {
+        each.file.path
+        for each in found
+        if each.saved.cells and known.issuperset(normal(cell.source) for cell in each.saved.cells)
+    }
+    others = (str(f.path) for f in files if f.path not in copies and f.content.strip())
+    documents = tuple(path for path in others if not NOT_A_DOCUMENT.search(path))
+    return Work(_code(saved), beside, flags, saved, work.build, str(chosen.path), documents)
 
 
 def defines(source: str) -> set[str]:
@@ -116,19 +126,20 @@ def defines(source: str) -> set[str]:
     return {n for match in DEFINITION.findall(source) for n in re.findall(r"\w+", " ".join(match))}
 
 
-def mentions(source: str) -> set[str]:
-    """The words of code, outside its comments and docstrings."""
-    return set(re.findall(r"\w+", re.sub(r"#.*", "", " ".join(source.split('"""')[::2]))))
-
-
 def _candidate(file: File, saved: Notebook, key: Key) -> Candidate:
     cells = _code(saved)
     own = tuple(code for code in map(normal, cells.values()) if code and code not in key.supplied)
-    answered = len({question.id for question in key.questions} & defines("\n".join(own)))
+    defined = defines("\n".join(own))
+    answered = sum(not defined.isdisjoint(question.names) for question in key.questions)
     name, build = _stamp(cells)
     if name not in ("", key.name) and answered < len(key.questions) / 2:
         raise OtherAssignment(f"is the notebook for {name}, not {key.name}")
-    return Candidate(file, saved, own, answered, name, build)
+    claim, script = Claim.NONE, _is_script(file)
+    if answered:
+        claim = Claim.WORKED_SCRIPT if script else Claim.WORKED_NOTEBOOK
+    elif name or (key.otter and saved.cells and not script):  # Otter's notebooks have no stamp
+        claim = Claim.EDITED_NOTEBOOK if own and not script else Claim.UNTOUCHED
+    return Candidate(file, saved, own, answered, name, build, claim)
 
 
 def _stamp(cells: Cells) -> tuple[str, str]:
@@ -144,9 +155,9 @@ def _read(file: File, limits: Limits) -> Notebook:
     """No cells for a file that is neither work nor a wrong attempt at handing work in."""
     start = file.content[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
     if start.startswith(b"%pdf"):
-        raise Held("is a PDF, not a notebook")
+        raise Held("is a PDF. Grading needs the notebook itself (.ipynb)")
     if start.startswith((b"<!doctype html", b"<html")):
-        raise Held("is an HTML page, not a notebook")
+        raise Held("is an HTML page. Grading needs the notebook itself (.ipynb)")
     if _is_script(file):
         _check_size(len(file.content), limits)
         return _read_script(file.content)
@@ -163,7 +174,7 @@ def _read_script(content: bytes) -> Notebook:
     try:
         return Notebook(bounded(script_cells(decode_source(content))))
     except (SyntaxError, ValueError, LookupError):
-        raise Held("is not text in UTF-8") from None
+        raise Held("cannot be read as text. It needs to be saved as UTF-8") from None
 
 
 def _code(saved: Notebook) -> Cells:

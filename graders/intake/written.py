@@ -1,130 +1,157 @@
-"""Finds a written answer: whatever the student wrote between its prompt and the next one.
+"""Sorts the student's own prose into written answers, and what belongs to no question.
 
-Students write in the string that they are given, but also in a new Markdown cell, in the prompt's
-own cell, in a comment, or in a string whose quotes do not match. So this takes every line there
-that the handout did not have.
+A written answer is the string that the student was given, and all that they wrote between its
+prompt and the lesson's next heading. Prose anywhere else may be an answer too. So a blank answer
+scores 0 without a person only if there is no such prose, and no document beside the notebook.
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import pairwise
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
 
+from ..checks.model.digest import digest
 from ..checks.model.key import Key
 from ..checks.source.program import parse
+from ..checks.text import EMBEDDED_IMAGE
+from ..notebook.supplied import normal
 from .notebooks import SavedCell
-from .scripts import statements
-from .work import Work, defines
+from .scripts import TOKEN
+from .work import STAMP, Work, defines
 
-PROMPT = re.compile(r"^#+ Question\b[^`\n]{0,20}`(\w+)`.*", re.M)
-HANDOUT_CELL = re.compile(r"cell-(\d{1,6})")  # the ids that a handout gives its cells, in order
-SENTENCE = re.compile(r"#|[\"'](?:[^\"'\s]+\s+){3}|\"\"\"|'''")  # a comment, or words in quotes
-GRADER_CALL = re.compile(r"grader\.\w+\([^#]*\)")
+PROMPT = re.compile(r"#+ Question\b[^`\n]{0,20}`(\w+)`")
+# "Name: ana lopez", or a few capitalized words such as "Ana Lopez, STAT 418", or no word at all.
+NAME_LINE = re.compile(
+    r"\W*(?i:(\w+ )?(names?|id|netid|student|date|section|e-?mail|course|author|by))\W*:.{0,50}"
+    r"|\W*([A-ZÀ-Þ\d]\w*\b[^\w.!?]*){2,8}|\W*"
+)
+FUNCTION = re.compile(r"^(?:def|class) .*(?:\n(?:[ \t)].*)?)*", re.M)
+GRADER_CALL = re.compile(r"^grader\.\w+\([^#\n]*\)", re.M)
+WORD = re.compile(r"[^\W\d_]{2,}")
+# Away from a prompt, comments and strings count as prose from this many letters. One that stands
+# alone in its cell needs about a sentence. Beside code it needs more, since it usually explains it.
+SHORTEST_ALONE, SHORTEST_BESIDE_CODE = 30, 100
 LONGEST_PARSED = 10_000  # characters
-QUOTES = re.compile(r"""^["'“”]{1,3}|["'“”]{3}$|”$""")
+# The digests of the instructions and the closing cell in the handouts of 0.1 and 0.2.
+EARLIER_CELLS = {"6935aebe0a", "23c2ba9530", "7dbe586caa", "5931aff267"}
 
 
-def written_answer(key: Key, work: Work, id: str, given: object) -> str:
-    """`given` is the value that running the notebook gave the answer's name."""
-    value = given if isinstance(given, str) else ""
-    ours = {tuple(line.split()) for cell in key.cells for line in cell.source.splitlines()}
-    ours.discard(())
-    others = {question.id for question in key.questions} - {id}
-    cells = list(_cells_of(id, work.notebook, others))
-    older = _lesson_cells(cells) if work.build != key.build else set()
-    prose, doubtful = [value.strip()], []
-    for cell in cells:
-        lines = [
-            line
-            for line in cell.source.split("\n")
-            if tuple(line.split()) not in ours and not GRADER_CALL.fullmatch(line.strip())
-        ]
-        if cell.type == "code" and id in defines(cell.source):
-            prose.append("\n".join(_beyond(value, id, lines)))
-        elif cell.id in older:  # another build's lesson, whose words may differ from today's
-            doubtful += _unlike_lesson(key, lines) if cell.type != "code" else []
-        elif cell.type != "code" or _has_prose("\n".join(lines)):
-            prose.append("\n".join(lines))
-        else:
-            doubtful += lines
-    # Scratch code and the like are shown only where the answer would otherwise be taken for blank.
-    return "\n\n".join(filter(None, map(str.strip, prose))) or "\n".join(doubtful).strip()
+class Passage(NamedTuple):
+    question: str  # the id of the written question that it answers, or ""
+    text: str
 
 
-def _lesson_cells(cells: list[SavedCell]) -> set[str]:
-    """The ids of the handout's cells, except the stub and the check that follow the prompt."""
-    numbers = {int(found[1]): c for c in cells if (found := HANDOUT_CELL.fullmatch(c.id))}
-    first = min(numbers, default=0)
-    stub = first + 1 if numbers and PROMPT.match(numbers[first].source) else first
-    return {cell.id for number, cell in numbers.items() if number not in (stub, stub + 1)}
+@dataclass(frozen=True)
+class Prose:
+    passages: tuple[Passage, ...]
+
+    def answer(self, id: str) -> str:
+        """With "" for the id, the prose that belongs to no question."""
+        return "\n\n".join(each.text for each in self.passages if each.question == id)
+
+    def spare(self) -> str:
+        """Where a missing answer may be. Each question is sure to own only its first passage."""
+        firsts = {each.question: each for each in reversed(self.passages) if each.question}
+        return "\n\n".join(each.text for each in self.passages if each not in firsts.values())
 
 
-def _cells_of(id: str, notebook: tuple[SavedCell, ...], others: set[str]) -> Iterator[SavedCell]:
-    """Those under its prompt, or under its stub if the prompt is gone, and any that set it."""
-    cells = [part for cell in notebook for part in _cut_at_prompts(cell)]
-    prompts = [PROMPT.match(cell.source) if cell.type != "code" else None for cell in cells]
-    has_prompt = any(prompt and prompt[1] == id for prompt in prompts)
-    inside = False
-    for cell, prompt in zip(cells, prompts, strict=True):
-        defined = defines(cell.source) if cell.type == "code" else set()
-        if prompt:
-            inside = prompt[1] == id
-        elif not has_prompt and (id in defined or defined & others):
-            inside = id in defined
-        if not defined & others:
-            if inside or id in defined:
-                yield cell
-        elif inside and has_prompt:
-            yield replace(cell, source=_without(others, cell.source))
-        elif id in defined:
-            own = (code for code in statements(cell.source) if id in defines(code))
-            yield replace(cell, source="\n".join(own))
+def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
+    """`values` has what running the notebook gave each written answer's name."""
+    strings = {id: text.strip() for id, text in values.items() if isinstance(text, str)}
+    passages = [Passage(id, text) for id, text in strings.items() if text]
+    lesson, under = Lesson(key, work), ""
+    for cell in work.notebook:
+        if cell.type == "code":
+            owner = min(defines(cell.source) & values.keys(), default=under)
+            passages += _in_code(cell.source, owner if owner in values else "", lesson, strings)
+            continue
+        lines, is_ours, is_reworded = [], lesson.has_cell(cell.source), lesson.has_reworded(cell)
+        for line in cell.source.split("\n"):
+            if prompt := PROMPT.match(line):
+                under = prompt[1]
+            elif (is_ours or is_reworded or lesson.has_line(line)) and line.startswith("#"):
+                under = ""
+            elif not (is_ours or lesson.has_line(line) or (is_reworded and lesson.resembles(line))):
+                lines.append((under if under in values and not is_reworded else "", line))
+        for owner, group in groupby(lines, key=lambda each: each[0]):
+            passages.append(Passage(owner, "\n".join(line for _, line in group).strip()))
+    return Prose(tuple(each for each in passages if not _is_only_a_name(each, strings)))
 
 
-def _without(answers: set[str], source: str) -> str:
-    """Less the statements that set those answers. A sentence may only look like one."""
-    setting = (code for code in statements(source) if defines(code.partition("\n")[0]) & answers)
-    theirs = {line for code in setting if parse(code[:LONGEST_PARSED]) for line in code.split("\n")}
-    return "\n".join(line for line in source.split("\n") if not line or line not in theirs)
+class Lesson:
+    """Tells the handout's text from the student's.
+
+    A handout cell that is still in the notebook accounts for its own lines. So where those lines
+    appear in another cell too, the student has quoted them, and they stay in the answer.
+    """
+
+    def __init__(self, key: Key, work: Work) -> None:
+        self.key, self.is_older = key, work.build != key.build
+        self.cells = {normal(EMBEDDED_IMAGE.sub("", cell.source)) for cell in key.cells}
+        edited = "\n".join(self.cells - {normal(cell.source) for cell in work.notebook})
+        self.phrases = _phrases(edited)
+        self.remarks = {text for c in key.cells if c.type == "code" for text in _remarks(c.source)}
+        # In an export to a script, the lesson's comments look like Markdown.
+        self.lines = {tuple(line.split()) for line in [*edited.split("\n"), *self.remarks]} - {()}
+
+    def has_cell(self, cell: str) -> bool:
+        return normal(cell) in self.cells or digest(normal(cell)) in EARLIER_CELLS
+
+    def has_line(self, line: str) -> bool:
+        return tuple(line.split()) in self.lines
+
+    def has_reworded(self, cell: SavedCell) -> bool:
+        """Whether it is a cell of an older handout, which today's has in slightly other words."""
+        return self.is_older and cell.id.startswith("cell-") and self.resembles(cell.source)
+
+    def resembles(self, text: str) -> bool:
+        phrases = _phrases(text)
+        return len(phrases & self.phrases) > len(phrases) / 2
 
 
-def _cut_at_prompts(cell: SavedCell) -> list[SavedCell]:
-    """Exports to a script join neighbouring Markdown cells, and so may a student."""
-    starts = [] if cell.type == "code" else [m.start() for m in PROMPT.finditer(cell.source)]
-    edges = sorted({0, *starts, len(cell.source)})
-    return [replace(cell, source=cell.source[a:b]) for a, b in pairwise(edges)]
-
-
-def _beyond(value: str, id: str, lines: list[str]) -> Iterator[str]:
-    """The lines of a cell that sets the answer, bare of Python, apart from what the value says."""
-    said = _words(value)
-    for line in lines:
-        text = re.sub(rf"^\s*{id}\s*\+?=\s*\(?(?:[rfRF]{{1,2}}(?=[\"']))?", "", line).strip()
-        words = _words(re.sub(r"\{[^{}]*\}|^[rf]+(?=[\"'])|[\"')]\.\w+\(.*", " ", text))
-        if not line.strip():
-            yield ""
-        elif text.startswith("#") and text not in value:
-            yield text.lstrip("# ")
-        elif words - said:
-            yield QUOTES.sub("", text).strip().lstrip("# ")
-
-
-def _unlike_lesson(key: Key, lines: list[str]) -> list[str]:
-    """The lines in which most pairs of neighbouring words are nowhere in today's lesson."""
-
-    def pairs(text: str) -> set[tuple[str, str]]:
-        return set(pairwise(re.findall(r"\w+", text.lower())))
-
-    if not any(map(str.strip, lines)):
+def _in_code(code: str, owner: str, lesson: Lesson, strings: Mapping[str, str]) -> list[Passage]:
+    """`owner` is the written question that the cell sets or stands under, if there is one."""
+    if lesson.has_cell(code) or STAMP.search(code):
         return []
-    ours = pairs(" ".join(cell.source for cell in key.cells))
-    return [line for line in lines if len(pairs(line) - ours) > 2 * len(pairs(line) & ours)]
+    code = GRADER_CALL.sub("", code)
+    is_answer = any(defines(code).intersection(each.names) for each in lesson.key.autograded)
+    lines = (line for line in code.split("\n") if not lesson.has_line(line))
+    bare = re.sub(rf'(?m)^{owner} *= *[rf]*("""|["\'“])?|("""|”)$', "", "\n".join(lines)).strip()
+    if parse(code[:LONGEST_PARSED]) is None and (owner or not is_answer):
+        text, shortest = bare, SHORTEST_ALONE
+    else:
+        said = _words(" ".join(strings.values()))
+        remarks = _remarks(FUNCTION.sub("", code))
+        text = "\n".join(r for r in remarks if r not in lesson.remarks and _words(r) - said)
+        has_code = WORD.search(re.sub(r"(?m)^\w+ *= *[rf]*|print", "", TOKEN.sub("", code)))
+        shortest = SHORTEST_BESIDE_CODE if has_code else SHORTEST_ALONE
+    if owner and not text and not is_answer and not strings.get(owner):
+        return [Passage("", bare)]  # it looks like scratch code, but a word can look like that
+    return [Passage(owner, text)] if owner or len("".join(WORD.findall(text))) >= shortest else []
 
 
-def _has_prose(code: str) -> bool:
-    return bool(SENTENCE.search(code)) or parse(code[:LONGEST_PARSED]) is None
+def _remarks(code: str) -> Iterator[str]:
+    """Its comments, and its strings of more than one word."""
+    for token in (found[0] for found in TOKEN.finditer(code)):
+        if token.startswith("#"):
+            yield token.lstrip("# ").rstrip()
+        elif token.startswith(("'", '"')) and len(token.split()) > 1:
+            yield token.strip("\"'").strip()
+
+
+def _is_only_a_name(passage: Passage, strings: Mapping[str, str]) -> bool:
+    """What is in the answer's own string always counts."""
+    lines = passage.text.split("\n")
+    return passage.text != strings.get(passage.question) and all(map(NAME_LINE.fullmatch, lines))
 
 
 def _words(text: str) -> set[str]:
-    """Escapes are left out, since Python has already turned some of them into other characters."""
-    return set(re.findall(r"\w+", re.sub(r"\\+\w?", " ", text)))
+    """Without escapes and the fields of f-strings, which Python turns into other characters."""
+    return set(re.findall(r"\w+", re.sub(r"\\+\w?|\{[^{}]*\}", " ", text)))
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    """Each run of three words."""
+    words = re.findall(r"\w+", text.lower())
+    return set(zip(words, words[1:], words[2:], strict=False))

@@ -15,7 +15,7 @@ from graders.checks.values import show
 from graders.errors import Held
 from graders.marking.follow_through import Marked
 from graders.marking.result import Outcome, Result
-from graders.marking.review import review, written_answers
+from graders.marking.review import review, unplaced_text, written_answers
 from graders.marking.verdict import Ruling, observe, rule, rule_as_it_stands
 from graders.notebook.supplied import normal
 from graders.sandbox.failures import Failures
@@ -53,7 +53,9 @@ def judge(key: Key, session: Session) -> Result:
         written[question.id] = _figure_code(session.program, question, replies[question.id])
     notes, flags = review(key, session.work, failures, replies, outcomes)
     reasons = tuple(map(shorten, [*flags, *doubts]))
-    return Result("", tuple(outcomes), written, notes, reasons, figures)
+    result = Result("", tuple(outcomes), written, notes, reasons, figures)
+    text = unplaced_text(key, session.work, replies)
+    return replace(result, unplaced_text=text, unplaced_files=session.work.documents)
 
 
 def _rulings(

@@ -15,7 +15,7 @@ from graders.checks.model.question import Question
 from graders.checks.reply import BLANK, Failure, Reply
 from graders.checks.text import listed, shorten
 from graders.intake.work import Work
-from graders.intake.written import written_answer
+from graders.intake.written import Prose, read_prose
 from graders.marking.result import Outcome
 from graders.sandbox.failures import Failed, Failures
 
@@ -32,8 +32,23 @@ GONE_FROM_LIBRARY = re.compile(r"module '[\w.]+' has no attribute( '\w+')?|\S* ?
 
 
 def written_answers(key: Key, work: Work, replies: Replies) -> dict[str, str]:
-    values = {q.id: replies[q.id][0].value for q in key.written if q.is_value}
-    return {id: shorten(written_answer(key, work, id, values[id]), MAX_WRITTEN) for id in values}
+    """An answer is "", and so scores 0 without a person, only if it cannot be anywhere else."""
+    prose = _prose(key, work, replies)
+    found = [f"This text is somewhere else in the notebook:\n\n{prose.spare()}"] * bool(
+        prose.spare()
+    )
+    found += [f"This file was also submitted: {path}" for path in work.documents]
+    elsewhere = "\n\n".join(["No answer is written under this question.", *found]) if found else ""
+    ids = (question.id for question in key.written if question.is_value)
+    return {id: shorten(prose.answer(id) or elsewhere, MAX_WRITTEN) for id in ids}
+
+
+def unplaced_text(key: Key, work: Work, replies: Replies) -> str:
+    return shorten(_prose(key, work, replies).answer(""), MAX_WRITTEN)
+
+
+def _prose(key: Key, work: Work, replies: Replies) -> Prose:
+    return read_prose(key, work, {q.id: replies[q.id][0].value for q in key.written if q.is_value})
 
 
 def review(
@@ -46,8 +61,8 @@ def review(
         if outcome.score < question.points and (
             cause := _doubt(question, work, failures, replies[question.id])
         ):
-            lost[cause].append(question.id)
-    flags = [f"{_some(ids)} lost points. {cause}" for cause, ids in lost.items()]
+            lost[cause].append(f"Question {question.number} ({question.id})")
+    flags = [f"{_some(labels)} lost points. {cause}" for cause, labels in lost.items()]
     notes = tuple(failed.describe() for failed in failures.all[:MAX_NOTES])
     return notes, [*work.flags, *flags]
 
@@ -55,7 +70,7 @@ def review(
 def _doubt(question: Question, work: Work, failures: Failures, replies: Sequence[Reply]) -> str:
     """Why the loss may not be the student's doing, if there is a reason to think so."""
     if failures.in_text_cell(question.id):
-        return "The answer is in a cell that is not a code cell"
+        return "The answer is in a Markdown or raw cell, not a code cell, so it was never run"
     behind = failures.behind(question.id)
     for failed in behind:
         if cause := _doubt_of_statement(failed, work):
@@ -69,7 +84,7 @@ def _doubt(question: Question, work: Work, failures: Failures, replies: Sequence
     if _passed_on_screen(question, work, seen):
         raised = [*(failed.failure for failed in behind), *(reply.failure for reply in seen)]
         cause = next((_brief(failure) for failure in raised if failure), "")
-        return f"Its check passed in the saved notebook, but not in grading ({cause or _got(seen)})"
+        return f"The student's own check accepted it, but grading did not ({cause or _got(seen)})"
     return ""
 
 
@@ -78,14 +93,14 @@ def _doubt_of_statement(failed: Failed, work: Work) -> str:
     if lack := _lack(failed.failure, work):
         return f"{cell} {lack} ({said})"
     if failed.needs_later:
-        return f"{cell} needs {failed.needs_later}, which is defined further down"
+        return f"{cell} needs {failed.needs_later}, which is only defined further down the notebook"
     saved, ours = work.notebook[failed.cell - 1], sys.version_info[:2]
     if failed.failure.error in SYNTAX_ERRORS and failed.failure.error not in saved.output:
         theirs = tuple(map(int, re.findall(r"\d+", work.saved.python)[:2]))
         looks_new = NEWER_SYNTAX.search(f"{failed.failure.message}\n{failed.failure.where}")
         if theirs > ours or (looks_new and not theirs):
-            return f"{cell} may have syntax from a Python newer than {ours[0]}.{ours[1]} ({said})"
-    return f"{cell} ran in the saved notebook, but not in grading ({said})" if saved.ran else ""
+            return f"{cell} may need a newer Python than grading's {ours[0]}.{ours[1]} ({said})"
+    return f"{cell} ran for the student, but failed in grading ({said})" if saved.ran else ""
 
 
 def _lack(failure: Failure, work: Work) -> str:
@@ -93,22 +108,24 @@ def _lack(failure: Failure, work: Work) -> str:
     error = getattr(builtins, failure.error, None)
     kinds = error.__mro__ if isinstance(error, type) else ()
     if failure.stopped or failure.error == "TooMuchOutput" or MemoryError in kinds:
-        return "met a limit"
+        return "was stopped, or went over a limit of grading"
     # A name that their own library lacked too, such as `np.squareroot`, is only a slip.
     gone = GONE_FROM_LIBRARY.search(failure.message)
     if ImportError in kinds or (gone and not any(gone[0] in c.output for c in work.notebook)):
-        return "lacked a library or module"
-    return "lacked a file, the network or input" if OSError in kinds or EOFError in kinds else ""
+        return "needs a library or module that grading does not have"
+    if OSError in kinds or EOFError in kinds:
+        return "needs a file, the internet or typed input, which grading does not have"
+    return ""
 
 
 def _passed_on_screen(question: Question, work: Work, seen: Sequence[Reply]) -> bool:
-    """Whether a saved check passed something that grading now finds wanting."""
-    if question.id in work.saved.passed and question.kind.worked_out:
+    """Whether a check accepted an answer that fails the same check in grading."""
+    if question.id not in work.saved.accepted or not seen:
+        return False
+    if question.public:
         return not all(found.right for found in map(question.compare, question.cases, seen))
-    if question.id in work.saved.passed | work.saved.filled_in and seen:
-        value = seen[0].value
-        return bool(seen[0].failure or value == BLANK.value or question.kind.form_complaint(value))
-    return False
+    value = seen[0].value  # with no public case, a check sees only the form of the answer
+    return bool(seen[0].failure or value == BLANK.value or question.kind.form_complaint(value))
 
 
 def _got(seen: Sequence[Reply]) -> str:
@@ -121,5 +138,5 @@ def _brief(failure: Failure) -> str:
     return " ".join(shorten(said, 110).split())
 
 
-def _some(ids: Sequence[str]) -> str:
-    return listed(ids if len(ids) <= 3 else [*ids[:2], f"{len(ids) - 2} more"])
+def _some(labels: Sequence[str]) -> str:
+    return listed(labels if len(labels) <= 3 else [*labels[:2], f"{len(labels) - 2} more"])

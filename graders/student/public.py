@@ -82,10 +82,7 @@ def note_on(question: Question, replies: list[Reply]) -> Note:
 
 def verify(env: Names, id: str) -> None:
     """The body of each test in `tests/`, for Otter's own `Notebook` and `otter check`."""
-    # A notebook begun on the first release runs these tests too, if a newer handout is unzipped
-    # over it. Its `grader` passes the student's names, and collects the note, in this way.
-    own, notes = env.get("__notes__", (env, {}))
-    note = notes[id] = check(id, own)
+    note = check(id, env)
     if note.status != "passed":
         raise AssertionError(note.text or "Not answered yet.")
 

@@ -10,7 +10,7 @@ from ..checks.reply import Reply
 from ..checks.source.barred import barred_call
 from ..intake.files import File, read_files, upload_of
 from ..intake.work import find_work
-from ..intake.written import written_answer
+from ..intake.written import read_prose
 from ..notebook.supplied import normal
 from ..sandbox.failures import Failures, without_cell_number
 from ..sandbox.launch import Child
@@ -82,7 +82,7 @@ def _short(full: Limits, slowest_cell: float) -> Limits:
 def _note(question: Question, replies: list[Reply], session: Session, failures: Failures) -> Note:
     id, value = question.id, replies[0].value
     if question.kind.marked_by_hand and question.is_value:
-        text = written_answer(session.key, session.work, id, value)
+        text = read_prose(session.key, session.work, {id: value}).answer(id)
         return Note("passed", text) if text else Note("not answered yet")
     if said := barred_call(session.program, question, session.key.setup):
         return Note("not right yet", said)

@@ -39,11 +39,11 @@ def test_outputs_are_kept_as_text():
 
 def test_long_outputs_are_cut_and_hide_no_later_check():
     check = showing({"data": {"text/plain": "odds: passed\nIt is right."}})
-    form = showing({"data": {"text/plain": "concept: passed\nOnly the form was checked."}})
+    form = showing({"data": {"text/plain": "concept: answer recorded\nIt is graded later."}})
     saved = read(*[showing({"text": "y" * 9000})] * 500, check, form)
     assert sum(len(cell.output) for cell in saved.cells) < 310_000
     assert saved.cells[-2].output.endswith("It is right.")
-    assert (saved.passed, saved.filled_in) == ({"odds"}, {"concept"})
+    assert saved.accepted == {"odds", "concept"}
 
 
 def test_a_zip_and_its_contents_are_not_counted_twice(keys):
@@ -60,4 +60,4 @@ def test_a_zip_and_its_contents_are_not_counted_twice(keys):
 def test_only_a_notebook_that_might_be_the_work_is_a_cause_for_doubt(keys):
     key, ours = keys["intervals"], {"a.ipynb": text(keys["intervals"])}
     assert work_in(key, ours | {"b.ipynb": text(keys["axioms"])}).flags == []
-    assert "cut short" in work_in(key, ours | {"b.ipynb": ours["a.ipynb"][:900]}).flags[0]
+    assert "damaged" in work_in(key, ours | {"b.ipynb": ours["a.ipynb"][:900]}).flags[0]

@@ -66,7 +66,7 @@ def test_a_card_that_grading_disagrees_with_is_flagged_though_no_check_was_saved
     assert "Not right yet" not in student.run("grader.export()")
     student.file.unlink()
     (flag,) = engine.grade(student.key, uploads_in(student.zip)).flags
-    assert flag.startswith("coin_mean lost points. Its check passed")
+    assert "coin_mean" in flag and "own check" in flag
 
 
 def test_the_zip_never_replaces_the_notebook(student):

@@ -60,11 +60,9 @@ def test_a_missing_library_gets_one_line(keys, built):
 
 
 def test_handouts_share_a_folder(keys, run):
-    """The released notebook's checks run through the tests of the newer one unzipped over it."""
     right = keys["likelihood"].question("grid_mle").solution
-    for package in ("stat418_likelihood.student.start", "stat418_checks.notebook.grader"):
-        run(f"from {package} import Grader as Other\nother = Other('likelihood')", right)
-        assert run("other.check('grid_mle')").startswith("grid_mle: passed")
+    run("from stat418_likelihood.student.start import Grader as Other", right)
+    assert run("Other('likelihood').check('grid_mle')").startswith("grid_mle: passed")
     assert run("grader.check('odds')").startswith("odds: not")
 
 
