@@ -2,8 +2,8 @@
 
 Cases and mistakes are short pieces of Python, written as strings so that the same text can be
 shown to a student, sent to their process and stored in the key. They may use whatever the lesson's
-set-up cell defines. Mistakes may also use any answer in the assignment, and `right`, which is the
-reference's own function, class or value for their question:
+set-up cell defines, and earlier answers. Mistakes may use any answer in the assignment, and
+`right`, which is the reference's own function, class or value for their question:
 
     Mistake("level ignored", "right(k, n)", "Where does `level` enter?", share=0.6)
 """
@@ -154,6 +154,7 @@ def value(
     solution: str,
     *,
     points: float,
+    names: Sequence[str] = (),
     kind: Kind = NUMBERS,
     public: bool = False,
     mistakes: Sequence[Mistake] = (),
@@ -161,14 +162,24 @@ def value(
     also: Sequence[str] = (),
     barred: Sequence[str] = (),
 ) -> Declaration:
-    """A named result. Its solution, mistakes and other conventions are expressions.
+    """A result that the student stores in a variable, which is `name` unless `names` lists others.
+
+    The solution, the mistakes and the other conventions are each an expression, or statements that
+    set the variables. A variable may be one that the set-up or an earlier answer has already set.
 
     A student's check tells only whether it has the right form, unless it is `public`. Then the
     check says whether it is right, and a student who looks can find it in the handout.
     """
-    _check(name, kind, also=also, barred=barred)
-    cases = (Case(name, public=public),)
-    question = Question(name, points, kind, cases, tuple(mistakes), solution, barred=tuple(barred))
+    _check(name, kind, names=names, also=also, barred=barred)
+    if not all(each.isidentifier() for each in (name, *names)):
+        raise ValueError(
+            f"`{name}` cannot be used as a name. To ask for several variables, list them: "
+            '`value("line", "np.polyfit(x, y, 1)", names=["slope", "intercept"], points=1)`.'
+        )
+    cases = tuple(Case(each, public=public) for each in names or [name])
+    question = Question(
+        name, points, kind, cases, (*mistakes,), solution, barred=(*barred,), names=(*names,)
+    )
     return Declaration(question, against=against, also=also)
 
 

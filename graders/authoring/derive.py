@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from graders.authoring import expected, mistakes, solutions, sources
@@ -24,11 +24,8 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, files: Mapping[str
     if is_random and "rng" not in sources.bound_names(lesson.setup):
         lesson = lesson.with_rng()
     own_kinds = _own_kinds(declared)
-    known = {*declared, *sources.bound_names(lesson.setup)}
-    questions = tuple(
-        _as_shipped(_with_solution(each, known, list(declared)), own_kinds)
-        for each in declared.values()
-    )
+    declared = _linked(declared, lesson.setup)
+    questions = tuple(_as_shipped(each.question, own_kinds) for each in declared.values())
     data = {file: base64.b64encode(content).decode() for file, content in files.items()}
     draft = Key(name, lesson.title, questions, lesson.setup, data, (), {}, "", own_kinds=own_kinds)
     solutions.given(draft)
@@ -72,7 +69,7 @@ def _public(key: Key) -> Key:
     questions = tuple(
         replace(
             question,
-            cases=question.public or (Case(question.id),),
+            cases=question.public or tuple(map(Case, question.names)),
             mistakes=shown(question, question.mistakes),
             derived=shown(question, question.derived),
             solution="",
@@ -100,11 +97,21 @@ def _in_lesson_order(assignment: Assignment, lesson: Lesson) -> dict[str, Declar
     return {id: declared[id] for id in asked}
 
 
-def _with_solution(declared: Declaration, known: Collection[str], order: list[str]) -> Question:
-    solution = sources.solution_cell(declared, known)
-    named, earlier = sources.names_in(solution), order[: order.index(declared.question.id)]
-    builds_on = tuple(id for id in earlier if id in named)
-    return replace(declared.question, solution=solution, builds_on=builds_on)
+def _linked(declared: Mapping[str, Declaration], setup: str) -> dict[str, Declaration]:
+    """Each question with its solution's code, what it builds on, and the names that it updates."""
+    existing = set(sources.bound_names(setup))
+    known = existing.union(*(each.question.names for each in declared.values()))
+    linked: dict[str, Declaration] = {}
+    for id, each in declared.items():
+        question, solution = each.question, sources.solution_cell(each, known)
+        used = sources.names_in("\n".join([solution, *(case.call for case in question.cases)]))
+        builds_on = (other for other in linked if used & {*linked[other].question.names})
+        changed = existing & sources.names_in(question.solution)
+        updates = tuple(name for name in question.names if name in changed)
+        question = replace(question, solution=solution, builds_on=(*builds_on,), updates=updates)
+        linked[id] = replace(each, question=question)
+        existing.update(question.names)
+    return linked
 
 
 def _own_kinds(declared: Mapping[str, Declaration]) -> dict[str, str]:
@@ -142,6 +149,8 @@ def _with_mistakes(
 ) -> Question:
     question = replace(question, mistakes=(*mistakes.declared_mistakes(key, question, declared),))
     derived = [*mistakes.paired_mistakes(key, question, declared)]
+    if question.updates:
+        derived += mistakes.update_mistakes(key, question)
     if question.is_value:
         built_on = [earlier[each.id] for each in key.foundations(set(question.builds_on))]
         derived += mistakes.inherited_mistakes(key, question, built_on)

@@ -13,80 +13,86 @@ from graders.checks.kinds.simulated import seeding
 from graders.checks.model.key import Key
 from graders.checks.model.question import Case, Question
 from graders.checks.values import Opaque, Plain, entries, show
+from graders.notebook.calls import Names
+
+Way = Mapping[str, str]  # a way to an answer: the code for each question that leads to it
 
 
 def try_reference(key: Key, question: Question, reference: object) -> Question:
     """With the values that the reference itself gives. Unlike its text, it checks its inputs."""
     if reference is None:
         return question
-    values = [_value(key, question, reference, case) for case in question.cases]
+    values = _values(key, question, solutions.define(key, question.id) | {question.id: reference})
     return _expecting(question, values) if question.kind.one_right_value else question
 
 
 def with_standards(key: Key, question: Question, declared: Mapping[str, Declaration]) -> Question:
-    """With all else that takes the solutions' text to work out."""
+    """With everything else that answers are judged against, which needs the solutions' text."""
     id, kind, own = question.id, question.kind, declared[question.id]
     if kind.marked_by_hand and not question.is_value:
         return question
     _check_not_random(key, question)
+
+    def values(way: Way) -> list[Plain]:
+        return _values(key, question, solutions.define(key, id, way))
+
     if own.against:
-        against = solutions.define(
-            key, id, sources.snippet_cell(own, own.against, question.solution)
-        )
-        cases = (replace(c, against=_value(key, question, against, c)) for c in question.cases)
-        return replace(question, cases=tuple(cases))
+        against = values({id: sources.snippet_cell(own, own.against, question.solution)})
+        return _judged_against(question, against)
 
     usual, *others = _conventions(key, question, declared)
-    standards = partial(_calibrations if kind.random else _values, key, question)
+    standards = partial(_calibrations, key, question) if kind.random else values
     if kind.random:
-        pairs = zip(question.cases, standards(usual), strict=True)
-        question = replace(question, cases=tuple(replace(c, against=x) for c, x in pairs))
+        question = _judged_against(question, standards(usual))
     elif question.is_value:
-        question = _expecting(question, standards([question.solution]))
-    for cells in others:
+        question = _expecting(question, standards(usual))
+    for way in others:
         cases = (
             case if x == question.standard(case) else replace(case, also=(*case.also, x))
-            for case, x in zip(question.cases, standards(cells), strict=True)
+            for case, x in zip(question.cases, standards(way), strict=True)
         )
         question = replace(question, cases=tuple(cases))
     if question.is_value and kind.worked_out and not question.public:
-        forms = {form_of(kind.read(_values(key, question, way)[0])) for way in (usual, *others)}
+        forms = {form_of(kind.read(x)) for way in (usual, *others) for x in values(way)}
         if len(forms) == 1:
             return replace(question, kind=replace(kind, form=forms.pop()))
     return question
 
 
-def _conventions(
-    key: Key, question: Question, declared: Mapping[str, Declaration]
-) -> list[tuple[str, ...]]:
-    """Each accepted way to the answer, as cells, the reference's first.
+def _conventions(key: Key, question: Question, declared: Mapping[str, Declaration]) -> list[Way]:
+    """Each accepted way to the answer, the reference's first.
 
     A second convention in an earlier answer is accepted in all that builds on that answer.
     """
 
-    def ways(step: Question) -> list[str]:
+    def ways(step: Question) -> list[tuple[str, str]]:
         own = declared[step.id]
-        return [step.solution, *(sources.snippet_cell(own, x, step.solution) for x in own.also)]
+        others = (sources.snippet_cell(own, x, step.solution) for x in own.also)
+        return [(step.id, cell) for cell in (step.solution, *others)]
 
-    return list(product(*map(ways, key.foundations({question.id}))))
-
-
-def _values(key: Key, question: Question, cells: Sequence[str]) -> list[Plain]:
-    answer = solutions.define(key, question.id, *cells)
-    return [_value(key, question, answer, case) for case in question.cases]
+    return list(map(dict, product(*map(ways, key.foundations({question.id})))))
 
 
-def _calibrations(key: Key, question: Question, cells: Sequence[str]) -> list[Plain]:
-    id, answer = question.id, solutions.define(key, question.id, *cells)
+def _values(key: Key, question: Question, names: Names) -> list[Plain]:
+    return [
+        None if case.refused else _plainly(key, names, case.calls[0], case.call)
+        for case in question.cases
+    ]
+
+
+def _calibrations(key: Key, question: Question, way: Way) -> list[Plain]:
+    id, names = question.id, solutions.define(key, question.id, way)
     seen: set[str] = set()  # the cases on which the reference has varied
     first: dict[str, Plain] = {}
 
     def run(case: Case, number: int) -> Plain:
         seed = seeding(case.call, number)
         if question.is_value:  # all that leads to it is drawn afresh
-            value = _plainly(key, id, solutions.define(key, id, seed, *cells), id, id)
+            start = next(iter(way))
+            afresh = solutions.define(key, id, {**way, start: f"{seed}\n{way[start]}"})
+            value = _plainly(key, afresh, case.call, case.call)
         else:
-            value = _plainly(key, id, answer, f"[{seed}, {case.call}][1]", case.call)
+            value = _plainly(key, names, f"[{seed}, {case.call}][1]", case.call)
         if first.setdefault(case.call, value) != value:
             seen.add(case.call)
         return value
@@ -109,15 +115,19 @@ def _calibration(question: Question, case: Case, run: Callable[[int], Plain]) ->
         raise ValueError(f"{case.call[:80]} cannot be graded: {error}") from None
 
 
-def _value(key: Key, question: Question, answer: object, case: Case) -> Plain:
-    return None if case.refused else _plainly(key, question.id, answer, case.calls[0], case.call)
-
-
-def _plainly(key: Key, id: str, answer: object, expression: str, call: str) -> Plain:
+def _plainly(key: Key, names: Names, expression: str, call: str) -> Plain:
     try:
-        return solutions.value(key, id, answer, expression)
+        return solutions.value(key, names, expression)
     except Exception as error:
-        raise ValueError(f"{call[:80]} raised {type(error).__name__}: {error}") from error
+        said = f"{call[:80]} raised {type(error).__name__}: {error}"
+        if isinstance(error, NameError):
+            said += ". A case can use the set-up cell and the answers to earlier questions."
+        raise ValueError(said) from error
+
+
+def _judged_against(question: Question, values: Sequence[Plain]) -> Question:
+    cases = (replace(c, against=value) for c, value in zip(question.cases, values, strict=True))
+    return replace(question, cases=tuple(cases))
 
 
 def _expecting(question: Question, values: Sequence[Plain]) -> Question:

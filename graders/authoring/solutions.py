@@ -1,14 +1,15 @@
 """Runs the key's own code, right or mistaken, to work out what it gives."""
 
 import atexit
+import copy
 import tempfile
 import traceback
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 
 from graders.checks.compare.plain import plain
 from graders.checks.model.key import Key
@@ -21,6 +22,7 @@ from graders.sandbox.folder import fill
 
 @cache
 def given(key: Key) -> Names:
+    """The names that the set-up cell defines."""
     try:
         return set_up(key.setup, Path(_folder(key).name, "data"))
     except Exception as error:
@@ -34,44 +36,59 @@ def given(key: Key) -> Names:
 @cache
 def solved(key: Key) -> Names:
     """The names that the solution notebook ends with."""
-    names = dict(given(key))
-    for question in key.questions:
+    return _run(key, given(key), {question.id: question.solution for question in key.questions})
+
+
+def define(key: Key, id: str, instead: Mapping[str, str] | None = None) -> Names:
+    """The names that a question's cases see: the set-up, earlier answers and the answer itself.
+
+    `instead` has code to run in place of some solutions, by question. It may use any answer.
+    """
+    earlier = key.questions[: [each.id for each in key.questions].index(id)]
+    steps = key.foundations({id, *(each.id for each in earlier if each.updates)})
+    cells = {step.id: (instead or {}).get(step.id, step.solution) for step in steps}
+    names = _run(key, solved(key) | given(key) if instead else given(key), cells)
+    seen = (step for step in steps if step.id in (id, *key.question(id).builds_on))
+    return given(key) | {name: names[name] for step in seen for name in step.names}
+
+
+def value(key: Key, names: Names, call: str) -> Plain:
+    with _as_in_the_handout(key):
+        return plain(evaluate(call, names, {}))
+
+
+def replies(key: Key, names: Names, calls: Sequence[str]) -> tuple[Reply, ...]:
+    with _as_in_the_handout(key):
+        return tuple(ask(call, names, {}, {}) for call in calls)
+
+
+def replies_of(key: Key, question: Question, source: str, at: str = "") -> tuple[Reply, ...]:
+    """The replies to a question's cases, when `source` is the answer to it or to question `at`."""
+    names, cases = define(key, question.id, {at or question.id: source}), question.cases
+    return tuple(by_case(cases, replies(key, names, calls_of(cases))))
+
+
+def _run(key: Key, start: Names, cells: Mapping[str, str]) -> Names:
+    """The names after those cells have run. Any set-up data that they use is copied first."""
+    names = dict(start)
+    for name in {name for source in cells.values() for name in _compiled(source).co_names}:
+        if name in given(key) and not isinstance(names[name], ModuleType):
+            names[name] = copy.deepcopy(names[name])
+    for id, source in cells.items():
         try:
             with _as_in_the_handout(key):
-                exec(_compiled(question.solution), names)
+                exec(_compiled(source), names)
         except Exception as error:
-            raise ValueError(f"the solution of {question.id} does not run: {error}") from None
+            said = f"{type(error).__name__}: {error}"
+            raise ValueError(f"{id}: its code raised {said}") from error
+        if missing := [name for name in key.question(id).names if name not in names]:
+            raise ValueError(f"{id}: its code does not set `{missing[0]}`.")
     return names
-
-
-def define(key: Key, id: str, *sources: str) -> object:
-    """The answer that the cells in `sources` leave, where the other answers are right."""
-    names = dict(solved(key))
-    with _as_in_the_handout(key):
-        for source in sources:
-            exec(_compiled(source), names)
-    return names[id]
-
-
-def value(key: Key, id: str, answer: object, call: str) -> Plain:
-    with _as_in_the_handout(key):
-        return plain(evaluate(call, given(key), {id: answer}))
-
-
-def replies(key: Key, id: str, answer: object, calls: Sequence[str]) -> tuple[Reply, ...]:
-    with _as_in_the_handout(key):
-        return tuple(ask(call, given(key), {id: answer}, {}) for call in calls)
-
-
-def replies_of(key: Key, question: Question, *sources: str) -> tuple[Reply, ...]:
-    """What the answer that those cells leave gives on each of the question's cases."""
-    answer, cases = define(key, question.id, *sources), question.cases
-    return tuple(by_case(cases, replies(key, question.id, answer, calls_of(cases))))
 
 
 @contextmanager
 def _as_in_the_handout(key: Key) -> Iterator[None]:
-    """Beside the data, and quietly: mistakes divide by zero on purpose."""
+    """Next to the data folder, and without warnings: some mistakes divide by zero on purpose."""
     with inside(Path(_folder(key).name)), warnings.catch_warnings(), silenced(float("inf")):
         warnings.simplefilter("ignore")
         yield

@@ -6,7 +6,7 @@ import inspect
 import re
 import symtable
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from importlib.util import resolve_name
 from textwrap import dedent
@@ -24,9 +24,15 @@ DRAWING = {"random", "rvs", "sample", "bootstrap", "permutation_test"}
 
 
 def stub(declared: Declaration) -> str:
-    id = declared.question.id
+    question, id = declared.question, declared.question.id
     if declared.reference is None:
-        return f"{id} = {declared.question.kind.stub}"
+        # Running `data = ...` would destroy the data that the student is asked to update.
+        return "\n".join(
+            f"# Update {name} here."
+            if name in question.updates
+            else f"{name} = {question.kind.stub}"
+            for name in question.names
+        )
     node = _definition(declared.reference)
     if isinstance(node, ast.FunctionDef):
         return f"{_header(node)}\n    return ..."
@@ -40,10 +46,9 @@ def stub(declared: Declaration) -> str:
 
 def solution_cell(declared: Declaration, known: Collection[str]) -> str:
     """The reference's answer as a cell that can stand alone, given the `known` names."""
-    id, reference = declared.question.id, declared.reference
-    if reference is None:
-        return f"{id} = {declared.question.solution}"
-    return standing_alone(reference, known)
+    if declared.reference is None:
+        return _setting(declared.question.names, declared.question.solution)
+    return standing_alone(declared.reference, known)
 
 
 def standing_alone(defined: Callable[..., Any], known: Collection[str]) -> str:
@@ -69,22 +74,27 @@ def snippet_cell(declared: Declaration, snippet: str, right: str, alias: str = "
     """A mistake, or an `against`, as a whole cell.
 
     In the snippet, `right` means what the cell `right` defines. So does the question's own name,
-    where it would otherwise recurse. The new cell calls that `<alias>_<id>`.
+    where it could mean nothing else. The new cell calls that `<alias>_<id>`.
     """
-    id, reference = declared.question.id, declared.reference
-    tree = _tree(snippet)
-    uses = [node for node in _names(tree) if node.id in ("right", id)]
+    question, reference = declared.question, declared.reference
+    tree, id = _tree(snippet), question.id
+    own_name = id if reference or (_is_expression(tree) and not question.updates) else "right"
+    uses = [node for node in _names(tree) if node.id in ("right", own_name)]
     for node in uses:
         node.id = f"{alias}_{id}"
     code = ast.unparse(tree)
     if reference is None:
-        code = f"{id} = {code}"
+        code = _setting(question.names, code)
     elif isinstance(tree.body[0], ast.Expr):
         definition = _definition(reference)
         if not isinstance(definition, ast.FunctionDef):
-            raise ValueError(f"each mistake of {id} must be a whole class")
+            raise ValueError(f"{id} is a class, so each of its mistakes must be a whole class.")
         code = f"{_header(definition)}\n    return {code}"
-    return f"{right}\n\n\n{alias}_{id} = {id}\n\n\n{code}" if uses else code
+    right = f"{right}\n\n\n{alias}_{id} = {', '.join(question.names)}"
+    if old := ", ".join(question.updates):  # the snippet starts from the old values too
+        saved = f"before_{alias}_{id}"
+        right = f"{saved} = __import__('copy').deepcopy(({old}))\n{right}\n{old} = {saved}"
+    return f"{right}\n\n\n{code}" if uses else code
 
 
 def signatures(source: str) -> set[str]:
@@ -108,6 +118,16 @@ def _tree(snippet: str) -> ast.Module:
         return ast.parse(dedent(snippet).strip())
     except SyntaxError as error:
         raise ValueError(f"{snippet.strip()[:80]!r} is not Python: {error.msg}") from None
+
+
+def _is_expression(tree: ast.Module) -> bool:
+    return [type(statement) for statement in tree.body] == [ast.Expr]
+
+
+def _setting(names: Sequence[str], code: str) -> str:
+    """An expression is assigned to the names. Statements are expected to set them."""
+    code = dedent(code).strip()
+    return f"{', '.join(names)} = {code}" if _is_expression(_tree(code)) else code
 
 
 def _names(tree: ast.AST) -> list[ast.Name]:

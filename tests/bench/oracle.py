@@ -18,7 +18,7 @@ RATIOS |= {"binomial_likelihood", "negative_binomial_likelihood"}
 def counterexample(key, question, source, calls):
     """The first call on which the source's answer is wrong, if there is one."""
     id, names = question.id, solutions.given(key)
-    theirs, ours = solutions.define(key, id, source), solutions.solved(key)[id]
+    theirs, ours = solutions.define(key, id, {id: source})[id], solutions.solved(key)[id]
 
     def result(answer, call):
         try:

@@ -24,7 +24,8 @@ def sweep(key, question):
         drawn = arguments(random)
         call = f"{question.id}({', '.join(f'{name}={drawn[name]}' for name in names)})"
         # The reference's own input checks say which calls are possible.
-        if not solutions.replies(key, question.id, declared.reference, [call])[0].error:
+        known = solutions.given(key) | {question.id: declared.reference}
+        if not solutions.replies(key, known, [call])[0].error:
             calls.append(call)
     return calls
 

@@ -81,7 +81,8 @@ class Question:
     mistakes: tuple[Mistake, ...] = ()  # as declared
     solution: str = ""  # the reference's code, as a cell
     rubric: str = ""  # of an answer that a person marks
-    builds_on: tuple[str, ...] = ()  # the earlier answers that the solution names
+    builds_on: tuple[str, ...] = ()  # the earlier questions whose answers it or its cases use
+    updates: tuple[str, ...] = ()  # those of `names` that exist already, and that it changes
     derived: tuple[Mistake, ...] = ()  # two mistakes at once, or one made on the way to a value
     barred: tuple[str, ...] = ()  # the library calls that an answer may not use
     number: int = 0  # as the handout shows it, from 1
@@ -99,7 +100,7 @@ class Question:
 
     @property
     def is_value(self) -> bool:
-        return self.cases[0].call == self.id
+        return self.cases[0].call in self.names
 
     @property
     def options(self) -> dict[str, str]:
