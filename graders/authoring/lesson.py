@@ -23,7 +23,7 @@ from graders.student.grading import package_name
 
 HERE = Path(__file__).parent
 # A question's heading has its id, and may have a title: `### Question: odds - From chance to odds`
-HEADING = re.compile(r"#+ Question: *`?(?P<id>\w+)`?[-\u2013\u2014:,. ]*(?P<title>.*)")
+HEADING = re.compile(r"#+\sQuestion:\s*`?(?P<id>\w+)`?[-\u2013\u2014:,. \xa0]*(?P<title>.*)")
 # A computed number, as Quarto writes one, with an optional format: `{python} x.mean():.2f`
 COMPUTED = re.compile(r"`\{python\}\s+([^`]+?)(?::([^`:\s\[\](){}'\"]+))?\s*`")
 # The path of a picture, in Markdown or HTML. Text in backticks is matched so as to be left alone.
@@ -110,22 +110,25 @@ def read_lesson(path: Path) -> Lesson:
     import jupytext  # slow, and not needed to fill a notebook in
 
     format = {"extension": ".md", "split_at_heading": True}
-    read = jupytext.reads(path.read_text(encoding="utf-8-sig"), format).cells
+    try:
+        read = jupytext.reads(path.read_text(encoding="utf-8-sig"), format).cells
+    except UnicodeDecodeError as error:
+        place = (str(path), error.object[: error.start].count(b"\n") + 1, 0, "")
+        raise SyntaxError("this is not UTF-8 text. Save the file as UTF-8.", place) from None
     cells = []
     for cell in (cell for cell in read if cell.source.strip()):
         if cell.cell_type == "markdown":
             # A cell that was saved from JupyterLab may have a question in the middle.
-            for text in re.split(r"\n+(?=#+ Question:)", _with_images(cell.source, path.parent)):
+            for text in re.split(r"\n+(?=#+\sQuestion:)", _with_images(cell.source, path.parent)):
                 heading = HEADING.match(text)
                 cells += [Cell("markdown", text, heading["id"] if heading else "")] if text else []
         else:
             cells.append(Cell(cell.cell_type, cell.source))
     if not cells or not cells[0].source.startswith("# "):
-        first = cells[0].source.splitlines()[0] if cells else ""
-        raise ValueError(f"`{first}`: lesson.md must begin with its title, such as `# Homework 2`.")
+        raise ValueError("lesson.md must begin with its title, such as `# Homework 2`.")
     setup = [cell.source for cell in read if "setup" in cell.metadata.get("tags", [])]
     return Lesson(
-        title=cells[0].source.splitlines()[0].lstrip("# "),
+        title=cells[0].source.splitlines()[0].lstrip("# ").strip(),
         setup="\n".join(map(without_magics, setup)),
         cells=tuple(cells),
     )

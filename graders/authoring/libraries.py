@@ -35,7 +35,10 @@ def unnamed_libraries(key: Key, named: Sequence[str]) -> Iterator[str]:
     for module in sorted(others - USUAL - sys.stdlib_module_names):
         providers = packages_distributions().get(module, [module])
         if listed.isdisjoint(map(canonicalize_name, providers)):
-            yield f'It imports {module}; add "{providers[0]}" to "libraries" in {FILE}.'
+            yield (
+                f"`{module}` is imported, but students and the autograder would not have it. "
+                f'Add "{providers[0]}" to "libraries" in {FILE}.'
+            )
 
 
 def imported_by(source: str) -> Iterator[str]:

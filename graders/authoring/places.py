@@ -45,7 +45,7 @@ def _subjects(message: str, home: Path) -> Iterator[Place]:
     stacks = {each.question.id: each.stack for each in declared}
     for id in filter(stacks.__contains__, words):
         yield from _innermost_first(stacks[id])
-    if "lesson.md" in message:
+    if "lesson.md" in message or not module:
         yield str(lesson), 1
     yield from _lines_with("ASSIGNMENT", [questions])
     yield str(questions), 1
