@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from .text import shorten
+from .text import count, shorten
 
 # A number, a bool, a string, None, a list of plain values, or one of the classes below.
 Plain: TypeAlias = Any
@@ -51,6 +51,17 @@ class Distribution:
 
 
 @dataclass(frozen=True)
+class Fitted:
+    """A fitted statsmodels model. Each variable's data is summed up in three numbers."""
+
+    family: str  # such as "logistic regression"
+    rows: int
+    response: list[float]
+    predictors: list[list[float]]  # one for each coefficient
+    coefficients: Labelled
+
+
+@dataclass(frozen=True)
 class Opaque:
     """An object whose content cannot be read. It is never equal to anything."""
 
@@ -62,7 +73,7 @@ class Unfinished:
     """The `...` of a stub."""
 
 
-CLASSES = (Labelled, Table, Unordered, Distribution, Opaque, Unfinished)
+CLASSES = (Labelled, Table, Unordered, Distribution, Fitted, Opaque, Unfinished)
 
 
 def is_number(value: Plain) -> bool:
@@ -84,17 +95,22 @@ def show(value: Plain) -> str:
     match value:
         case float() | int() if is_number(value):
             return f"{value:.6g}" if value % 1 or abs(value) > 1e15 else str(int(value))
+        case [first, second] if is_number(first) and is_number(second):  # nearly always a tuple
+            return f"({show(first)}, {show(second)})"
         case list():
-            return f"({_some([show(item) for item in value[:6]], len(value))})"
+            return f"[{_some([show(item) for item in value[:6]], len(value))}]"
         case Labelled(labels, values):
             pairs = [f"{show(k)}: {show(v)}" for k, v in zip(labels[:6], values, strict=False)]
             return f"{{{_some(pairs, len(values))}}}"
         case Unordered(items):
             return f"{{{_some([show(item) for item in items[:6]], len(items))}}}"
         case Table(index):
-            return f"a table of {len(index)} row{'s' * (len(index) != 1)}"
+            return f"a table with {count(len(index), 'row')}"
         case Distribution(family, parameters):
-            return f"{shorten(family)}{show(parameters.values)}" if family else "a distribution"
+            arguments = show(parameters.values)[1:-1]
+            return f"{shorten(family)}({arguments})" if family else "a distribution"
+        case Fitted(family, coefficients=coefficients):
+            return f"a fitted model ({shorten(family)}) with coefficients {show(coefficients)}"
         case Opaque(name):
             return f"an object of type {shorten(name)}"
         case Unfinished():

@@ -1,6 +1,7 @@
 """Decodes what a student's process sends. Any bytes may arrive; only plain data gets through."""
 
 import re
+from itertools import chain
 from typing import Any
 
 from ..checks.model.stored import loader
@@ -11,6 +12,7 @@ from ..checks.values import (
     CLASSES,
     MAX_DEPTH,
     Distribution,
+    Fitted,
     Labelled,
     Opaque,
     Table,
@@ -75,6 +77,13 @@ def _is_plain(value: Any, depth: int = 0) -> bool:
             return _is_plain(items, depth + 1)
         case Distribution(str(), Labelled() as parameters, list(curve)):
             return _is_plain([parameters, curve], depth)
+        case Fitted(
+            str(), int(), response, list(predictors), Labelled(values=list(values)) as named
+        ):
+            summaries = [response, *predictors]
+            whole = all(isinstance(each, list) and len(each) == 3 for each in summaries)
+            numeric = whole and {*map(type, chain(values, *summaries))} == {float}
+            return numeric and len(values) == len(predictors) and _is_plain(named, depth)
         case Opaque(str()) | Unfinished():
             return True
     return type(value) in SCALARS

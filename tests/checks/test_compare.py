@@ -83,7 +83,12 @@ def is_right(kind, got, expected):
             (CHOICE, x, "C")
             for x in (" (c) ", ["C"], "C. The p-value, or its tail.", "c) the tail", "Option C")
         ),
-        (CHOICE, "A fair coin", "B"),
+        *((CHOICE, x, "B") for x in ("A fair coin", "**B**", "`B`", "**B.** A fair coin.", "[B]")),
+        (NUMBERS, pd.get_dummies(BIRDS, dtype=int), pd.get_dummies(BIRDS)),
+        (NUMBERS, pd.get_dummies(BIRDS), pd.get_dummies(BIRDS, dtype=float)),
+        (NUMBERS, (0.8, WILSON), (0.8, 0.8186, 0.9846)),
+        (NUMBERS, (1, 2, 3), (1, np.array([2, 3]))),
+        (NUMBERS, pd.Series({"const": 1, "x": 2}), pd.Series({"x": 2, "Intercept": 1})),
         *(
             (NUMBERS, x, 0.6)
             for x in ([0.6], np.array([[0.6]]), pd.Series([0.6], [7]), pd.DataFrame([0.6]))
@@ -136,7 +141,9 @@ def test_the_same(kind, got, expected):
                 ClaimsEquality(),
             )
         ),
-        (NUMBERS, np.array([True, False]), (1, 0)),
+        (NUMBERS, np.array([True, False]), (0, 1)),
+        (NUMBERS, (2, 0), (True, False)),
+        (NUMBERS, (1, (3, 2)), (1, np.array([2, 3]))),
         (COUNTS, (3.00005, 4), (3, 4)),
         (INTERVAL, 0.5, (0.5, 0.5)),
         (INTERVAL, (0.50004, 0.5), (0.5, 0.50004)),

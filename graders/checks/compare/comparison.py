@@ -6,11 +6,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..text import listed, shorten
-from ..values import Distribution, Labelled, Opaque, Plain, Table, Unordered, is_number, show
-from .tolerance import EXACT, Tolerance
+from ..text import count, listed, shorten
+from ..values import (
+    Distribution,
+    Fitted,
+    Labelled,
+    Opaque,
+    Plain,
+    Table,
+    Unordered,
+    is_number,
+    show,
+)
+from .models import matched
+from .tolerance import EXACT, Tolerance, Whole
 
 MOST_EXTRA = 2  # entries, beyond which a sequence is not searched for the right ones
+LONGEST_TUPLE = 8  # a longer sequence is data, and not a few results returned together
 
 
 class Step(NamedTuple):
@@ -37,13 +49,14 @@ class Comparison:
     right: bool
     complaint: str = ""  # a sentence on what is wrong, where the two values do not show it
     parts: Sequence[Part] = ()  # for partial credit, and to say which are wrong
+    doubt: str = ""  # a reason for a TA to review the verdict
 
 
 def compare(
     got: Plain, expected: Plain, tolerance: Tolerance, exceptions: Mapping[str, Tolerance]
 ) -> Comparison:
     """`exceptions` gives some labels or positions a tolerance of their own."""
-    walk = _Walk(exceptions)
+    walk = _Walk(exceptions, Whole(got, expected))
     walk.into((), got, expected, tolerance)
     right = not walk.complaints and all(part.right for part in walk.parts)
     return Comparison(right, walk.complaints[0] if walk.complaints else "", walk.parts)
@@ -61,15 +74,15 @@ class _Walk:
     """Goes through the expected value, and notes what stands in each of its places."""
 
     exceptions: Mapping[str, Tolerance]
+    whole: Whole
     parts: list[Part] = field(default_factory=list)
     complaints: list[str] = field(default_factory=list)
 
     def into(self, path: Path, got: Plain, expected: Plain, tolerance: Tolerance) -> None:
         if is_number(got) and is_number(expected):
             both_nan = got != got and expected != expected
-            self.parts.append(
-                Part(path, got, expected, both_nan or tolerance.admits(got, expected))
-            )
+            right = both_nan or tolerance.admits(got, expected, self.whole)
+            self.parts.append(Part(path, got, expected, right))
         elif isinstance(expected, list):
             self._sequence(path, got, expected, tolerance)
         elif isinstance(expected, Table):
@@ -78,15 +91,20 @@ class _Walk:
             self._labelled(path, got, expected, tolerance)
         elif isinstance(expected, Unordered):
             self._unordered(path, got, expected, tolerance)
+        elif isinstance(expected, Fitted):
+            self._model(path, got, expected, tolerance)
         elif isinstance(items := as_sequence(got), list) and len(items) == 1:
             self.into(path, items[0], expected, tolerance)
         elif isinstance(items, list):
-            self.complaints.append(f"One value is needed where it has {_sized(got)}.")
+            self.complaints.append(f"Expected one value, but got {_described(got)}.")
             self._nearest(path, items, [expected], tolerance)
         else:
-            self.parts.append(Part(path, got, expected, _same(got, expected, tolerance)))
-            if is_number(expected) and got is not _ABSENT:
-                self.complaints.append(f"A number is needed where it has {show(got)}.")
+            # In an array or a table, True and False are the same as 1 and 0.
+            are_flags = bool(path) and bool in (type(got), type(expected))
+            right = got == expected if are_flags else _same(got, expected, tolerance)
+            self.parts.append(Part(path, got, expected, right))
+            if is_number(expected) and got is not _ABSENT and not are_flags:
+                self.complaints.append(f"Expected a number, but got {show(got)}.")
 
     def _step(self, path: Path, step: Step, got: Plain, expected: Plain, usual: Tolerance) -> None:
         own = self.exceptions.get(str(step.at), usual) if self.exceptions else usual
@@ -96,6 +114,9 @@ class _Walk:
         self, path: Path, got: Plain, expected: list[Plain], tolerance: Tolerance
     ) -> None:
         items = as_sequence(got)
+        is_tuple = len(expected) <= LONGEST_TUPLE and all(map(is_number, _flat(expected)))
+        if is_tuple and isinstance(items, list) and not self.exceptions:
+            items, expected = _flat([*map(as_sequence, items)]), _flat(expected)
         if isinstance(items, list) and len(items) == len(expected):
             for position, (theirs, ours) in enumerate(zip(items, expected, strict=True)):
                 step = Step("row" if isinstance(ours, list) else "entry", position)
@@ -103,9 +124,7 @@ class _Walk:
         elif _is_one_row(items) and not isinstance(next(iter(expected), None), list):
             self._sequence(path, items[0], expected, tolerance)
         else:
-            self.complaints.append(
-                f"A sequence of {len(expected)} is needed where it has {_sized(got)}."
-            )
+            self.complaints.append(f"Expected {_described(expected)}, but got {_described(got)}.")
             self._nearest(path, items if isinstance(items, list) else [got], expected, tolerance)
 
     def _nearest(
@@ -115,7 +134,7 @@ class _Walk:
         if len(items) > len(expected) + MOST_EXTRA:
             items = []
         gap, size = [_ABSENT] * (len(expected) - len(items)), len(expected)
-        walks = [_Walk(self.exceptions), _Walk(self.exceptions)]
+        walks = [_Walk(self.exceptions, self.whole), _Walk(self.exceptions, self.whole)]
         walks[0]._sequence(path, (items + gap)[:size], expected, tolerance)
         if items and items != [_ABSENT] and size:
             walks[1]._sequence(path, (gap + items)[-size:], expected, tolerance)
@@ -135,7 +154,7 @@ class _Walk:
             self._sequence(path, got, expected.values, tolerance)
             return
         if theirs is None:
-            self.complaints.append("The values need their labels, as in a dictionary or a Series.")
+            self.complaints.append("Expected values with labels, such as a dictionary or a Series.")
             got = Labelled([], [])
         places = self._places("labels", got.labels, expected.labels)
         for label, place, ours in zip(expected.labels, places, expected.values, strict=True):
@@ -148,7 +167,7 @@ class _Walk:
             self.complaints.append("The answer should be a DataFrame.")
             got = _as_table(got, expected)
         elif _keys(got.index) == _keys(expected.names) != _keys(expected.index):
-            self.complaints.append("The rows and the columns have changed places.")
+            self.complaints.append("The rows and columns are swapped.")
             got = Table(got.names, got.index, got.rows)
         columns = self._places("columns", got.names, expected.names)
         rows = self._places("row labels", got.index, expected.index)
@@ -165,11 +184,11 @@ class _Walk:
         missing = [label for label, key in zip(expected, ours, strict=True) if key not in theirs]
         extra = [theirs[key] for key in theirs.keys() - ours]
         if missing or extra:
-            lacks = [f"lack {_labels(missing)}"] if missing else []
-            has = (
-                [f"should not include {_labels(got[at] for at in sorted(extra))}"] if extra else []
+            said = [f"should include {_labels(missing)}"] if missing else []
+            said += (
+                [f"should not include {_labels(got[n] for n in sorted(extra))}"] if extra else []
             )
-            self.complaints.append(f"The {noun} {', and '.join(lacks + has)}.")
+            self.complaints.append(f"The {noun} {', and '.join(said)}.")
         if missing and len(got) == len(expected) and noun == "row labels":
             return list(range(len(got)))
         spare = iter(sorted(extra) if len(extra) == len(missing) else [])
@@ -182,7 +201,17 @@ class _Walk:
         )
         self.parts.append(Part(path, got, expected, right))
 
+    def _model(self, path: Path, got: Plain, expected: Fitted, tolerance: Tolerance) -> None:
+        found, said = Labelled([], []), f"Expected {FITTED_MODEL}, but got {show(got)}."
+        if isinstance(got, Fitted):
+            found, said = matched(got, expected)
+        walk = _Walk(self.exceptions, Whole(found, expected.coefficients))
+        walk._labelled(path, found, expected.coefficients, tolerance)
+        self.parts += walk.parts
+        self.complaints += [said] if said else []
 
+
+FITTED_MODEL = "a fitted model, which is what `.fit()` returns"
 _ABSENT = Opaque("nothing")
 
 
@@ -212,6 +241,14 @@ def _as_table(value: Plain, like: Table) -> Table:
     return Table([], [], [])
 
 
+def _flat(items: list[Plain]) -> list[Plain]:
+    """A result such as `(mean, (low, high))` is read as three numbers."""
+    flat = []
+    for item in items:
+        flat += item if isinstance(item, list) and len(item) == 2 else [item]
+    return flat if any(map(is_number, items)) else items
+
+
 def _has_order(value: Plain) -> bool:
     return isinstance(value, list | Labelled | Table)
 
@@ -237,6 +274,8 @@ def _key(label: Plain) -> object:
         return object()  # which matches no other
     if isinstance(label, float) and label % 1:  # 0.1 + 0.2 labels the same row as 0.3
         return ("number", f"{label:.12g}")
+    if label == "const":  # statsmodels' name for the intercept, where there is no formula
+        return repr("Intercept")
     return label if is_number(label) else repr(label)
 
 
@@ -258,6 +297,10 @@ def _labels(labels: Iterable[Plain]) -> str:
     return listed(shown if len(shown) <= 6 else [*shown[:5], "others"])
 
 
-def _sized(value: Plain) -> str:
-    items = value if isinstance(value, Table) else as_sequence(value)
-    return f"a sequence of {len(items)}" if isinstance(items, list) else show(value)
+def _described(value: Plain) -> str:
+    """Such as "3 numbers", or "one number: 0.5"."""
+    if isinstance(value, list | Labelled):
+        items = as_sequence(value)
+        noun = "number" if all(map(is_number, items)) else "value"
+        return count(len(items), f"labeled {noun}" if isinstance(value, Labelled) else noun)
+    return f"one number: {show(value)}" if is_number(value) else show(value)

@@ -8,6 +8,7 @@ import math
 import numbers
 import sys
 from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from decimal import Decimal
 from itertools import islice
@@ -26,6 +27,7 @@ from ..values import (
     entries,
     is_number,
 )
+from .models import fitted
 
 MAX_ITEMS = 1_000_000
 NUMERIC = "?bBhHiIlLqQefd"  # NumPy's codes for the types whose `tolist` is already plain
@@ -60,6 +62,11 @@ def _container(value: Any, depth: int) -> Plain:
 
     if type(value) in (tuple, list):
         return each(value)
+    if type(value).__module__.startswith("statsmodels") and hasattr(value, "model"):
+        with suppress(
+            AttributeError, IndexError, TypeError, ValueError
+        ):  # not all have these parts
+            return fitted(value)
     if hasattr(value, "iloc") and hasattr(value, "columns"):
         columns = [_cells(column, depth) for column in value.to_numpy(dtype=object).T]
         return Table(each(value.index), each(value.columns), columns)

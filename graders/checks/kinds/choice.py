@@ -13,6 +13,7 @@ LETTER = re.compile(
     r"(?:(?:option|answer):? +)?\(?([a-z])(?:[ ).]*|(?:[.):]| [-\u2013\u2014])[ .]*(.+))",
     re.I | re.S,
 )
+MARKUP = re.compile(r"[*_`'\"\[\]]")  # as in "**B**", which chatbots and Markdown write
 ANOTHER = re.compile(r"(?:^|\b(?:or|and) |[,;/] ?)\(?([A-Za-z])(?:[.):]|$)")
 
 
@@ -29,7 +30,7 @@ class Choice(Kind):
             case [only] | Unordered([only]):
                 return self.read(only)
             case str() if len(got) < 1000:
-                match = LETTER.fullmatch(got.strip())
+                match = LETTER.fullmatch(MARKUP.sub("", got).strip())
                 letter, words = (match[1], match[2] or "") if match else ("", got)
                 named = {letter, *(ANOTHER.findall(words) if match else [])} - {""}
                 quoted = {x for x, text in self.options.items() if _bare(text) == _bare(words)}
@@ -47,4 +48,4 @@ class Choice(Kind):
 
 
 def _bare(text: str) -> str:
-    return " ".join(text.casefold().split()).rstrip(".")
+    return " ".join(text.casefold().strip("*_`").split()).rstrip(".")

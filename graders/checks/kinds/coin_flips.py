@@ -23,20 +23,20 @@ class CoinFlips(OpenKind):
     def judge(self, got: Plain, against: Plain) -> str | None:
         p, n = against[0], int(against[1])
         if not isinstance(got, list) or len(got) != n:
-            return "The answer should be a sequence with one entry for each flip."
+            return "The answer should be a list or an array with one entry for each flip."
         ones = got.count(1)
         if ones + got.count(0) != n:
             return "Every entry should be 0 or 1."
         if too_unlikely(ones, n, p):
             if not too_unlikely(ones, n, 1 - p):
-                return "The share of ones fits 1 - p, and not p."
+                return "The proportion of ones is about 1 - p. It should be about p."
             if not too_unlikely(ones, n, 0.5):
-                return "The share of ones fits a fair coin, and not p."
-            return "The share of ones is too far from p to be chance."
+                return "The proportion of ones is about 0.5. It should be about p."
+            return "The proportion of ones is too far from p to be explained by chance."
         # Pairs that do not overlap are independent, so the number of mixed ones is binomial too.
         mixed = sum(map(operator.ne, got[::2], got[1::2]))
         if too_unlikely(mixed, n // 2, 2 * p * (1 - p)):
-            return "The flips follow a pattern: neighbours are not independent."
+            return "The flips follow a pattern. Each flip should be drawn independently."
         return None
 
 

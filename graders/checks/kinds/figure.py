@@ -22,7 +22,11 @@ class Figure(OpenKind):
         return (f"__drawn__(lambda: {call})",)
 
     def judge(self, got: Plain, against: Plain) -> str | None:
-        return None if self.png(got) else "It draws nothing. Draw with Matplotlib."
+        return (
+            None
+            if self.png(got)
+            else "Your function did not draw anything. Draw the figure with Matplotlib."
+        )
 
     def describe(self, value: Plain) -> str:
         return "a figure" if self.png(value) else "no figure"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..compare.comparison import Comparison, Step
+from ..compare.tolerance import FOUR_DECIMALS, ROUNDED_Z
 from ..values import Plain, show
 from .drawing import EXPECTED, LEFT, WIDTH, YOURS, svg, svg_text
 from .kind import Kind, finite_numbers, in_order
@@ -18,7 +19,13 @@ class Interval(Kind):
         found = super().compare(got, expected)
         theirs, ours = self._ends(got), self._ends(expected)
         if theirs and ours and theirs[0] > theirs[1] and ours[0] <= ours[1]:
-            return replace(found, right=False, complaint="The lower endpoint comes first.")
+            swapped = "The two ends are swapped. Put the lower end first."
+            return replace(found, right=False, complaint=swapped)
+        if theirs and ours and self.tolerance == FOUR_DECIMALS:
+            # 1.96 moves each end by a share of the margin, which may be far larger than that end.
+            moved = max(abs(x - y) for x, y in zip(theirs, ours, strict=True))
+            if moved <= ROUNDED_Z * (ours[1] - ours[0]) / 2:
+                return super().compare(expected, expected)
         return found
 
     def name_part(self, step: Step) -> str:
@@ -35,10 +42,10 @@ class Interval(Kind):
             widths.add(self._side(theirs[1] - theirs[0], ours[1] - ours[0]))
             centres.add(self._side(sum(theirs) / 2, sum(ours) / 2))
         if widths == {0}:
-            return "Its width is right, but it is centred in the wrong place."
+            return "Your interval has the right width, but the wrong center."
         if len(widths - {0}) == 1:
-            centred = "Its centre is right, but it" if centres == {0} else "Where it is wrong, it"
-            return f"{centred} is too {'wide' if 1 in widths else 'narrow'}."
+            centered = "has the right center, but it " if centres == {0} else ""
+            return f"Your interval {centered}is too {'wide' if 1 in widths else 'narrow'}."
         return None
 
     def picture(self, got: Plain, expected: Plain) -> str:

@@ -5,15 +5,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from ..compare.comparison import Comparison, Step, as_sequence, compare
+from ..compare.comparison import FITTED_MODEL, Comparison, Step, as_sequence, compare
 from ..compare.tolerance import FOUR_DECIMALS, Tolerance
 from ..text import nth
-from ..values import Labelled, Plain, Table, Unfinished, entries, is_number, show
+from ..values import Fitted, Labelled, Opaque, Plain, Table, Unfinished, entries, is_number, show
 from .drawing import html_table
 
 # All that a handout knows of a named value that is not public.
-Form = Literal["number", "numbers", "text", "any"]
-WANTED = {"number": "one number", "numbers": "several numbers", "text": "text, in quotes"}
+Form = Literal["number", "numbers", "text", "model", "any"]
+WANTED = {
+    "number": "one number",
+    "numbers": "several numbers",
+    "text": "text, in quotes",
+    "model": FITTED_MODEL,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,10 +30,10 @@ class Kind:
     parts: dict[str, Tolerance] = field(default_factory=dict)
     form: Form = "any"  # `build` works it out
 
-    stub: ClassVar[str] = "..."  # what a named answer is set to in the handout
+    stub: ClassVar[str] = "..."  # what a value is set to in the handout
     marked_by_hand: ClassVar[bool] = False
     one_right_value: ClassVar[bool] = True
-    worked_out: ClassVar[bool] = True  # by code that can slip, follow through or be mended
+    worked_out: ClassVar[bool] = True  # by code, so partial credit and follow-through apply
     random: ClassVar[bool] = False  # whether it is judged against many runs of the reference
 
     def expressions(self, call: str) -> tuple[str, ...]:
@@ -45,12 +50,12 @@ class Kind:
     def form_complaint(self, got: Plain) -> str | None:
         """What can be said against a value without knowing the right one."""
         if Unfinished() in entries(got):
-            return "It is unfinished: there is still a `...` in it."
-        # A value of no plain form may yet be right, such as True for 1, so only None is refused.
-        if self.form != "any" and (
-            got is None or form_of(self.read(got)) not in (self.form, "any")
-        ):
-            return f"It should be {WANTED[self.form]}, and it is {self.describe(got)}."
+            return "The answer still has a `...` in it. Replace that with your code."
+        # A value of no particular form may still be right, such as an array of True and False.
+        allowed = (self.form,) if self.form == "model" else (self.form, "any")
+        is_empty = got is None or isinstance(got, Opaque)
+        if self.form != "any" and (is_empty or form_of(self.read(got)) not in allowed):
+            return f"The answer should be {WANTED[self.form]}, but it is {self.describe(got)}."
         return None
 
     def symptom(self, got: Plain, expected: Plain) -> Plain:
@@ -80,7 +85,7 @@ class Kind:
     def name_part(self, step: Step) -> str:
         if isinstance(step.at, int):
             return nth(step.noun, step.at)
-        return f"the {step.noun} `{step.at}`"
+        return f"{step.noun} `{step.at}`"
 
     def observe(self, pairs: Sequence[tuple[Plain, Plain]]) -> str | None:
         """A sentence on what the wrong values, each beside its expected one, have in common."""
@@ -128,7 +133,7 @@ def form_of(value: Plain) -> Form:
     found = list(entries(value))
     if found and all(map(is_number, found)):
         return "number" if len(found) == 1 else "numbers"
-    return "text" if isinstance(value, str) else "any"
+    return "text" if isinstance(value, str) else "model" if isinstance(value, Fitted) else "any"
 
 
 def in_order(value: Plain, names: Sequence[str]) -> Plain:

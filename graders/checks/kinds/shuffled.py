@@ -30,14 +30,14 @@ class Shuffled(OpenKind):
         steps, rows = _steps([start, *path]), _steps(against)
         if Counter(steps) != Counter(rows):
             if path[-1] != ordered[-1]:
-                return "It does not end where the rows in their own order end."
-            return "Its steps are not the rows, each taken once."
+                return "The last entry is wrong. It should be the same in any order of the rows."
+            return "Each row should be used exactly once. Some are repeated or mixed up."
         if len(rows) >= LONG_ENOUGH_TO_TELL:
             if steps == rows:
-                return "The rows are still in their own order."
+                return "The rows are still in their original order. Shuffle them first."
             measures = [*zip(*steps, strict=True), map(sum, steps)]
             if steps == rows[::-1] or any(_is_sorted(list(measure)) for measure in measures):
-                return "The rows are reversed or sorted, which is not a random order."
+                return "The rows are reversed or sorted. They should be in a random order."
         return None
 
 

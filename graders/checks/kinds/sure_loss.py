@@ -24,13 +24,13 @@ class SureLoss(OpenKind):
         if not exists:
             return "These prices are coherent, so every stake should be 0." if scale else None
         if not scale:
-            return "These prices are not coherent: some stakes do lose in every outcome."
+            return "These prices are not coherent, so find stakes that lose in every outcome."
         nets = _nets([stake / scale for stake in stakes], payoffs)
         if max(nets) < -ROUNDING:
             return None
         if min(nets) > ROUNDING:
-            return "These stakes win in every outcome."
-        return "These stakes do not lose in every outcome."
+            return "These stakes win in every outcome. They should lose in every outcome."
+        return "These stakes win or break even in some outcome. They should always lose."
 
     def picture(self, got: Plain, expected: Plain) -> str:
         payoffs, exists = expected
@@ -39,7 +39,7 @@ class SureLoss(OpenKind):
             return ""
         goal = "below 0" if exists else "0"
         rows = [[n, show(net), goal] for n, net in enumerate(_nets(stakes, payoffs), start=1)]
-        return html_table(["outcome", "your net", "expected"], rows)
+        return html_table(["outcome", "your net gain", "expected"], rows)
 
 
 def _nets(stakes: list[float], payoffs: list[list[float]]) -> list[float]:
