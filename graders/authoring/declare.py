@@ -87,9 +87,9 @@ class Declaration:
     def __post_init__(self) -> None:
         id, kind = self.question.id, self.question.kind
         if bool(self.against) == (kind.one_right_value or kind.random or kind.marked_by_hand):
-            raise ValueError(f"{id} needs `against` if, and only if, its kind is an OpenKind")
+            raise ValueError(f"{id}: `against` and an OpenKind go together. Give both, or neither.")
         if self.against and self.also:
-            raise ValueError(f"{id} cannot have `also`: its kind's `judge` says what is right")
+            raise ValueError(f"{id} cannot have `also`, because `judge` decides what is right.")
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def function(
         for text in dict.fromkeys([*public, *hidden, *edge_of])
     )
     if not public:
-        raise ValueError(f"{name} needs a public case, for students to check their answers by")
+        raise ValueError(f"{name} needs a public case, so that students can check their answers.")
     question = Question(name, points, kind, cases, tuple(mistakes), barred=tuple(barred))
     return Declaration(question, reference, against, also)
 
@@ -192,8 +192,8 @@ def concept(name: str, *options: tuple[str, str | None], points: float) -> Decla
     right = [repr(letter) for letter, (_, why) in lettered.items() if why is None]
     if not 0 < len(right) < len(options) <= len(LETTERS):
         raise ValueError(
-            f"{name} needs up to {len(LETTERS)} options: a right one, whose explanation is None, "
-            "and a wrong one at the least"
+            f"{name} needs 2 to {len(LETTERS)} options. At least one must be right, written "
+            '("text", None), and at least one wrong, written ("text", "why it is wrong").'
         )
     wrong = [
         Mistake(f"chose {x}: {text}", repr(x), why) for x, (text, why) in lettered.items() if why
@@ -228,7 +228,7 @@ def _name_of(reference: Callable[..., Any]) -> str:
 
 def _check(name: str, kind: Kind, **lists: Sequence[str]) -> None:
     if not isinstance(kind, Kind):
-        raise ValueError(f"the kind of {name} should be one such as INTERVAL, or `YourKind()`")
+        raise ValueError(f"{name}: `kind` should be a kind such as INTERVAL, or `YourKind()`.")
     for option, texts in lists.items():
         if isinstance(texts, str | bool) or not all(isinstance(text, str) for text in texts):
             raise ValueError(f'`{option}` of {name} should be a list of strings: ["...", "..."]')
@@ -238,7 +238,7 @@ def _case(name: str, text: str, kind: Kind, **options: Any) -> Case:
     try:
         arguments = ast.parse(f"_({text})", mode="eval").body
     except SyntaxError as error:
-        raise ValueError(f"the case {text[:80]!r} of {name} is not Python: {error.msg}") from None
+        raise ValueError(f"{name}: the case {text[:80]!r} is not Python: {error.msg}") from None
     names = {node.id for node in ast.walk(arguments) if isinstance(node, ast.Name)}
     is_whole = text.startswith(f"{name}(")
     match arguments:
@@ -246,6 +246,6 @@ def _case(name: str, text: str, kind: Kind, **options: Any) -> Case:
             is_whole = name in names
     call = text if is_whole else f"{name}({text})"
     if kind.random and "rng" not in names:
-        raise ValueError(f'each case of {name} must pass `rng`, as in "2000, rng"; {call} does not')
+        raise ValueError(f'{call} must pass `rng` as an argument, as in "2000, rng".')
     expressions = kind.expressions(call)
     return Case(call, expressions=() if expressions == (call,) else expressions, **options)

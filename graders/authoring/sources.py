@@ -117,7 +117,8 @@ def _tree(snippet: str) -> ast.Module:
     try:
         return ast.parse(dedent(snippet).strip())
     except SyntaxError as error:
-        raise ValueError(f"{snippet.strip()[:80]!r} is not Python: {error.msg}") from None
+        first = (error.text or snippet).strip()
+        raise ValueError(f"`{first}` is not Python: {error.msg}") from None
 
 
 def _is_expression(tree: ast.Module) -> bool:
@@ -148,7 +149,7 @@ def _pieces(module: str, name: str, known: set[str]) -> Iterator[str]:
     """The text that defines `name` in a course's module, after the text of all that it needs."""
     lines, nodes = _parsed(sys.modules[module])
     if (node := nodes.get(name)) is None:
-        raise ValueError(f"{name} should be defined at the top of {module}")
+        raise ValueError(f"`{name}` must be defined in {module}, outside any function or `if`.")
     if isinstance(node, ast.ImportFrom | ast.Import):
         yield from _imported(module, name, node, known)
         return
@@ -178,8 +179,8 @@ def _imported(
         yield ast.unparse(only)
     elif isinstance(getattr(sys.modules[module], name), ModuleType):
         raise ValueError(
-            f"{module} uses the module {name}, which a solution cannot import. Import the "
-            "names that it needs from there: `from reference.helpers import f`."
+            f"`import {alias.name}` in {module} cannot go into the solution notebook. Import the "
+            "names that you need from that module: `from reference.helpers import f`."
         )
     else:
         if not alias.asname or alias.name not in known:
@@ -203,7 +204,7 @@ def _parsed(module: ModuleType) -> tuple[list[str], dict[str, ast.stmt]]:
 def _definition(reference: Callable[..., Any]) -> Definition:
     node = _parsed(sys.modules[reference.__module__])[1].get(reference.__name__)
     if not isinstance(node, Definition):
-        raise ValueError(f"{reference.__name__} should be defined once, by `def` or `class`")
+        raise ValueError(f"{reference.__name__} must be defined just once, by `def` or `class`.")
     return node
 
 
