@@ -125,7 +125,7 @@ def _in_code(code: str, owner: str, lesson: Lesson, strings: Mapping[str, str]) 
         remarks = _remarks(FUNCTION.sub("", code))
         text = "\n".join(r for r in remarks if r not in lesson.remarks and _words(r) - said)
         has_code = WORD.search(re.sub(r"(?m)^\w+ *= *[rf]*|print", "", TOKEN.sub("", code)))
-        shortest = SHORTEST_BESIDE_CODE if has_code else SHORTEST_ALONE
+        shortest = SHORTEST_BESIDE_CODE if has_code or is_answer else SHORTEST_ALONE
     if owner and not text and not is_answer and not strings.get(owner):
         return [Passage("", bare)]  # it looks like scratch code, but a word can look like that
     return [Passage(owner, text)] if owner or len("".join(WORD.findall(text))) >= shortest else []
