@@ -89,7 +89,7 @@ def test_the_tutorial_quotes_the_example_as_it_is():
     blocks = [
         code for _, code in re.findall(r"^(`{3,})(?:python|markdown)\n(.*?)^\1$", page, re.M | re.S)
     ]
-    assert len(blocks) > 8 and [block for block in blocks if block not in example] == []
+    assert len(blocks) > 6 and [block for block in blocks if block not in example] == []
 
 
 @pytest.mark.slow

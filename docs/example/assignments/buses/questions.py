@@ -32,6 +32,16 @@ route_table = function(
     also=["right(waits).assign(std=waits.groupby('route')['minutes'].std(ddof=0))"],
 )
 
+model = value(
+    "model",
+    "smf.ols('minutes ~ route', waits).fit()",
+    points=2,
+    mistakes=[
+        Mistake("no predictor", "smf.ols('minutes ~ 1', waits).fit()", "Add `route`.", share=0.25)
+    ],
+)
+r_squared = value("r_squared", "model.rsquared", points=1)
+
 middle = function(
     buses.middle,
     points=1,
@@ -80,4 +90,6 @@ plot_waits = figure(
     rubric="One point for a histogram with the mean marked, and one for labelled axes.",
 )
 
-ASSIGNMENT = Assignment([route_table, middle, bootstrap_se, wait_error, draw_waits, plot_waits])
+ASSIGNMENT = Assignment(
+    [route_table, model, r_squared, middle, bootstrap_se, wait_error, draw_waits, plot_waits]
+)
