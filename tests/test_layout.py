@@ -9,7 +9,7 @@ import graders
 PACKAGE = Path(graders.__file__).parent
 # Each may import only from those before it.
 LAYERS = (
-    "errors settings checks notebook repair intake sandbox student "
+    "errors files settings checks notebook repair intake sandbox student "
     "marking stock otter docker staff authoring demo cli"
 )
 

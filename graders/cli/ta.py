@@ -19,9 +19,23 @@ folder_argument = click.argument(
 @click.command()
 @click.argument("assignment")
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("-o", "--out", type=PATH, default="grades", show_default=True, help="Where to write.")
-@click.option("-j", "--jobs", type=click.IntRange(1), default=CORES, help="[default: all cores]")
-@click.option("--as", "student", default="", help="The student whose work these files replace.")
+@click.option(
+    "-o", "--out", type=PATH, default="grades", show_default=True, help="The grades folder."
+)
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1),
+    default=CORES,
+    help="How many to grade at once.  [default: one for each core]",
+)
+@click.option(
+    "--as",
+    "student",
+    default="",
+    metavar="STUDENT",
+    help="Use these files in place of that student's.",
+)
 @engine_options
 @click.pass_obj
 def grade(
@@ -34,10 +48,10 @@ def grade(
     student: str,
     **how: bool,
 ) -> None:
-    """Add a course site's download, or any files, to a grades folder.
+    """Grade a download from the course site, or any notebooks.
 
-    ASSIGNMENT is its name, or its autograder.zip. Only what is new or changed is run. With no
-    PATHS, all that the folder holds is run again.
+    ASSIGNMENT is the assignment's name, or its autograder.zip. The work is added to the grades
+    folder, so you can run this again with late work. With no PATHS, everyone is regraded.
     """
     with engine_and_key(assignment, settings, **how) as (engine, key):
         from graders.staff.run import grade_class
@@ -51,7 +65,7 @@ def grade(
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def mark(folder: Path, port: int, no_browser: bool) -> None:
-    """Mark a folder's answers, and settle its doubts, in the browser."""
+    """Mark written answers, and review withheld grades, in your browser."""
     from graders.staff.desk.server import mark
 
     mark(folder, port, open_browser=not no_browser)
@@ -59,74 +73,127 @@ def mark(folder: Path, port: int, no_browser: bool) -> None:
 
 @click.command()
 @folder_argument
-@click.option("--gradebook", type=FILE, help="The course site's export, to fill in.")
-@click.option("--column", help="The gradebook's item, unless it is named for the assignment.")
-@click.option("-o", "--out", type=PATH, help="The new CSV file.")
-@click.option("--feedback", type=PATH, help="A new zip of everyone's feedback, for the site.")
+@click.option(
+    "--gradebook", type=FILE, help="The gradebook that you exported from the course site."
+)
+@click.option("--column", help="The gradebook's column, if its title lacks the assignment's name.")
+@click.option(
+    "--out-of",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    metavar="POINTS",
+    help="That column's points, if the gradebook does not say.",
+)
+@click.option("-o", "--out", type=PATH, help="The CSV file of grades to write.")
+@click.option("--feedback", type=PATH, help="The zip of everyone's feedback to write.")
 @click.pass_obj
-def export(
-    settings: Settings,
-    folder: Path,
-    gradebook: Path | None,
-    column: str | None,
-    out: Path | None,
-    feedback: Path | None,
-) -> None:
-    """Write a folder's grades, and its feedback, for the course site."""
+def export(settings: Settings, /, folder: Path, **options: Any) -> None:
+    """Write the grades and feedback to upload to the course site."""
     from graders.staff.export import export
 
-    export(folder, out, gradebook, column, course_keys(settings), feedback)
+    export(folder, keys=course_keys(settings), **options)
 
 
 @click.command()
 @folder_argument
-@click.option("--due", metavar="TIME", help='Such as "2025-09-20 23:59".')
+@click.option(
+    "--due", metavar="TIME", help='Such as "2025-09-20 23:59", or "2025-09-20 23:59 -04:00".'
+)
 @click.option(
     "--late-penalty",
     type=float,
     metavar="PERCENT",
-    help="Of the assignment's points, for each day late or part of one.",
+    help="The percentage of the assignment's points lost for each day late, or part of a day.",
 )
-@click.option("--extend", nargs=2, multiple=True, metavar="STUDENT TIME", help="A later due time.")
-@click.option("--adjust", nargs=2, multiple=True, metavar="STUDENT POINTS", help="Such as -2 or 1.")
-@click.option("--reason", default="", help="Why, for the feedback of whom --adjust names.")
+@click.option(
+    "--extend", nargs=2, multiple=True, metavar="STUDENT TIME", help="Give one student more time."
+)
+@click.option(
+    "--adjust",
+    nargs=2,
+    multiple=True,
+    metavar="STUDENT POINTS",
+    help="Add points to one student's total, or take some off with a negative number.",
+)
+@click.option("--reason", default="", help="The reason for --adjust. The student will see it.")
 @click.option(
     "--everyone",
     nargs=2,
     multiple=True,
-    metavar="QUESTION MARK",
-    help="The least that anyone gets.",
+    metavar="QUESTION POINTS",
+    help="Give everyone at least that many points for a question.",
 )
+@click.option("--groups", type=PATH, metavar="FILE", help="A CSV file of names and groups.")
 def policy(folder: Path, **changes: Any) -> None:
-    """Show or change a folder's deadlines, penalties and adjustments.
+    """Show or set the due time, late penalty, extensions, adjustments and groups.
 
-    The folder remembers them. In place of a time or points, "none" turns one off.
+    The folder remembers them. To turn one off, give "none" in place of its value.
     """
-    from graders.staff.amend import set_policy
+    from graders.staff import commands
 
-    set_policy(folder, **changes)
+    commands.policy(folder, **changes)
+
+
+@click.command()
+@folder_argument
+@click.argument("question", required=False)
+@click.argument("choice", required=False)
+def decide(folder: Path, question: str | None, choice: str | None) -> None:
+    """Say what to do about a question that changed after it was answered or marked.
+
+    One choice covers every student whom it concerns. With only FOLDER, it lists the choices.
+    """
+    from graders.staff import commands
+
+    commands.decide(folder, question, choice)
 
 
 @click.command()
 @folder_argument
 @click.argument("student")
-@click.option("--latest", is_flag=True, help="Only their latest attempt.")
+@click.option("--latest", is_flag=True, help="Remove only their latest attempt.")
 @click.option("--undo", is_flag=True, help="Put back what was removed.")
 def remove(folder: Path, student: str, latest: bool, undo: bool) -> None:
-    """Set aside a stray file, or a student's work."""
-    from graders.staff.amend import remove
+    """Leave a student's work, or a stray file, out of the grades. Nothing is deleted."""
+    from graders.staff import commands
 
-    remove(folder, student, latest, undo)
+    commands.remove(folder, student, latest, undo)
 
 
 @click.command()
 @folder_argument
-@click.argument("copy", type=FILE)
-def merge(folder: Path, copy: Path) -> None:
-    """Take in the marks from another COPY of marks.csv."""
-    from graders.staff.amend import merge_marks
+@click.argument("other", type=click.Path(exists=True, path_type=Path))
+def merge(folder: Path, other: Path) -> None:
+    """Add another TA's work to FOLDER.
 
-    merge_marks(folder, copy)
+    OTHER is their grades folder, with its submissions, marks and policies; or only their
+    marks.csv. If you gave different marks to one answer, that grade is withheld until you choose.
+    """
+    from graders.staff import commands
+
+    commands.merge(folder, other)
+
+
+@click.command()
+@folder_argument
+@click.argument("student", default="")
+def history(folder: Path, student: str) -> None:
+    """Show who did what, when, and how it changed each total."""
+    from graders.staff import commands
+
+    commands.history(folder, student)
+
+
+@click.command()
+@folder_argument
+@click.argument("step", type=click.IntRange(1), required=False)
+def undo(folder: Path, step: int | None) -> None:
+    """Take back the last command. Run it again to put that back.
+
+    To take back an earlier one, give its STEP number from `stat418 history`.
+    """
+    from graders.staff import commands
+
+    commands.undo(folder, step)
 
 
 @click.command()
@@ -139,4 +206,4 @@ def demo(settings: Settings, out: Path) -> None:
     demo(out, settings)
 
 
-COMMANDS = (grade, mark, export, policy, remove, merge, demo)
+COMMANDS = (grade, mark, export, policy, decide, remove, merge, history, undo, demo)

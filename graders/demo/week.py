@@ -19,7 +19,7 @@ from graders.marking.engine import Engine
 from graders.sandbox.confine import can_confine
 from graders.settings import Settings
 from graders.staff.export import export
-from graders.staff.marks import MARKS
+from graders.staff.grades.marks import MARKS
 from graders.staff.reports.pages import FEEDBACK, REPORT
 from graders.staff.run import grade_class
 from graders.staff.spreadsheet import Sheet, read_sheet

@@ -5,8 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from graders.checks.model.key import Key
-
-from .files import digest
+from graders.files import digest
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,8 @@ class Item:
     prompt: str = ""  # Markdown
     model: str = ""  # the model answer, where that is prose
     reference: str = ""  # the reference's code, where it is not
+    number: int = 0  # as the handout shows it
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ def assignment_of(key: Key) -> Assignment:
         id, code = question.id, question.solution
         model = _text_in(code) if id in written else ""
         shown = (question.rubric, prompts.get(id, ""), model, "" if model else code)
-        items.append(Item(id, question.points, id in written, *shown))
+        heading = (question.number, question.title)
+        items.append(Item(id, question.points, id in written, *shown, *heading))
     handout = tuple(digest(cell.source.strip()) for cell in key.cells if not cell.answers)
     return Assignment(key.name, key.title, tuple(items), handout)
 

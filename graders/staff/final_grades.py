@@ -10,13 +10,14 @@ from graders.intake.files import upload_of
 from graders.marking.result import Outcome, Result, Verdict
 
 from .assignment import Assignment, assignment_of
-from .files import free_name
-from .folder import Facts
-from .format1 import Submission
-from .sites import SITES
+from .book import Book
+from .downloads.sites import SITES
+from .names import free_name
+from .record.record import Facts
+from .record.upgrade import Submission
 from .spreadsheet import Sheet, as_text, column_name, read_number, read_sheet
 from .students import Student
-from .terminal import figure, one_line
+from .terminal import one_line, points_text
 
 FINAL_GRADES = "final_grades.csv"
 SUMMARY = ["total_points_earned", "percent_correct", "grading_status"]
@@ -25,32 +26,26 @@ COMPLETED = "Completed"
 UNSEEN = "(Otter does not keep written answers: read it in the notebook.)"
 
 
-def final_grades_head(assignment: Assignment) -> bytes:
-    points = _points(assignment)
-    possible = [POINTS_ROW, *map(figure, points.values()), figure(sum(points.values())), "1", "--"]
-    return _line(["file", *points, *SUMMARY]) + _line(possible)
-
-
-def final_grades_row(assignment: Assignment, file: str, result: Result) -> bytes:
+def final_grades(book: Book) -> bytes:
     """The autograder's own scores, without marks. A held row has its cause and no scores."""
-    points = _points(assignment)
-    if result.held:
-        cells = [*[""] * (len(points) + 2), as_text(f"Held: {result.held}")]
-    else:
-        scores = {outcome.id: figure(outcome.score) for outcome in result.outcomes}
-        possible = sum(points.values())
-        share = f"{round(result.total / possible, 4):g}" if possible else "0"
-        cells = [*(scores.get(id, "") for id in points), figure(result.total), share, COMPLETED]
-    return _line([as_text(file), *cells])
-
-
-def _line(cells: list[str]) -> bytes:
-    """Without a byte-order mark, as Otter's is, for the scripts that read that."""
-    return Sheet(cells, [], newline="\n", encoding="utf-8").content()
-
-
-def _points(assignment: Assignment) -> dict[str, float]:
-    return dict(sorted((question.id, question.points) for question in assignment.autograded))
+    points = dict(sorted((question.id, question.points) for question in book.assignment.autograded))
+    possible = sum(points.values())
+    rows = [[POINTS_ROW, *map(points_text, points.values()), points_text(possible), "1", "--"]]
+    for grade in book.grades.values():
+        if (result := grade.result).held:
+            cells = [*[""] * (len(points) + 2), as_text(f"Held: {result.held}")]
+        else:
+            scores = {outcome.id: points_text(outcome.score) for outcome in result.outcomes}
+            share = f"{round(result.total / possible, 4):g}" if possible else "0"
+            cells = [
+                *(scores.get(id, "") for id in points),
+                points_text(result.total),
+                share,
+                COMPLETED,
+            ]
+        rows.append([as_text(grade.attempt.entry), *cells])
+    # Without a byte-order mark, as Otter's is, for the scripts that read that.
+    return Sheet(["file", *points, *SUMMARY], rows, newline="\n", encoding="utf-8").content()
 
 
 def read_otters(path: Path, keys: Iterable[Key]) -> tuple[Facts, list[tuple[Submission, Result]]]:
@@ -82,7 +77,8 @@ def read_otters(path: Path, keys: Iterable[Key]) -> tuple[Facts, list[tuple[Subm
         if receipt := receipts.get(cells["file"]):
             submission = Submission(receipt.student, file, time=receipt.time, late=receipt.late)
         attempts[submission.student.id].append((submission, _result(assignment, cells)))
-    return Facts(assignment, site=site if found else ""), list(map(_latest, attempts.values()))
+    facts = Facts(assignment, site=site if found else "", by_otter=True)
+    return facts, list(map(_latest, attempts.values()))
 
 
 def _result(assignment: Assignment, cells: dict[str, str]) -> Result:
@@ -93,9 +89,11 @@ def _result(assignment: Assignment, cells: dict[str, str]) -> Result:
     for question in assignment.autograded:
         cell = cells[column_name(question.id)]
         if (score := read_number(cell)) is None or not 0 <= score <= question.points + 0.005:
-            return Result(held=f'its {question.id} is "{cell}", out of {figure(question.points)}')
+            return Result(
+                held=f'its {question.id} is "{cell}", out of {points_text(question.points)}'
+            )
         verdict: Verdict = "right" if score >= question.points else "wrong"
-        outcomes.append(Outcome(question.id, score, verdict, digest=figure(score)))
+        outcomes.append(Outcome(question.id, score, verdict, digest=points_text(score)))
     return Result("", tuple(outcomes), {q.id: UNSEEN for q in assignment.questions if q.written})
 
 

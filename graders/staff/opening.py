@@ -1,4 +1,4 @@
-"""Opens a grades folder for one command, bringing it up from format 1 if need be."""
+"""Opens a grades folder, and brings it up to date with whatever has changed outside stat418."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -6,24 +6,43 @@ from pathlib import Path
 
 from graders.errors import UserError
 
-from .folder import DATABASE, Folder
-from .format1 import RESULTS, migrate
+from .book import Book
+from .marks_csv.watching import take_edits
+from .merging import take_synced_records
+from .record.record import DATABASE
+from .record.upgrade import FORMAT2, RESULTS, check_is_whole, unhide, upgrade
+from .terminal import say_list
 
 
 def is_grades_folder(path: Path) -> bool:
-    return (path / DATABASE).exists() or (path / RESULTS).exists()
+    unhide(path)
+    return any((path / name).exists() for name in (DATABASE, FORMAT2, RESULTS))
 
 
 @contextmanager
-def opened(path: Path, may_be_new: bool = False) -> Iterator[Folder]:
-    """No other command can use the folder until the block ends."""
-    refusal = UserError(f"{path} is not a folder written by `stat418 grade`.")
-    if not (may_be_new or is_grades_folder(path)):
+def opened(path: Path, may_be_new: bool = False, needs_marks: bool = True) -> Iterator[Book]:
+    """For one command. No other command can use the folder until the block ends."""
+    refusal = UserError(f"{path} is not a grades folder. `stat418 grade` makes one.")
+    if not (is_grades_folder(path) or may_be_new):
         raise refusal
-    with closing(Folder(path)) as folder, folder.writing():
-        if folder.is_new and (path / RESULTS).exists():
-            migrate(folder)
-            folder.commit()
-        if folder.is_new and not may_be_new:
+    if (path / RESULTS).exists() and not ((path / DATABASE).exists() or (path / FORMAT2).exists()):
+        check_is_whole(path)
+    with closing(Book(path)) as book, refreshed(book):
+        if book.is_new and not may_be_new:
             raise refusal
-        yield folder
+        if book.marks_fault and needs_marks:
+            raise UserError(book.marks_fault)
+        say_list("Warning", book.warnings)
+        yield book
+
+
+@contextmanager
+def refreshed(book: Book) -> Iterator[Book]:
+    """Holds the folder for the block only, so other commands can run beside the marking page."""
+    with book.locked():
+        if book.is_new and any((book.path / name).exists() for name in (FORMAT2, RESULTS)):
+            upgrade(book)
+        book.opened_at = book.version
+        take_synced_records(book)
+        take_edits(book)
+        yield book

@@ -1,10 +1,7 @@
-"""Runs the attempts whose results are missing or out of date, and notes what that changes."""
+"""Runs the attempts whose results are missing or out of date."""
 
-import hashlib
-import re
 import sys
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -12,109 +9,119 @@ from pathlib import Path
 from tqdm import tqdm
 
 import graders
-from graders.checks.model.key import Key
+from graders.checks.text import count
+from graders.errors import UserError
+from graders.files import digest, digest_of_bytes
 from graders.intake.files import Upload
+from graders.marking.engine import files_or_held
 from graders.marking.result import Result
 from graders.settings import Limits
 
-from .assignment import Assignment
-from .files import digest
-from .folder import Change, Folder
-from .marks_file import MarksFile
-from .reckoning import Reckoner
-from .roll import Roll
-from .sites.plain import is_work
-from .students import Attempt, File, Record
-from .terminal import figure
+from .book import Book
+from .downloads.sites.plain import is_work
+from .students import Attempt, KeptFile, StudentWork
+from .terminal import say_list
 
 SCORING_PARTS = ("checks", "notebook", "repair", "intake", "sandbox", "marking")
 SCORING_LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "matplotlib")
+Files = tuple[KeptFile, ...]
 
 
 def run_outstanding(
-    folder: Folder,
+    book: Book,
     grade_all: Callable[[Iterator[list[Upload]]], Iterator[Result]],
     grader: str,
     everyone: bool,
-) -> tuple[int, list[Change], set[str]]:
-    """How many attempts were run, the scores that changed, and whose work has been replaced."""
-    assignment = folder.facts.assignment
+) -> int:
+    """Puts the results in the book's draft step, and says how many there are."""
+    facts, waiting, without = book.facts, [], []
+    for work in filter(None, map(book.work_of, book.log.values("student"))):
+        id, is_run = work.student.id, work.attempts[-1].files is not None
+        for attempt, files in _files_to_run(book, work):
+            name = digest(*(file.copy or file for file in files))
+            is_current = (attempt.work, attempt.grader) == (name, grader)
+            if everyone or not is_current or book.is_outdated(id, attempt):
+                if all(file.fault or book.has_copy(file) for file in files):
+                    waiting.append((id, attempt, name, files))
+                else:
+                    is_run = is_run and attempt.removed
+        without += [] if is_run or work.attempts[-1].removed else [str(work.student)]
+    _check_can_regrade(book, without)
 
-    def outstanding(record: Record) -> Iterator[tuple[Attempt, tuple[File, ...]]]:
-        for attempt, files in _files_to_run(folder, record, assignment):
-            work = digest(*(file.copy or file for file in files))
-            if everyone or (attempt.work, attempt.grader) != (work, grader):
-                borrowed = files != attempt.files
-                yield replace(attempt, work=work, grader=grader, borrowed=borrowed), files
-
-    counts = {r.student.id: n for r in folder.records() if (n := len(list(outstanding(r))))}
-    started: deque[tuple[str, Attempt]] = deque()
-
-    def submissions() -> Iterator[list[Upload]]:
-        for id in counts:
-            for attempt, files in outstanding(folder.record(id)):
-                started.append((id, attempt))
-                yield [folder.upload(file) for file in files]
-
-    # Changes are of the autograder's scores, so they are reckoned without any marks.
-    reckoner = Reckoner(folder, MarksFile(folder.path / "no marks", assignment, Roll(folder)))
-    results = grade_all(submissions())
-    progress = iter(tqdm(results, assignment.name, sum(counts.values()), leave=False, disable=None))
-    changes, replaced = [], set()
-    for id, attempts in counts.items():
-        record = folder.record(id)
-        before = reckoner.grade(record) if record.standing_attempts else None
-        for _ in range(attempts):
-            result = next(progress)
-            record = _stored(folder, record, started.popleft()[1], result)
-        folder.put(record)
-        if record.standing_attempts:
-            after = reckoner.grade(record)
-            if before and before.attempt.serial != after.attempt.serial:
-                replaced.add(id)
-            if text := _change(before.result if before else None, after.result):
-                changes.append(Change(record.student, text))
-    next(progress, None)  # lets the engine finish
-    return sum(counts.values()), changes, replaced
+    results = grade_all([book.upload(file) for file in files] for *_, files in waiting)
+    progress = tqdm(results, facts.assignment.name, len(waiting), leave=False, disable=None)
+    is_for_other = []  # for each new attempt
+    for (id, attempt, name, files), result in zip(waiting, progress, strict=True):
+        is_for_other += [] if attempt.result else [_is_for_other_assignment(book, files, result)]
+        # A fault of the grader's is tried again on the next run.
+        ran = replace(attempt, work=name, key=facts.key, grader="" if result.traceback else grader)
+        ran = replace(ran, borrowed=files != attempt.files)
+        if attempt.former_work and not _is_former_work(book, attempt, ran, result):
+            ran = replace(ran, former_work="")
+        book.put_attempt(id, ran, result)
+    # One such notebook is a student's mistake. A download that is mostly so is the TA's.
+    if sum(is_for_other) > max(1, len(is_for_other) / 2):
+        raise UserError(
+            f"{sum(is_for_other)} of these {len(is_for_other)} submissions do not have the "
+            f"questions of {facts.assignment.name}. Is this the download of another assignment? "
+            f"Nothing was added to {book.path}."
+        )
+    return len(waiting)
 
 
-def _stored(folder: Folder, record: Record, attempt: Attempt, result: Result) -> Record:
-    student = record.student
-    old = next(each for each in record.attempts if each.serial == attempt.serial)
-    if attempt.former_work and not old.work:
-        # Format 1 knew a plain file only by its name and size, so its answers must agree as well.
-        is_same = attempt.order or _gist(folder.result(student, old)) == _gist(result)
-        attempt = attempt if is_same and not attempt.borrowed else replace(attempt, former_work="")
-    elif attempt.work != old.work:
-        attempt = replace(attempt, former_work="")
-    if result.traceback:  # a fault of the grader's is tried again on the next run
-        attempt = replace(attempt, grader="")
-    folder.put_result(student, attempt, result)
-    attempts = (attempt if each is old else each for each in record.attempts)
-    return replace(record, attempts=tuple(attempts))
+def _is_former_work(book: Book, old: Attempt, new: Attempt, result: Result) -> bool:
+    """Format 1 knew a plain file only by its name and size, so its answers must agree as well."""
+
+    def gist(result: Result) -> object:
+        return {each.id for each in result.outcomes if each.verdict == "right"}, result.written
+
+    if old.work:
+        return old.work == new.work
+    return not new.borrowed and bool(new.order or gist(book.result(old)) == gist(result))
 
 
-def _gist(result: Result) -> object:
-    return {outcome.id for outcome in result.outcomes if outcome.verdict == "right"}, result.written
+def _check_can_regrade(book: Book, without: Sequence[str]) -> None:
+    """Results whose files are not here stand for as long as the questions do."""
+    before, now = (
+        [(q.id, q.points) for q in a.questions] for a in (book.assignment, book.facts.assignment)
+    )
+    if without and before != now:
+        raise UserError(
+            f"The questions have changed, and {book.path} has no copy of the work of "
+            f"{count(len(without), 'student')}, such as {without[0]}. Give the whole download."
+        )
+    advice = "Grade their download again, to restore the copies."
+    say_list("Not run again, since the folder has no copy of their files", without, advice)
 
 
-def _files_to_run(
-    folder: Folder, record: Record, assignment: Assignment
-) -> Iterator[tuple[Attempt, tuple[File, ...]]]:
+def _is_for_other_assignment(book: Book, files: Files, result: Result) -> bool:
+    if 4 * result.total >= book.facts.assignment.points:
+        return False
+    notebooks = [text for text in _texts(book, files, ".ipynb") if text.rstrip().endswith("}")]
+    return bool(notebooks) and not _names_the_questions(book, notebooks)
+
+
+def _texts(book: Book, files: Files, suffix: str) -> list[str]:
+    """The text of each file of that type, including those in zips."""
+    unpacked = files_or_held([book.upload(file) for file in files], Limits())
+    found = () if isinstance(unpacked, Result) else unpacked
+    return [f.content.decode(errors="replace") for f in found if f.path.suffix.lower() == suffix]
+
+
+def _names_the_questions(book: Book, texts: list[str]) -> bool:
+    ids = [question.id for question in book.facts.assignment.questions]
+    return 2 * sum(any(id in text for text in texts) for id in ids) >= len(ids)
+
+
+def _files_to_run(book: Book, work: StudentWork) -> Iterator[tuple[Attempt, Files]]:
     """An attempt with no notebook, such as a forgotten helper or a PDF, adds to the one before."""
 
-    def has_work(files: tuple[File, ...]) -> bool:
-        return any(is_work(file.name) or file.fault or is_solution(file) for file in files)
+    def has_work(files: Files) -> bool:
+        is_upload = any(is_work(file.name) or file.fault for file in files)
+        return is_upload or _names_the_questions(book, _texts(book, files, ".py"))
 
-    def is_solution(file: File) -> bool:
-        if not file.name.lower().endswith(".py"):
-            return False
-        with folder.upload(file).open() as script:
-            words = set(re.findall(r"\w+", script.read().decode(errors="replace")))
-        return 2 * sum(q.id in words for q in assignment.questions) >= len(assignment.questions)
-
-    previous: tuple[File, ...] = ()
-    for attempt in record.attempts:
+    previous: Files = ()
+    for attempt in work.attempts:
         if (files := attempt.files) is not None:
             if previous and not has_work(files) and has_work(previous):
                 files = tuple({file.name: file for file in (*previous, *files)}.values())
@@ -122,31 +129,11 @@ def _files_to_run(
             previous = previous if attempt.removed else files
 
 
-def grader_digest(key: Key, limits: Limits, confinement: str) -> str:
+def grader_digest(key: str, limits: Limits, confinement: str) -> str:
     """A digest of all that a result depends on, other than the student's files."""
-    sources = hashlib.sha256()
-    for part in SCORING_PARTS:
-        for path in sorted(Path(graders.__file__).with_name(part).rglob("*.py")):
-            sources.update(path.read_bytes())
-    versions = [sys.version, *map(metadata.version, SCORING_LIBRARIES)]
-    return digest(key, limits, confinement, versions, sources.hexdigest())
-
-
-def _change(before: Result | None, after: Result) -> str:
-    def standing(result: Result) -> str:
-        return "held" if result.held else figure(result.total)
-
-    if before is None:
-        return f"new, {standing(after)}"
-    summary = f"{standing(before)} to {standing(after)}"
-    if before.held or after.held:
-        return "" if before.held and after.held else summary
-    old, new = ({o.id: o.score for o in result.outcomes} for result in (before, after))
-    gains = {id: round(new.get(id, 0) - old.get(id, 0), 2) for id in new | old}
-    detail = [f"{id} {gain:+g}" for id, gain in gains.items() if gain]
-    detail += [
-        f"{id} rewritten"
-        for id, text in after.written.items()
-        if text != before.written.get(id, "")
-    ]
-    return f"{summary} ({', '.join(detail)})" if detail else ""
+    package = Path(graders.__file__).parent
+    sources = (path for part in SCORING_PARTS for path in sorted((package / part).rglob("*.py")))
+    code = digest_of_bytes(b"".join(path.read_bytes() for path in sources))
+    return digest(
+        key, limits, confinement, sys.version, *map(metadata.version, SCORING_LIBRARIES), code
+    )

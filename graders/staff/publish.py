@@ -1,143 +1,106 @@
-"""Writes all that people and scripts read in the folder, from its record and its marks.
-
-The class passes through once, a student at a time, so that memory does not grow with it.
-"""
+"""Writes the folder's files for people and scripts, and lists what a TA still has to do."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import replace
-from itertools import chain, repeat
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from .files import replacing
-from .final_grades import FINAL_GRADES, final_grades_head, final_grades_row
-from .folder import FORMAT, Folder
-from .format1 import RESULTS, Submission
-from .grade import Grade
-from .marks import ALIKE, MARKS, REVIEW, SETTLED, TOTAL
-from .marks_copies import open_marks, save_marks
-from .marks_file import MarksFile
-from .reckoning import Reckoner
-from .reports.analysis import Tally
-from .reports.pages import remove_feedback, write_class_pages, write_feedback
-from .terminal import say_list
-from .versions import holds, version_of_answer, version_of_review, version_of_total
+from graders.checks.text import count
+from graders.errors import UserError
+from graders.files import replacing, write
 
-# How each cause of doubt is listed, and the one step in marks.csv that settles it.
-STEPS = {
-    "held": ("Held", "type its total, unless `stat418 grade --as` can replace the file"),
-    "review": ("To review", f"if the score stands, type {SETTLED} as the mark"),
-    "changed": ("Changed since it was marked", "check the mark, then clear the version cell"),
-    "to mark": ("Not marked yet", "type the mark"),
+from .book import Book
+from .final_grades import FINAL_GRADES, final_grades
+from .grades.grade import Decision
+from .grades.marks import MARKS
+from .marks_csv.writing import STATUS, write_marks
+from .record.log import Step
+from .record.record import FORMAT
+from .record.upgrade import RESULTS, Submission
+from .reports.pages import write_pages
+from .terminal import Notice, say_list
+
+HEADINGS = {
+    "held": "Could not be graded",
+    "regrade": "To grade again",
+    "conflict": "In conflict",
+    "review": "To review",
+    "changed": "Changed since it was marked",
+    "to mark": "Not marked yet",
 }
 
 
-def publish(folder: Folder) -> Tally:
-    """A folder of Otter's gets only its rows in `marks.csv`."""
-    marks, warning = open_marks(folder)
-    say_list("Warning", filter(None, [warning]))
-    assignment, known = folder.facts.assignment, set(marks.rows)
-    tally, reckoner = Tally(assignment, marks.unused), Reckoner(folder, marks)
-    for record in folder.records():
-        if not record.standing_attempts:
-            marks.drop_unneeded(record.student, set())
-            remove_feedback(folder, record)
-
-    with nullcontext() if folder.in_memory else _score_files(folder) as add_scores:
-        for grade in reckoner.grades():
-            describe_rows(marks, grade, folder)
-            tally.add(grade)
-            if add_scores:
-                add_scores(grade)
-                write_feedback(folder, grade)
-
-    # New rows go last: decisions first, then each question's answers, to be read in one sitting.
-    rank = {question.id: at for at, question in enumerate(assignment.questions)}
-    marks.sort_last([p for p in marks.rows if p not in known], lambda place: rank.get(place[1], -1))
-    save_marks(folder, marks)
-    if not folder.in_memory:
-        write_class_pages(folder, tally, marks, reckoner)
-    if folder.facts.unseen:
-        folder.facts = replace(folder.facts, unseen=frozenset())
-        folder.commit()
-    return tally
+def publish(book: Book) -> None:
+    """A folder of `otter grade` gets only `marks.csv`."""
+    earlier = book.warnings
+    try:
+        write_marks(book)
+    except UserError as error:  # the record has every mark, so nothing is lost
+        book.warnings = [*book.warnings, f"{error} The next command will update it."]
+    say_list("Warning", (warning for warning in book.warnings if warning not in earlier))
+    book.db.commit()
+    if not book.facts.by_otter:
+        write(book.path / FINAL_GRADES, final_grades(book))
+        _write_results(book)
+        write_pages(book)
 
 
-@contextmanager
-def _score_files(folder: Folder) -> Iterator[Callable[[Grade], None]]:
-    """Writes the two files that scripts read, as each student is added."""
-    assignment, commas = folder.facts.assignment, chain([b"\n"], repeat(b",\n"))
-    head = {"format": FORMAT, "assignment": assignment.name, "title": assignment.title}
-    head |= {"confinement": folder.facts.confinement, "questions": assignment.questions}
-
-    def add(grade: Grade) -> None:
+def _write_results(book: Book) -> None:
+    graded = []
+    for grade in book.grades.values():
         a = grade.attempt
-        sent = Submission(grade.student, a.entry, a.size, a.time, a.late, grade.attempts)
-        results.write(next(commas) + _ascii_json([sent, grade.result]))
-        scores.write(final_grades_row(assignment, a.entry, grade.result))
+        sent = Submission(grade.student, a.entry, a.size, a.time, a.late, len(grade.attempts))
+        graded.append((sent, grade.result))
+    assignment = book.assignment
+    head = {"format": FORMAT, "assignment": assignment.name, "title": assignment.title}
+    head |= {"confinement": book.confinement, "questions": assignment.questions}
+    # In ASCII, so that a script can open it without naming an encoding, on Windows too. It is
+    # written a student at a time, since the whole text can be larger than the class in memory.
+    with replacing(book.path / RESULTS) as stream:
+        stream.write(_as_json(head).removesuffix(b"}") + b', "graded": [')
+        stream.writelines(b",\n"[not at :] + _as_json(each) for at, each in enumerate(graded))
+        stream.write(b"]}\n")
 
-    with (
-        replacing(folder.path / FINAL_GRADES) as scores,
-        replacing(folder.path / RESULTS) as results,
-    ):
-        scores.write(final_grades_head(assignment))
-        results.write(_ascii_json(head).removesuffix(b"}") + b', "graded": [')
-        yield add
-        results.write(b"]}\n")
 
-
-def _ascii_json(value: object) -> bytes:
-    """So that a script can open it without naming an encoding, on Windows too."""
+def _as_json(value: object) -> bytes:
     return json.dumps(msgspec.to_builtins(value)).encode()
 
 
-def version_for(grade: Grade, subject: str, folder: Folder) -> str:
-    """The version that a mark about that subject has, if it is given now."""
-    if question := folder.facts.assignment.question(subject):
-        return version_of_answer(grade.student, question, grade.attempt, grade.result)
-    if subject == TOTAL:
-        return version_of_total(grade.student, grade.attempt, grade.result)
-    reasons = grade.reviews if subject == REVIEW else ()
-    return version_of_review(grade.student, subject, grade.attempt, *reasons)
+def say_changes(step: Step) -> None:
+    say_list("Grades that changed", (f"{change.name}: {change.text}" for change in step.changes))
 
 
-def describe_rows(marks: MarksFile, grade: Grade, folder: Folder) -> None:
-    """Gives the student a row for each mark that is needed, and says what each row is about."""
-    given = marks.marks_of(grade.student)
-    doubts = {doubt.subject: doubt for doubt in grade.doubts}
-    needed = dict.fromkeys([*doubts, *given])
-    marks.drop_unneeded(grade.student, set(needed))
-    for subject in needed:
-        version, doubt = version_for(grade, subject, folder), doubts.get(subject)
-        is_stale = subject in given and not holds(given[subject], version, marks.out_of(subject))
-        status = f"{doubt.cause}: {STEPS[doubt.cause][1]}" if doubt else ""
-        if is_stale and not (doubt and doubt.cause == "changed"):
-            status = f"was for other work: {STEPS['changed'][1]}" if doubt else "was for other work"
-        shown = describe_answer(grade, subject)
-        marks.describe(grade.student, subject, None if is_stale else version, shown, status)
+def doubt_notices(book: Book, causes: Iterable[str]) -> Iterator[Notice]:
+    """The grades that are withheld for those causes, each with what to do about it."""
+    doubts = [
+        (grade.student, doubt)
+        for whole in book.grades.values()
+        for grade in (whole, *whole.members)
+        for doubt in grade.doubts
+        if grade is whole or doubt not in whole.doubts
+    ]
+    for cause in causes:
+        found = [(student, doubt) for student, doubt in doubts if doubt.cause == cause]
+        advice = f"Run `stat418 grade {book.assignment.name} -o {book.path}`."
+        if cause != "regrade":
+            advice = f"Use `stat418 mark {book.path}`. Or, in {MARKS}, {STATUS[cause]}."
+            advice *= any(doubt.subject for _, doubt in found)
+        yield Notice(HEADINGS[cause], [f"{who}: {doubt.reason}" for who, doubt in found], advice)
 
 
-def describe_answer(grade: Grade, subject: str) -> str:
-    result = grade.result
-    if subject == REVIEW:
-        return ". ".join(grade.reviews)
-    if result.held and subject != ALIKE:
-        return f"Held: {result.held}"
-    drawn = "(a figure: see written.html)" if result.figures.get(subject) else ""
-    return "" if subject == TOTAL else result.written.get(subject, "") or drawn
+def decision_notice(book: Book, decision: Decision) -> Notice:
+    command = f"stat418 decide {book.path} {decision.subject}"
+    choices = [f"`{command} {word}` {effect}" for word, effect in decision.choices.items()]
+    state = f'You chose "{decision.chosen}"' if decision.chosen else "Their grades are withheld"
+    students = count(len(decision.students), "student")
+    return Notice(f"{decision.text}. This concerns {students}. {state}. The choices", choices)
 
 
-def say_doubts(folder: Folder, tally: Tally, unmarked: bool) -> None:
-    """Lists what is withheld, with the step that settles it, and what else a TA should know."""
-    for cause, (heading, step) in STEPS.items():
-        if unmarked or cause != "to mark":
-            doubts = ((row, doubt) for row in tally.rows for doubt in row.doubts)
-            found = (f"{row.student}: {d.reason}" for row, d in doubts if d.cause == cause)
-            advice = f"No grade until it is settled in `stat418 mark`, or in {MARKS}: {step}."
-            say_list(heading, found, advice)
-    say_list("Worth knowing", (f"{r.student}: {note}" for r in tally.rows for note in r.notes))
-    awaited = (name for name in folder.facts.policy.extensions if not folder.has(name))
-    say_list("Given an extension, but nobody of that name has submitted", awaited)
-    say_list("Marks kept but unused, since their student or question is not here", tally.unused)
+def all_notices(book: Book, unmarked: bool) -> Iterator[Notice]:
+    """All that is withheld, and what else a TA should know."""
+    yield from doubt_notices(book, (c for c in HEADINGS if unmarked or c != "to mark"))
+    yield from (decision_notice(book, each) for each in book.decisions() if not each.chosen)
+    grades = book.grades.values()
+    yield Notice("Worth knowing", [f"{g.student}: {note}" for g in grades for note in g.notes])
+    awaited = [name for name in book.policy.extensions if name not in book.roll.works]
+    yield Notice("Given an extension, but nobody of that name has submitted", awaited)

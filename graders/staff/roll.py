@@ -1,110 +1,122 @@
-"""Finds a student by anything that a TA might call them."""
+"""Finds a student by anything that a TA might call them, and finds who belongs with whom."""
 
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import permutations
 
 from graders.errors import UserError
 
-from .folder import Folder
+from .downloads.sites.plain import names_nobody, personal_part
+from .names import NameIndex, agree
 from .spreadsheet import from_text
-from .students import Student
-from .terminal import one_line
-
-FILE_TYPE = re.compile(r"\.(ipynb|zip|py|pdf|html)$", re.IGNORECASE)
+from .students import Member, Student, StudentWork
 
 
 class Roll:
-    def __init__(self, folder: Folder) -> None:
-        self.folder = folder
+    def __init__(self, works: Iterable[StudentWork]) -> None:
+        self.works = {work.student.id: work for work in works}
+        self.exactly = {str(work.student): work.student for work in self.works.values()}
 
     @cached_property
-    def called(self) -> dict[str, list[Student]]:
-        called = defaultdict(list)
-        for record in self.folder.records():
-            student = record.student
-            number = f"#{student.number}" if student.number else student.name
-            names = (student.short_name, record.name, record.attempts[-1].entry, number)
-            for name in set(map(_plain, (str(student), *names))):
-                called[name].append(student)
-        return dict(called)
+    def index(self) -> NameIndex[Student]:
+        return NameIndex(
+            (name, student)
+            for work in self.works.values()
+            for student in [work.student]
+            for name in {student.name, student.short_name, student.real_name, work.name}
+            | {str(student), *work.logins, "" if work.group else work.attempts[-1].entry}
+        )
 
     def could_be(self, text: str) -> list[Student]:
         """The site's number is enough, unless the name beside it is someone else's."""
+        text = from_text(text).strip()
+        if student := self.exactly.get(text):
+            return [student]
         name, _, number = text.rpartition("#")
-        for id in (number, text):  # as we write it, which needs no index of the class
-            if self.folder.has(id) and str(student := self.folder.record(id).student) == text:
-                return [student]
-        if students := self.called.get(_plain(text)):
-            return students
-        if students := self.called.get(_plain(f"#{number}")):
-            return list(dict.fromkeys(students + self.called.get(_plain(name), [])))
-        return []
-
-    def shown(self, id: str) -> str:
-        """For an id in the policy, which may be the name of someone who has yet to submit."""
-        return str(self.folder.record(id).student) if self.folder.has(id) else id
-
-    def id_or_name(self, text: str) -> str:
-        """The student's id, or the text itself if it is nobody's yet."""
-        everyone = (record.student for record in self.folder.records())
-        if len(students := self.could_be(text) or Namesakes(everyone).of(text)) == 1:
-            return students[0].id
-        return text
+        if work := self.works.get(number):
+            namesakes = self.index.find(name)
+            return [work.student] + ([] if work.student in namesakes else namesakes)
+        return self.index.find(text)
 
     def find(self, text: str) -> Student:
         if len(students := self.could_be(text)) != 1:
             raise UserError(self.complaint(text))
         return students[0]
 
+    def id_or_name(self, text: str) -> str:
+        """The student's id, or the text itself if it is nobody's yet."""
+        students = self.could_be(text)
+        return students[0].id if len(students) == 1 else text
+
+    def shown(self, id: str) -> str:
+        """For an id in the policy, which may be the name of someone who has yet to submit."""
+        return str(self.works[id].student) if id in self.works else id
+
     def complaint(self, text: str) -> str:
         """Why that text names no one student."""
         if students := self.could_be(text):
-            return f'"{text}" could be {" or ".join(sorted(map(str, students)))}. Write which.'
-        close = get_close_matches(_plain(text), self.called, n=1)
-        advice = f'Is it "{self.called[close[0]][0]}"?' if close else "Copy it from the report."
+            return f'"{text}" could be {" or ".join(sorted(map(str, students)))}. Write which one.'
+        names = {work.name.casefold(): work.student for work in self.works.values()}
+        close = get_close_matches(text.casefold(), names, n=1)
+        advice = f'Is it "{names[close[0]]}"?' if close else "Copy the name from the report."
         return f'Nobody who submitted is called "{text}". {advice}'
 
 
-class Namesakes:
-    """Finds a site's students by a name as a person writes it: "Ann Lee" is Canvas's "leeann"."""
-
-    def __init__(self, students: Iterable[Student]) -> None:
-        self.by_letters = defaultdict(list)
-        for student in students:
-            words = _words(student.name)
-            # Brightspace may put a login before the name.
-            for letters in {"".join(words), "".join(words[len(words) > 2 :])}:
-                self.by_letters[letters].append(student)
-
-    def of(self, name: str) -> list[Student]:
-        words = _words(name)
-        orders = ("".join(words[at:] + words[:at]) for at in range(len(words)))
-        return list(dict.fromkeys(s for order in orders for s in self.by_letters.get(order, ())))
-
-
-def doubles(students: Iterable[Student]) -> dict[str, list[Student]]:
+def doubles(students: Sequence[Student], assignment: str) -> dict[str, list[Student]]:
     """Who else each student may be, by id. Only a file that came from no site raises the doubt."""
-    everyone, by_name = list(students), defaultdict(list)
-    for student in everyone:
-        if not student.number:
-            by_name[FILE_TYPE.sub("", student.name).casefold()].append(student)
-    sites = Namesakes(student for student in everyone if student.number and by_name)
-    found = defaultdict(list)
-    for name, files in by_name.items():
-        for one, other in permutations(files + sites.of(name), 2):
-            if not (one.number and other.number):
-                found[one.id].append(other)
-    return dict(found)
+    plain = (s for s in students if not s.number)
+    files = {
+        s: s.name if names_nobody(s.name, assignment) else personal_part(s.name, assignment)
+        for s in plain
+    }
+    index = NameIndex((files.get(s, s.real_name), s) for s in students if files)
+    found: dict[str, dict[Student, None]] = defaultdict(dict)
+    for student, name in files.items():
+        # A browser saves a second "Cy Fox.ipynb" as "Cy Fox-1.ipynb" or "Cy Fox 2.ipynb".
+        for other in index.find(name) + index.find(re.sub(r"(?<=\D) \d\d?$", "", name)):
+            if other != student:
+                found[student.id][other] = found[other.id][student] = None
+    return {id: list(others) for id, others in found.items()}
 
 
-def _words(name: str) -> list[str]:
-    return re.split(r"[\s,_.-]+", re.sub(r"['\u2019]", "", _plain(name)))
+def members_of(
+    works: Sequence[StudentWork], listed: Sequence[Member]
+) -> dict[str, list[StudentWork]]:
+    """The members who share each group's submission, by its id.
+
+    A site names the submission after the group, or after the member who sent it.
+    """
+    groups = defaultdict(list)
+    for member in listed:
+        groups[member.group].append(member)
+    by_name = NameIndex((name, name) for name in groups)
+    by_member = NameIndex((member.name, member) for member in listed)
+    group_of, senders = {}, set()
+    for work in works if listed else ():
+        student = work.student
+        if names := by_name.find(student.real_name):
+            group_of[work] = names[0]
+            continue
+        found = [m for m in listed if m.id == student.id and agree(m.name, student.name)]
+        if len(found := found or by_member.find(student.real_name)) == 1:
+            group_of[work] = found[0].group
+            senders.add((work, found[0]))
+    sent = {member for _, member in senders}
+    return {
+        work.student.id: [
+            _member(work, member)
+            for member in groups[group]
+            if member not in sent or (work, member) in senders
+        ]
+        for work, group in group_of.items()
+    }
 
 
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", one_line(from_text(name))).casefold()
+def _member(work: StudentWork, member: Member) -> StudentWork:
+    """Their number names the submission too, since a Moodle group's can equal a participant's."""
+    student = Student(member.name, f"{member.id or member.name} in {work.student.id}")
+    logins = (member.id,) if member.id else ()
+    return replace(work, student=student, logins=logins, full_name="", group=work.student)

@@ -1,29 +1,28 @@
-"""`stat418 grade`: takes in what was handed in, and runs whatever has not been run."""
+"""`stat418 grade`: takes in what was submitted, and runs whatever has not been run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 from graders.checks.model.key import Key
+from graders.checks.text import count
 from graders.errors import UserError
+from graders.files import digest
 from graders.marking.engine import AnyEngine
 from graders.settings import Limits
 
-from .assignment import Assignment, assignment_of
-from .downloads import Downloads, one_submission
-from .enrolment import Enrolment
+from .assignment import assignment_of
+from .book import Book
+from .downloads.enrolment import Enrolment
+from .downloads.finding import Downloads, one_submission
 from .final_grades import FINAL_GRADES
-from .folder import Facts, Folder, Run
-from .marks_copies import open_marks, save_marks
 from .opening import is_grades_folder, opened
 from .outstanding import grader_digest, run_outstanding
-from .publish import describe_rows, publish, say_doubts
-from .reckoning import Reckoner
+from .publish import all_notices, publish, say_changes
+from .record.record import Facts
 from .reports.pages import FEEDBACK, REPORT, WRITTEN
-from .roll import Roll
-from .terminal import count, say, say_list
+from .terminal import points_text, say, say_list, say_notices
 
 
 def grade_class(
@@ -40,101 +39,69 @@ def grade_class(
         raise UserError("--as replaces a student's work. Give the file to replace it with.")
     _check_is_ours(out)
     assignment = assignment_of(key)
-    with opened(out, may_be_new=bool(paths)) as folder:
-        if folder.is_new:
-            folder.facts = Facts(assignment)
-        if (earlier := folder.facts.assignment).name != key.name:
-            raise UserError(f"{out} holds the grades of {earlier.name}. Give another -o.")
-        is_first = not any(True for _ in folder.records())
-        _take_in(folder, Enrolment(folder, assignment, limits), paths, student)
-        _grant_awaited_extensions(folder)
-        _check_can_regrade(folder, earlier, assignment)
-        _tie_new_marks(folder)
-
-        folder.facts = replace(folder.facts, assignment=assignment, confinement=engine.confinement)
-        grader = grader_digest(key, limits, engine.confinement)
+    with opened(out, may_be_new=bool(paths)) as book:
+        if book.is_new:
+            book.put_facts(Facts(assignment))
+            book.commit(f"Started the folder for {key.name}", is_permanent=True)
+        if book.facts.by_otter:
+            raise UserError(f"{out} was written by `otter grade`. Give another folder after -o.")
+        if book.assignment.name != key.name and book.students:
+            raise UserError(
+                f"{out} holds the grades of {book.assignment.name}. Give another folder after -o."
+            )
+        is_first = not book.students
+        site = _take_in(book, Enrolment(book, key.name, limits), paths, student)
+        book.put_facts(Facts(assignment, digest(key), site, engine.confinement))
+        grader = grader_digest(book.facts.key, limits, engine.confinement)
         grade_all = partial(engine.grade_all, key, jobs=jobs)
-        ran, changes, replaced = run_outstanding(folder, grade_all, grader, everyone=not paths)
-        folder.facts = replace(folder.facts, unseen=folder.facts.unseen | replaced)
-        summary = f"Ran {count(ran, 'attempt')}"
-        changes = [] if is_first else changes
-        folder.put_run(Run(f"{datetime.now():%Y-%m-%d %H:%M}", summary, tuple(changes)))
-        folder.commit()
+        ran = run_outstanding(book, grade_all, grader, everyone=not paths)
+        given = paths[0].name if len(paths) == 1 else count(len(paths), "file")
+        text = (
+            f"Graded {given}" + f" as {student}" * bool(student) if paths else "Regraded everyone"
+        )
+        step = book.commit(text)
+        if step and step.changes and not is_first:
+            say_changes(step)
+        elif not is_first:
+            say("No grade has changed.")
+        publish(book)
+        say_notices(all_notices(book, unmarked=False))
+        say(f"Ran {count(ran, 'attempt')}. {_summary(book)} Open {out / REPORT}.")
+        if waiting := sum(grade.total is None for grade in book.grades.values()):
+            say(f"Next, run `stat418 mark {out}`: {count(waiting, 'grade')} still to finish.")
 
-        say_list("Changed since the last run", (f"{c.student}: {c.text}" for c in changes))
-        if not (is_first or changes):
-            say("No score has changed since the last run.")
-        tally = publish(folder)
-        say_doubts(folder, tally, unmarked=False)
-        say(f"{summary}. {tally.sentence()} Open {out / REPORT}.")
-        if waiting := sum(row.total is None for row in tally.rows):
-            say(f"Run `stat418 mark {out}` for {count(waiting, 'student')}, then `stat418 export`.")
+
+def _summary(book: Book) -> str:
+    scores = [grade.result.total for grade in book.grades.values() if not grade.result.held]
+    said = f"Graded {len(scores)} of {count(len(book.grades), 'submission')}"
+    points = points_text(sum(question.points for question in book.assignment.autograded))
+    return (
+        f"{said}; mean {fmean(scores):.1f} of {points} autograded points." if scores else f"{said}."
+    )
 
 
 def _check_is_ours(out: Path) -> None:
     if out.is_file():
-        raise UserError(f"{out} is a file. Give -o a folder.")
-    if not is_grades_folder(out):
-        for path in (
-            out / FINAL_GRADES,
-            out / REPORT,
-            out / WRITTEN,
-            *out.glob(f"{FEEDBACK}/*.html"),
-        ):
-            if path.exists():
-                raise UserError(f"{path} was not written by `stat418 grade`. Give another -o.")
+        raise UserError(f"{out} is a file. Give a folder after -o.")
+    ours = [out / FINAL_GRADES, out / REPORT, out / WRITTEN, *out.glob(f"{FEEDBACK}/*.html")]
+    if not is_grades_folder(out) and (path := next(filter(Path.exists, ours), None)):
+        raise UserError(f"{path} was not written by `stat418 grade`. Give another folder after -o.")
 
 
-def _take_in(folder: Folder, enrolment: Enrolment, paths: Sequence[Path], name: str) -> None:
+def _take_in(book: Book, enrolment: Enrolment, paths: Sequence[Path], name: str) -> str:
+    """Returns the site that the folder's work is from."""
     if name:
-        student = Roll(folder).find(name)
-        enrolment.replace_work(student, one_submission(paths, folder.path))
-        say(f"This replaces the work of {student}.")
+        work = book.roll.works[book.find(name).id]
+        enrolment.replace_work(work.group or work.student, one_submission(paths, book.path))
+        say(f"This replaces the work of {work.group or work.student}.")
     elif paths:
-        with Downloads(enrolment.assignment.name, folder.facts.site) as downloads:
-            downloads.read(paths, folder.path)
+        with Downloads(enrolment.assignment, book.site) as downloads:
+            downloads.read(paths, book.path)
             students = enrolment.add_all(downloads.arrivals)
-        folder.facts = replace(folder.facts, site=downloads.site)
-        from_site = sum(bool(student.number) for student in students)
-        if from_site:
+        if from_site := sum(bool(student.number) for student in students):
             say(f"Found a {downloads.site} download of {count(from_site, 'student')}.")
         if plain := len(students) - from_site:
-            say(f"Found plain files or folders of {count(plain, 'student')}, one each.")
+            say(f"Found the files or folders of {count(plain, 'student')}, not from a course site.")
         say_list("Left out, since their names begin with a dot", downloads.hidden)
-
-
-def _grant_awaited_extensions(folder: Folder) -> None:
-    roll, policy = Roll(folder), folder.facts.policy
-    times = policy.extensions.items()
-    granted = {id if folder.has(id) else roll.id_or_name(id): time for id, time in times}
-    folder.facts = replace(folder.facts, policy=replace(policy, extensions=granted))
-
-
-def _check_can_regrade(folder: Folder, earlier: Assignment, now: Assignment) -> None:
-    """Format 1 kept no files. Its results stand for as long as the questions do."""
-    without = [
-        str(record.student)
-        for record in folder.records()
-        if any(attempt.files is None for attempt in record.standing_attempts)
-        and record.attempts[-1].files is None
-    ]
-    if without and [(q.id, q.points) for q in earlier.questions] != [
-        (q.id, q.points) for q in now.questions
-    ]:
-        raise UserError(
-            f"The questions have changed, and {folder.path} has no copy of the work of "
-            f"{count(len(without), 'student')}, such as {without[0]}. Give the whole download."
-        )
-    say_list("Not run again, since the folder has no copy: give their download", without)
-
-
-def _tie_new_marks(folder: Folder) -> None:
-    """Refuses bad marks before the wait, and ties new ones to the work that they were given to."""
-    marks, warning = open_marks(folder)
-    say_list("Warning", filter(None, [warning]))
-    reckoner = Reckoner(folder, marks)
-    for record in folder.records():
-        if record.standing_attempts and marks.marks_of(record.student):
-            describe_rows(marks, reckoner.grade(record), folder)
-    if marks.on_disk:
-        save_marks(folder, marks)
+        return downloads.site
+    return book.site

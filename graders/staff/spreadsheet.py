@@ -13,7 +13,7 @@ from bs4.dammit import UnicodeDammit
 
 from graders.errors import UserError
 
-from .terminal import figure, one_line
+from .terminal import one_line, points_text
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Sheet:
     newline: str = "\r\n"
     encoding: str = "utf-8-sig"  # without the byte-order mark, Excel misreads accents
     decimal: str = "."
+    added: Sequence[str] = ()  # the headings that the file did not have
 
     @cached_property
     def columns(self) -> list[str]:
@@ -41,18 +42,17 @@ class Sheet:
         return {column: cell.strip() for column, cell in zip(self.columns, row, strict=False)}
 
     def number(self, value: float) -> str:
-        return figure(value).replace(".", self.decimal)
+        return points_text(value).replace(".", self.decimal)
 
     def decimal_in(self, cells: Iterable[str]) -> str:
         """The decimal mark that those cells use. "1,000" and "10" do not show one."""
         shown = (re.fullmatch(r"[-+\d., ]*([.,])\d\d?", cell.strip()) for cell in cells)
         return next((match[1] for match in shown if match), self.decimal)
 
-    def content(self, more: Iterable[Sequence[str]] = ()) -> bytes:
-        """The file, with any more rows after its own."""
+    def content(self) -> bytes:
         with io.TextIOWrapper(buffer := io.BytesIO(), self.encoding, "replace", newline="") as out:
             writer = csv.writer(out, delimiter=self.delimiter, lineterminator=self.newline)
-            writer.writerows(chain(self.above, [self.header], self.rows, more))
+            writer.writerows(chain(self.above, [self.header], self.rows))
             out.flush()
             return buffer.getvalue()
 

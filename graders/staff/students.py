@@ -1,11 +1,15 @@
-"""Who the students are, and what each of them handed in."""
+"""Who the students are, and what each of them submitted."""
 
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from graders.files import digest
+
 
 @dataclass(frozen=True, slots=True)
 class Student:
+    """A student, or a group that submitted together."""
+
     name: str  # for a file that came from no course site, its path
     number: str = ""  # the site's; both of Brightspace's, which does not say which is the student
 
@@ -15,16 +19,23 @@ class Student:
 
     @property
     def id(self) -> str:
-        """Outlasts a change of name."""
+        """Stays the same if the student changes their name on the site."""
         return self.number or self.name
 
     @property
     def short_name(self) -> str:
         return self.name if self.number else PurePosixPath(self.name).stem
 
+    @property
+    def real_name(self) -> str:
+        """Without the login that Brightspace may put first, as in "alee Ann Lee"."""
+        first, _, rest = self.short_name.partition(" ")
+        is_login = first == first.lower() and " " in rest and rest[0].isupper()
+        return rest if self.number and is_login else self.short_name
+
 
 @dataclass(frozen=True, slots=True)
-class File:
+class KeptFile:
     name: str  # as the student named it
     size: int
     copy: str = ""  # the name of the folder's copy, which is a digest of the content
@@ -33,26 +44,36 @@ class File:
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """What a student handed in at one time."""
+    """What a student submitted at one time."""
 
     entry: str  # the file or folder, as it appears in what the TA gave
-    files: tuple[File, ...] | None  # None where format 1 or Otter kept only the result
+    files: tuple[KeptFile, ...] | None  # None where format 1 or Otter kept only the result
     size: int = 0
-    time: str = ""  # if the site says: "2024-09-20 13:05"
+    time: str = ""  # if the site says: "2024-09-20 13:05", with "-07:00" if it gives the zone
     late: bool = False  # if the site says
     order: str = ""  # sorts a student's attempts, if the site's names allow it
+    zipped: str = ""  # the date of its files in the download's zip, which only hints at the order
     source: str = ""  # the path of a file that came from no site
     by_staff: bool = False  # a replacement, given with --as
     removed: bool = False
+    id: str = ""  # the same in every folder that took in this attempt
     serial: int = 0  # grows as the folder takes in a student's attempts
+    came_back: bool = False  # the same files were replaced by others, and then graded again
+    is_accepted: bool = False  # an earlier version of stat418 took it to be the newer one
     work: str = ""  # a digest of the files that were run; "" until they have been
-    grader: str = ""  # a digest of the key and the code that ran them
+    key: str = ""  # a digest of the answer key that they were run with
+    grader: str = ""  # a digest of that key, the limits and the code that ran them
+    result: str = ""  # the name of the result in the record
     borrowed: bool = False  # it had no notebook, so was run with the previous attempt's files
     former_work: str = ""  # what stood for `work` before the folder had the files
 
+    @property
+    def identity(self) -> str:
+        return digest(self.order, self.files, self.by_staff)
+
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class StudentWork:
     """All that the folder knows of one student, other than results and marks."""
 
     student: Student
@@ -60,6 +81,7 @@ class Record:
     page: str = ""  # the stem of their feedback page
     logins: tuple[str, ...] = ()  # other ids by which a gradebook may know them
     full_name: str = ""  # from a gradebook, since Canvas's download has only "obrienivan"
+    group: Student | None = None  # for a member of a group, whose submission this is
 
     @property
     def name(self) -> str:
@@ -68,5 +90,14 @@ class Record:
     @property
     def standing_attempts(self) -> list[Attempt]:
         """Those that have been run and may count. A new copy of an attempt replaces the old."""
-        ran = (a for a in self.attempts if not a.removed and (a.work or a.former_work))
-        return list({attempt.order or attempt.serial: attempt for attempt in ran}.values())
+        ran = (attempt for attempt in self.attempts if attempt.result and not attempt.removed)
+        return list({attempt.order or attempt.id: attempt for attempt in ran}.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A row of the list of groups."""
+
+    group: str
+    name: str
+    id: str = ""  # as the gradebook has it

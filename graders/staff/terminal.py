@@ -1,6 +1,16 @@
 """What the TA reads in the terminal. Much of it quotes students, so none of it is trusted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A list with a heading, such as the students whose grades are withheld."""
+
+    heading: str
+    items: Sequence[str]
+    advice: str = ""
 
 
 def one_line(text: str) -> str:
@@ -11,16 +21,17 @@ def one_line(text: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
-def figure(points: float) -> str:
+def points_text(points: float) -> str:
     return f"{round(points, 2) + 0.0:.10g}"  # adding zero turns -0 into 0
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def say(text: str, indent: str = "") -> None:
     print(indent + one_line(text))
+
+
+def say_notices(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        say_list(notice.heading, notice.items, notice.advice)
 
 
 def say_list(heading: str, items: Iterable[str], advice: str = "") -> None:

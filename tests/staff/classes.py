@@ -22,6 +22,8 @@ class Question(NamedTuple):
     points: float
     solution: str
     rubric: str = ""
+    number: int = 0
+    title: str = ""
 
 
 ODDS = Question("odds", 2, "def odds(p):\n    return p / (1 - p)")
@@ -145,15 +147,26 @@ class Week:
         row |= {"mark": mark, "comment": comment} | cells
         write_rows(self.marks, rows)
 
-    def export(self, gradebook=None, column=None):
+    def export(self, gradebook=None, column=None, **options):
         book, new = self.folder / "gradebook.csv", self.folder / "new.csv"
         if gradebook:
             book.write_bytes(gradebook if isinstance(gradebook, bytes) else gradebook.encode())
-        export(self.out, new, book if gradebook else None, column, course_keys(Settings()))
+        export(
+            self.out, new, book if gradebook else None, column, course_keys(Settings()), **options
+        )
         return new
 
     def totals(self):
         return {row["student"]: row["total"] for row in read_rows(self.export())}
+
+    def statuses(self):
+        return {row["student"]: row["status"].partition(":")[0] for row in read_rows(self.export())}
+
+    def copy(self, name):
+        """Another TA's copy of the folder, made by a program that leaves out hidden files."""
+        other = Week(self.folder / name)
+        shutil.copytree(self.out, other.out, ignore=shutil.ignore_patterns(".*"))
+        return other
 
     def page(self, name):
         return (self.out / "feedback" / f"{name}.html").read_text("utf-8")

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from graders.errors import UserError
-from graders.staff.downloads import Downloads
+from graders.staff.downloads.finding import Downloads
 from tests.notebooks import zipped
 from tests.staff.classes import put, work
 
@@ -151,9 +151,9 @@ def test_gradescopes_export_with_a_group(tmp_path, monkeypatch, request):
         tmp_path / "e.zip", {f"assignment_7_export/{n}": text for n, text in files.items()}
     )
     assert found(export)[1] == {
-        ("Ann Lee #ann@example.edu", "2024-09-20 08:05"): {"hw.ipynb": "a"},
-        ("Cy Fox #cy@example.edu", "2024-09-20 08:05"): {"hw.ipynb": "a"},
-        ("Bo Wu #bo@example.edu", "2024-09-20 08:00"): {"hw.ipynb": "b"},
+        ("Ann Lee #ann@example.edu", "2024-09-20 13:05+00:00"): {"hw.ipynb": "a"},
+        ("Cy Fox #cy@example.edu", "2024-09-20 13:05+00:00"): {"hw.ipynb": "a"},
+        ("Bo Wu #bo@example.edu", "2024-09-20 09:00-04:00"): {"hw.ipynb": "b"},
     }
 
 
@@ -206,11 +206,11 @@ def test_grade_says_what_it_found_and_what_it_left_out(week, capsys):
     week.grade({f"{ANN} 105 PM/hw.ipynb": work(), "bo.ipynb": work(), ".cy.ipynb": work()})
     assert capsys.readouterr().out.splitlines()[:4] == [
         "Found a Brightspace download of 1 student.",
-        "Found plain files or folders of 1 student, one each.",
+        "Found the files or folders of 1 student, not from a course site.",
         "Left out, since their names begin with a dot (1):",
         "  .cy.ipynb",
     ]
-    with pytest.raises(UserError, match="Moodle cannot join work from Brightspace"):
+    with pytest.raises(UserError, match=r"Moodle.*Brightspace"):
         week.grade({"Di_1_assignsubmission_file/hw.ipynb": work()})
 
 

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from graders.errors import UserError
-from graders.staff.amend import set_policy
+from graders.staff.commands import policy
 from graders.staff.export import export
 from tests.staff.classes import Believer, brightspace, put, read_rows, work
 
@@ -35,20 +35,22 @@ CLASS = {
 def test_only_finished_grades_are_filled_in_and_the_rest_are_listed(week, capsys):
     week.grade(CLASS)
     capsys.readouterr()
-    assert week.export(CANVAS.format(3)).read_bytes().decode() == CANVAS.format("7,5")
+    assert week.export(CANVAS.format(3)).read_bytes().decode() == (
+        "Student;ID;Section;Odds (2)\r\n    Points Possible;;;25,00\r\nGraded, Gil;1;007;7,5\r\n"
+    )
     said = capsys.readouterr().out
-    for lines in [
-        "Not marked yet (1):\n  una #3",
-        "Held (1):\n  hal #2",
-        "that the site has (1):\n  Held, Hal (2): 12",
-        "nothing taken off (1):\n  gil #1",
-        "Did not submit (1):\n  Absent, Abe (5)",
-        "nobody in the gradebook (1):\n  nobody #6 (grade: 17,5)",
-        "left so (1):\n  ed #4",
-        "changes (1):\n  Graded, Gil (1): 3 to 7,5",
-        '1 grade in "Odds", out of 25.',
+    for heading, item in [
+        ("Not marked", "una #3"),
+        ("not be graded", "hal #2"),
+        ("Withheld", "Hal Held (2): 12"),
+        ("Late", "gil #1"),
+        ("Did not submit", "Abe Absent (5)"),
+        ("Not found", "nobody #6 (grade: 17,5)"),
+        ("Excused", "ed #4"),
+        ("will change", "Gil Graded (1): was 3, now 7,5"),
     ]:
-        assert lines in said
+        assert re.search(rf"{heading}.*\(1\):\n  {re.escape(item)}", said)
+    assert '1 grade in "Odds", out of 25.' in said and "Import" in said.splitlines()[-2]
 
 
 @pytest.mark.parametrize(("submissions", "rows"), [(1, 2), (2, 1)])
@@ -57,10 +59,9 @@ def test_it_does_not_guess_between_namesakes(week, capsys, submissions, rows):
     week.grade({f"{folder}/hw.ipynb": work() for folder in folders})
     book = "\ufeffUsername,First Name,Last Name,Odds Points Grade\n"
     book += "".join(f"#alee{n},Ann,Lee,\n" for n in range(rows))
-    assert week.export(book).read_text("utf-8") == book
+    assert read_rows(week.export(book, out_of=10)) == []
     said = capsys.readouterr().out
-    assert f"enter on the site ({submissions})" in said and "Did not submit" not in said
-    assert "NOT SCALED" in said
+    assert f"on the site yourself ({submissions})" in said and "Did not submit" not in said
 
 
 def test_nothing_is_overwritten_but_an_untouched_export(week):
@@ -81,12 +82,51 @@ ANN = {brightspace(1, "Ann Lee"): work(bayes=4.71), brightspace(2, "Zoë Wu"): w
 @pytest.mark.parametrize("title", ["Midterm", "HW1 axioms", "Midterm on odds"])
 def test_another_items_grades_are_not_written_over(week, title):
     week.grade(ANN)
-    book = f"Username,First Name,Last Name,{title} Points Grade\na,Ann,Lee,{{}}\nz,Zoë,Wu,{{}}\n"
+    heading = f"{title} Points Grade <Numeric MaxPoints:10>"
+    book = f"Username,First Name,Last Name,{heading}\na,Ann,Lee,{{}}\nz,Zoë,Wu,{{}}\n"
     with pytest.raises(UserError, match=f'--column .*"{title}"'):
         week.export(book.format(88, 91))
     assert not (week.folder / "new.csv").exists()
-    assert week.export(book.format(88, 91), title).read_text("utf-8") == book.format(6.71, 3)
-    assert week.export(book.format(1, 2)).read_text("utf-8") == book.format(6.71, 3)  # remembered
+    filled = f"Username,{heading}\na,6.71\nz,3\n"
+    assert week.export(book.format(88, 91), title).read_text("utf-8") == filled
+    assert week.export(book.format(1, 2)).read_text("utf-8") == filled  # the column is remembered
+
+
+def test_a_heading_without_points_is_asked_about_once(week):
+    week.grade(ANN)
+    book = "Username,First Name,Last Name,Odds Points Grade\nz,Zoë,Wu,\n"
+    with pytest.raises(UserError, match="--out-of"):
+        week.export(book)
+    for options in ({"out_of": 50}, {}):
+        assert read_rows(week.export(book, **options))[0]["Odds Points Grade"] == "15"
+
+
+WORKSHEET = """\
+Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments
+Participant 1,Ann Lee,Submitted,,10.00,-,An old comment
+Participant 2,Bo Wu,Submitted,,10.00,-,
+Participant 3,Cy Wu,Submitted,,10.00,-,
+"""
+
+
+def test_moodle_gets_its_steps_in_order_its_zeros_listed_and_no_strangers_grade(week, capsys):
+    names = {"Ann Lee_1": work(), "Bo Wu_2": work(0, 0), "Cy Fox_3": work()}
+    week.grade({f"{name}_assignsubmission_file/hw.ipynb": text for name, text in names.items()})
+    assert week.export(WORKSHEET, feedback=week.folder / "back.zip").read_text().splitlines() == [
+        "Identifier,Full name,Grade,Maximum Grade,Last modified (grade)",
+        "Participant 1,Ann Lee,7,10.00,-",
+        "Participant 2,Bo Wu,0,10.00,-",
+    ]
+    said = capsys.readouterr().out
+    assert re.search(r"Grades of 0.*\n  Bo Wu", said) and re.search(r"Not found.*\n  Cy Fox", said)
+    assert re.search(r"\n  1\. .*new.csv.*\n.*\n  3\. .*back.zip.*\n$", said)
+
+
+def test_a_late_student_who_was_adjusted_is_not_said_to_have_lost_nothing(week, capsys):
+    week.grade(CLASS)
+    policy(week.out, due="2024-09-20", late_penalty=10, adjust=[("gil", "-1")])
+    capsys.readouterr()
+    assert week.totals()["gil #1"] == "2" and "nothing taken off" not in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -101,18 +141,18 @@ def test_another_items_grades_are_not_written_over(week, title):
 def test_numbers_are_read_and_written_the_files_own_way(week, points, other, grade):
     week.grade(CLASS)
     book = f"Student,ID,Section,Quiz (1),Odds (2)\nPoints Possible,,,5,{points}\nGil,1,A,{other},"
-    assert week.export(book + "\n").read_text() == f"{book}{grade}\n"
+    assert week.export(book + "\n").read_text().endswith(f"\nGil,1,A,{grade}\n")
 
 
 def test_points_that_cannot_be_read_are_not_guessed(week):
     week.grade(CLASS)
-    with pytest.raises(UserError, match='points of "Odds" as "#REF!"'):
+    with pytest.raises(UserError, match="--out-of"):
         week.export(CANVAS.format("").replace("25,00", "#REF!"))
 
 
 def test_a_gradebook_as_excel_or_blackboard_saves_it(week):
     week.grade(ANN)
-    book = "Username,First Name,Last Name,Odds Points Grade\nz,Zoë,Wu,{}\n"
+    book = "Last Name,First Name,Username,Odds [Total Pts: 10] |7\nWu,Zoë,z,{}\n"
     assert week.export(book.format("").encode("cp1252")).read_text("utf-8-sig") == book.format(3)
     book = "Last Name\tFirst Name\tUsername\tOdds [Total Pts: 20] |7\nWu\tZoë\tz\t{}\n"
     assert week.export(book.format("").encode("utf-16")).read_text("utf-16") == book.format(6)
@@ -168,11 +208,11 @@ def test_canvas_gets_feedback_of_the_type_that_was_handed_in(week, capsys):
     members = returned(week)
     assert list(members) == ["a_1_100_hw.ipynb", "b_2_200_hw.zip"]
     nbformat.validate(notebook := nbformat.reads(members["a_1_100_hw.ipynb"].decode(), 4))
-    assert "<b>6</b> of 10" in notebook.cells[0].outputs[0].data["text/html"]
+    assert "<b>6</b>" in notebook.cells[0].outputs[0].data["text/html"]
     assert b"<b>4</b>" in zipfile.ZipFile(io.BytesIO(members["b_2_200_hw.zip"])).read(
         "feedback.html"
     )
-    assert "by hand (1):\n  c #3" in capsys.readouterr().out
+    assert "yourself (1):\n  c #3" in capsys.readouterr().out
 
 
 def test_canvas_feedback_keeps_its_lines_and_pictures_without_a_style_sheet(week):
@@ -191,11 +231,11 @@ def test_canvas_feedback_keeps_its_lines_and_pictures_without_a_style_sheet(week
 
 def test_feedback_waits_for_an_open_extension(week):
     week.grade(ANN)
-    set_policy(week.out, extend=[("Cy Fox", "2999-01-01")])
+    policy(week.out, extend=[("Cy Fox", "2999-01-01")])
     with pytest.raises(UserError, match="extension of Cy Fox is open until 2999-01-01 23:59"):
         returned(week)
     assert not (week.folder / "back.zip").exists()
-    set_policy(week.out, extend=[("Cy Fox", "2024-10-01")])
+    policy(week.out, extend=[("Cy Fox", "2024-10-01")])
     assert len(returned(week)) == 2
 
 

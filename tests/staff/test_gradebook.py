@@ -1,12 +1,8 @@
 import pytest
 
 from graders.errors import UserError
-from graders.staff.assignment import Assignment
-from graders.staff.folder import Facts
-from graders.staff.gradebook import candidates, choose_column, read_gradebook
-from graders.staff.students import Student
-
-ODDS = Facts(Assignment("odds", "", ()))
+from graders.staff.gradebook.reading import candidates, choose_column, read_gradebook
+from graders.staff.students import Student, StudentWork
 
 BRIGHTSPACE = """\
 OrgDefinedId,Username,Last Name,First Name,HW 1 Points Grade <Numeric MaxPoints:20 Weight:5>,\
@@ -39,12 +35,14 @@ def book(tmp_path, text):
         (BRIGHTSPACE, Student("lee chen", "1-9"), []),
         (BRIGHTSPACE, Student("alee.ipynb"), ["alee"]),
         ("Username\n#alee\n#bo\n", Student("alee Ann Lee", "1-9"), ["alee"]),
-        (CANVAS, Student("renamed", "7"), ["alee"]),
+        (CANVAS, Student("leeann", "7"), ["alee"]),
+        (CANVAS, Student("anon", "7"), ["alee"]),
+        (CANVAS, Student("wuann", "7"), []),
         (CANVAS, Student("alee", "8"), []),
     ],
 )
 def test_who_a_student_could_be(tmp_path, text, student, logins):
-    people = candidates(read := book(tmp_path, text), read.site, [(student, ())])[student]
+    people = candidates(read := book(tmp_path, text), read.site, [StudentWork(student)])[student]
     assert [person.logins[0] for person in people] == logins
 
 
@@ -53,14 +51,14 @@ def test_who_a_student_could_be(tmp_path, text, student, logins):
     [(BRIGHTSPACE, None, 5, None), (BRIGHTSPACE, "hw 1", 4, 20), (CANVAS, "HW (12)", 5, 5)],
 )
 def test_the_item(tmp_path, text, asked, at, points):
-    item = choose_column(book(tmp_path, text), ODDS, asked)
+    item = choose_column(book(tmp_path, text), "odds", "", "", asked)
     assert (item.at, float(item.points or 0) or None) == (at, points)
 
 
 @pytest.mark.parametrize("asked", [None, "HW", "Current Score"])
 def test_it_does_not_guess_between_items(tmp_path, asked):
     with pytest.raises(UserError, match=r'--column one of "HW \(11\)", "HW \(12\)"\.'):
-        choose_column(book(tmp_path, CANVAS), ODDS, asked)
+        choose_column(book(tmp_path, CANVAS), "odds", "", "", asked)
 
 
 def test_canvas_points_are_never_assumed(tmp_path):

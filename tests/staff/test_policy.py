@@ -1,7 +1,7 @@
 import pytest
 
 from graders.errors import UserError
-from graders.staff.amend import set_policy
+from graders.staff.commands import policy
 from tests.commands import stat418
 from tests.staff.classes import brightspace, work
 
@@ -26,14 +26,14 @@ def ann(when, file="hw.ipynb"):
 def test_each_day_begun_costs_its_share_once_a_penalty_is_asked_for(week, when, total):
     week.grade({ann(when): work()})
     assert week.totals() == {ANN: "7"}
-    set_policy(week.out, **DUE)
+    policy(week.out, **DUE)
     assert week.totals() == {ANN: total}
 
 
 @pytest.mark.parametrize(("late", "total", "time"), [(3.5, "5", "20 13"), (4.5, "5.5", "21 13")])
 def test_the_attempt_that_leaves_the_student_best_off_counts(week, late, total, time):
     week.grade({ann("20 105 PM"): work(bayes=3)})
-    set_policy(week.out, **DUE)
+    policy(week.out, **DUE)
     week.grade({ann("21 105 PM"): work(bayes=late)})
     assert week.totals() == {ANN: total}
     assert f"Submitted 2024-09-{time}:05" in week.page("Ann-1-9")
@@ -41,7 +41,7 @@ def test_the_attempt_that_leaves_the_student_best_off_counts(week, late, total, 
 
 def test_a_late_written_answer_is_marked_before_the_best_attempt_is_known(week):
     week.grade({ann("20 105 PM"): work(), ann("21 105 PM"): work(why="So.")})
-    set_policy(week.out, **DUE)
+    policy(week.out, **DUE)
     assert week.totals() == {ANN: ""}
     for mark, total in [(0, "7"), (3, "9")]:
         week.mark(ANN, "written_why", mark)
@@ -50,14 +50,14 @@ def test_a_late_written_answer_is_marked_before_the_best_attempt_is_known(week):
 
 def test_an_override_does_not_hand_the_choice_back_and_forth(week):
     week.grade({ann("20 105 PM"): work(bayes=3), ann("20 205 PM"): work(bayes=4)})
-    set_policy(week.out, **DUE)
+    policy(week.out, **DUE)
     week.mark(ANN, "bayes", 0)
     assert week.totals() == week.totals() == {ANN: "2"}
 
 
 def test_an_unreadable_attempt_that_was_on_time_is_a_doubt(week, capsys):
     week.grade({ann("20 105 PM", "hw.pdf"): "", ann("21 105 PM"): work()})
-    set_policy(week.out, **DUE)
+    policy(week.out, **DUE)
     assert week.totals() == {ANN: ""}
     assert "The attempt of 2024-09-20 13:05 could earn 10" in capsys.readouterr().out
     week.mark(ANN, "review", "ok")
@@ -66,7 +66,7 @@ def test_an_unreadable_attempt_that_was_on_time_is_a_doubt(week, capsys):
 
 def test_an_extension_waits_for_a_student_who_has_not_submitted(week, capsys):
     week.grade({ann("20 105 PM"): work()})
-    set_policy(week.out, **DUE, extend=[("Bo Wu", "2024-09-25"), ("Cy Fox", "2024-09-25")])
+    policy(week.out, **DUE, extend=[("Bo Wu", "2024-09-25"), ("Cy Fox", "2024-09-25")])
     week.grade({brightspace(2, "bwu Bo Wu", "Sep 24, 2024 105 PM"): work()})
     assert "nobody of that name has submitted (1):\n  Cy Fox\n" in capsys.readouterr().out
     assert week.totals()["bwu Bo Wu #2-9"] == "7"
@@ -75,7 +75,7 @@ def test_an_extension_waits_for_a_student_who_has_not_submitted(week, capsys):
 def test_late_work_with_no_time_is_a_doubt_only_under_a_penalty(week):
     week.grade({"ann_LATE_1_100_hw.ipynb": work(), "bo_2_200_hw.ipynb": work()})
     assert week.totals() == {"ann #1": "7", "bo #2": "7"}
-    set_policy(week.out, **DUE)
+    policy(week.out, **DUE)
     assert week.totals() == {"ann #1": "", "bo #2": "7"}
 
 
@@ -86,18 +86,19 @@ def test_the_command_sets_each_policy_and_feedback_shows_it(week):
         *("--extend", "Ann", "2024-09-22 23:59", "--everyone", "odds", 1),
         *("--adjust", "Ann", -0.5, "--reason", "No name on it"),
     )
-    assert "Due 2024-09-20 23:59" in said and f"{ANN}: 1 off" in said
+    assert "Due 2024-09-20 23:59" in said and f"{ANN}: was 5, now 4.5" in said
     week.grade({})
     assert week.totals() == {ANN: "4.5", "Bo #2-9": "6.5"}
-    for words in ["by your extension", "1 day late", "No name on it", "given at least 1 for"]:
+    for words in ["extension", "1 day late", "No name on it"]:
         assert words in week.page("Ann-1-9") and words not in week.page("Bo-2-9")
-    set_policy(week.out, "none", None, [("Ann", "none")], [("Ann", "0")], "", [("odds", "none")])
+    off = {"extend": [("Ann", "none")], "adjust": [("Ann", "0")], "everyone": [("odds", "none")]}
+    policy(week.out, due="none", **off)
     assert week.totals()[ANN] == "5"
 
 
 def test_full_marks_for_everyone_need_no_marking(week):
     week.grade({"ann.ipynb": work(why="So."), "bo.ipynb": work(), "cy.pdf": ""})
-    set_policy(week.out, everyone=[("written_why", "3")])
+    policy(week.out, everyone=[("written_why", "3")])
     assert list(week.totals().values()) == ["10", "10", ""]
 
 
@@ -115,4 +116,4 @@ def test_full_marks_for_everyone_need_no_marking(week):
 def test_a_bad_policy_is_refused(week, change, cause):
     week.grade({ann("20 105 PM"): work()})
     with pytest.raises(UserError, match=cause):
-        set_policy(week.out, **change)
+        policy(week.out, **change)

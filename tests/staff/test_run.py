@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from graders.errors import UserError
-from graders.staff.amend import remove
+from graders.staff.commands import remove
 from graders.staff.opening import opened
 from tests.commands import stat418
 from tests.notebooks import text
@@ -34,7 +34,7 @@ def test_the_files_that_scripts_read(week):
         "cy.pdf,,,,,Held: no one notebook in ['cy.pdf']",
     ]
     stored = json.loads((week.out / "results.json").read_bytes())
-    assert (stored["format"], stored["assignment"], len(stored["questions"])) == (2, "odds", 3)
+    assert (stored["format"], stored["assignment"], len(stored["questions"])) == (3, "odds", 3)
     sent, result = stored["graded"][1]
     assert (sent["file"], result["outcomes"][1]["verdict"]) == ("bo.ipynb", "wrong")
 
@@ -65,11 +65,11 @@ def test_a_run_says_who_gained_or_lost_what(week, capsys):
     capsys.readouterr()
     now = {"ann.ipynb": work(odds=0), "bo.ipynb": work(odds=1), "di/hw.ipynb": work()}
     week.grade(now | {"ed.ipynb": work(), "fay.ipynb": work()})
-    assert capsys.readouterr().out.splitlines()[1:6] == [
-        "Changed since the last run (4):",
-        "  ann.ipynb: 7 to 5 (odds -2, written_why rewritten)",
-        "  bo.ipynb: 3.5 to 6 (odds -1, bayes +3.5)",
-        "  di: held to 7",
+    assert capsys.readouterr().out.splitlines()[2:6] == [
+        "  ann.ipynb: was 7 (not fully marked), now 5: another attempt counts, odds -2, "
+        "written_why rewritten",
+        "  bo.ipynb: was 3.5, now 6: another attempt counts, odds -1, bayes +3.5",
+        "  di: was held, now 7: another attempt counts",
         "  fay.ipynb: new, 7",
     ]
 
@@ -90,7 +90,7 @@ def test_a_file_that_may_be_another_students_replaces_no_grade(week, capsys, fir
     for path, odds in ((first, 2), (second, 0)):
         week.grade_paths([put(week.folder, {path: work(odds)}) / path])
     assert week.totals() == {name: ""}
-    assert "may be different students'" in capsys.readouterr().out
+    assert "--latest" in capsys.readouterr().out
     week.mark(name, "review", "ok")
     assert week.totals() == {name: "5"}
     # Or else, as the message says:
@@ -111,7 +111,7 @@ def test_an_older_download_with_no_times_is_not_taken_for_a_resubmission(week, c
     for odds in (0, 2, 0):
         week.grade({file: work(odds)})
     assert list(week.totals().values()) == [""]
-    assert "If an older download was graded by mistake" in capsys.readouterr().out
+    assert "older download" in capsys.readouterr().out
     remove(week.out, "ann", latest=True)
     for odds in (0, 2, 0):
         week.grade({file: work(odds)})
@@ -121,7 +121,7 @@ def test_an_older_download_with_no_times_is_not_taken_for_a_resubmission(week, c
 def test_a_student_whose_file_is_given_as_anothers_is_not_set_aside_in_silence(week, capsys):
     week.grade(CLASS)
     week.grade({"bo.ipynb": CLASS["bo.ipynb"]}, student="cy")
-    assert "bo.ipynb is the same file, so it is set aside" in capsys.readouterr().out
+    assert "bo.ipynb is the same file" in capsys.readouterr().out
     remove(week.out, "bo", undo=True)
     assert week.totals()["bo.ipynb"] == "3.5"
 
@@ -209,7 +209,7 @@ def test_a_likely_wrong_upload_is_withheld_until_it_is_settled(week, capsys):
     week.grade({"ann.ipynb": BLANK, "bo.ipynb": work(why="So."), "cy.ipynb": work(0, 0)})
     week.grade({"bo.ipynb": work(2, None)})
     assert week.totals() == {"ann.ipynb": "", "bo.ipynb": "", "cy.ipynb": "0"}
-    assert "ann.ipynb: Nothing is answered, so it is likely the wrong" in capsys.readouterr().out
+    assert "ann.ipynb: Nothing is answered" in capsys.readouterr().out
     week.mark("ann.ipynb", "review", "OK")
     remove(week.out, "bo", latest=True)
     week.mark("bo.ipynb", "written_why", 3)
@@ -236,7 +236,7 @@ def test_an_untouched_handout_is_not_exported_as_a_zero(week, keys, engine):
     put(week.folder, {"ann.ipynb": text(key, **stubs)})
     week.grade_paths([week.folder / "ann.ipynb"], key, engine)
     [row] = read_rows(week.export())
-    assert row["total"] == "" and "likely the wrong upload" in row["status"]
+    assert row["total"] == "" and "wrong upload" in row["status"]
 
 
 def test_an_interrupted_run_leaves_the_earlier_one_whole(week):
@@ -254,7 +254,7 @@ def test_a_second_command_is_refused_while_one_is_writing(week):
     assert "di.ipynb" not in week.totals()
 
 
-def test_a_full_disk_is_named_and_the_next_command_mends_the_folder(week, monkeypatch):
+def test_a_full_disk_is_named_and_the_next_command_repairs_the_folder(week, capsys, monkeypatch):
     def full(draft, path):
         if path.name == "marks.csv":
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -262,8 +262,8 @@ def test_a_full_disk_is_named_and_the_next_command_mends_the_folder(week, monkey
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", full)
-        with pytest.raises(UserError, match=r"marks\.csv: No space left on device\.$"):
-            week.grade(CLASS)
+        week.grade(CLASS)
+    assert capsys.readouterr().out.count("marks.csv: No space left on device") == 1
     assert week.totals()["bo.ipynb"] == "3.5" and len(read_rows(week.marks)) == 2
 
 
@@ -281,12 +281,12 @@ def test_the_command_in_an_ascii_locale_and_again(week, keys, monkeypatch):
 @pytest.mark.parametrize(
     ("file", "text", "cause"),
     [
-        ("results.json", '{"format": 3}', "format 3"),
-        ("results.json", '{"format": 2}', "class.sqlite is missing"),
+        ("results.json", '{"format": 4}', "format 4"),
+        ("results.json", '{"format": 3}', "record is missing"),
+        ("results.json", '{"format": 2}', r"hidden subfolder \.record"),
         ("results.json", "[1", "damaged"),
-        (".record/class.sqlite", "junk" * 99, "not a database"),
+        ("record/record.sqlite", "junk" * 99, "not a database"),
         ("final_grades.csv", "Otter's", "not written by"),
-        ("marks.csv", "student,question,mark\nann,odds,9", "row 2"),
     ],
 )
 def test_refusals_come_before_grading_and_lose_nothing(week, file, text, cause):
@@ -305,7 +305,7 @@ def test_another_assignments_folder_is_refused(week):
 def test_students_text_stays_text_in_every_csv_and_the_terminal(week, capsys):
     nasty = work(0, why='=HYPERLINK("x")\n\ud800', flags=["\x1b[2Jcleared\nHeld (0):"])
     week.grade({"=1+1.ipynb": nasty})
-    assert "  =1+1.ipynb: [2Jcleared Held (0):\n" in capsys.readouterr().out
+    assert "  =1+1.ipynb: [2Jcleared Held (0):.\n" in capsys.readouterr().out
     assert read_rows(week.out / "final_grades.csv")[1]["file"] == "'=1+1.ipynb"
     assert read_rows(week.marks)[1]["answer"] == '\'=HYPERLINK("x") ?'
     week.mark("'=1+1.ipynb", "written_why", 1)

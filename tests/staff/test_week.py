@@ -1,5 +1,7 @@
 """300 made-up students on each site, from the download to the gradebook."""
 
+import re
+
 import pytest
 
 from graders.demo.made_up import right_answers
@@ -86,10 +88,19 @@ def mark(path):
     write_rows(path, [row | {"mark": int(row["answer"]) % 3} for row in reversed(rows)])
 
 
-def gradebook(site, item, grade=lambda n: None):
-    grades = (None if n in (PDF, ABSENT) else grade(n) for n in CLASS)
-    cells = ("" if grade is None else f"{round(grade, 2):g}" for grade in grades)
-    return site.head(item) + "".join(site.row(n, *name(n), cell) for n, cell in enumerate(cells))
+def gradebook(site, item):
+    return site.head(item) + "".join(site.row(n, *name(n), "") for n in CLASS)
+
+
+def check_upload(path, item, grade):
+    """Each student is known in it by their number, which is in their id or their login."""
+    rows = [row for row in read_rows(path) if "Points Possible" not in row.get("Student", "")]
+    assert not any(heading.startswith("Quiz") for heading in rows[0])
+    [column] = (heading for heading in rows[0] if heading.startswith((item, "Grade")))
+    ids = (row.get("Username") or row.get("ID") or row["Identifier"] for row in rows)
+    numbers = (int(re.sub(r"\D", "", id)) % 5000 for id in ids)
+    expected = {n: f"{round(grade(n), 2):g}" for n in CLASS if n not in (PDF, ABSENT)}
+    assert {n: row[column] for n, row in zip(numbers, rows, strict=True)} == expected
 
 
 @pytest.mark.parametrize("site", [Brightspace(), Canvas(), Moodle(), Blackboard()])
@@ -97,8 +108,7 @@ def test_every_student_gets_their_own_grade(week, site):
     files = download(site, week.folder, lambda n: work(bayes=n / 100, why=str(n)), work(0, 0))
     week.grade_paths([files])
     mark(week.marks)
-    filled = week.export(gradebook(site, "Odds")).read_bytes().decode()
-    assert filled == gradebook(site, "Odds", lambda n: 2 * (2 + n / 100 + n % 3))
+    check_upload(week.export(gradebook(site, "Odds")), "Odds", lambda n: 2 * (2 + n / 100 + n % 3))
     assert len(list(week.out.glob("feedback/*.html"))) == 300
 
 
@@ -121,4 +131,4 @@ def test_two_real_commands(week, keys, site):
     book, new = week.folder / "gradebook.csv", week.folder / "new.csv"
     book.write_bytes(gradebook(site, key.name).encode())
     stat418("export", week.out, "--gradebook", book, "-o", new)
-    assert new.read_bytes().decode() == gradebook(site, key.name, grade)
+    check_upload(new, key.name, grade)

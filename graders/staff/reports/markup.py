@@ -62,3 +62,8 @@ def with_code(message: str) -> Markup:
     """An autograder's message, with its `names` and its indented lines shown as code."""
     quoted = r"`([^`\n]+)`|^( {2,}\S.*)$"
     return Markup(re.sub(quoted, r"<code>\1\2</code>", str(escape(message)), flags=re.MULTILINE))
+
+
+def without_score(message: str) -> str:
+    """Results stored by version 0.2 state a score, which a mark may since have replaced."""
+    return re.sub(r"\s*It earns [\d.]+ of [\d.]+ points?, .*", "", message)

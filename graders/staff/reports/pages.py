@@ -1,28 +1,48 @@
 """The folder's pages: the report, the written answers, and each student's feedback."""
 
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
-from itertools import islice
+from itertools import groupby
 from pathlib import Path
+from urllib.parse import quote
 
 import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..files import replacing, text_as_name, write
-from ..folder import Folder
-from ..grade import Grade
-from ..marks_file import MarksFile
-from ..reckoning import Reckoner
-from ..students import Record
-from ..terminal import count, figure
-from .analysis import Tally
-from .markup import from_markdown, highlighted, with_code
+from graders.checks.text import count
+from graders.files import write
+
+from ..assignment import Assignment, Item
+from ..book import Book
+from ..grades.grade import Grade
+from ..grades.policy import time_text
+from ..names import text_as_name
+from ..record.log import Step
+from ..terminal import points_text
+from . import analysis, markup
 
 REPORT = "report.html"
 WRITTEN = "written.html"
 FEEDBACK = "feedback"
-RUNS_SHOWN = 10
+MISTAKES_SHOWN = 8
+STATUSES = {
+    "graded": "Graded",
+    "to mark": "To grade",
+    "held": "Held",
+    "review": "Review",
+    "changed": "Changed",
+    "conflict": "Conflict",
+    "decide": "To decide",
+    "regrade": "To regrade",
+}
+
+
+def label(question: Item) -> str:
+    return f"{question.number}. {question.title}"
+
 
 TEMPLATES = Environment(
     loader=PackageLoader("graders.staff"),
@@ -32,55 +52,101 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+TEMPLATES.globals["STATUSES"] = STATUSES
 TEMPLATES.filters |= {
-    "figure": figure,
+    "points": points_text,
     "signed": lambda points: f"{round(points, 2):+g}".replace("-", "\N{MINUS SIGN}"),
     "counted": count,
-    "highlighted": highlighted,
-    "markdown": from_markdown,
-    "with_code": with_code,
+    "time": time_text,
+    "label": label,
+    "highlighted": markup.highlighted,
+    "markdown": markup.from_markdown,
+    "with_code": markup.with_code,
+    "with_maths": markup.with_maths,
+    "without_score": markup.without_score,
 }
 
 
-def feedback_path(folder: Folder, record: Record) -> Path:
-    return folder.path / FEEDBACK / text_as_name(f"{record.page}.html")
+def write_pages(book: Book) -> None:
+    def address(grade: Grade) -> str:
+        return f"{FEEDBACK}/{quote(grade.work.page)}.html"
+
+    current = {feedback_path(book, grade): grade for grade in book.grades.values()}
+    for work in book.students.values():
+        if (path := _page_path(book, work.page)) not in current:
+            path.unlink(missing_ok=True)
+    for path, grade in current.items():
+        _write_feedback(path, grade, book.assignment)
+    write(book.path / REPORT, report_page(book, address).encode(errors="replace"))
+    written = TEMPLATES.get_template(WRITTEN).render(
+        assignment=book.assignment, grades=book.grades.values(), address=address
+    )
+    write(book.path / WRITTEN, written.encode(errors="replace"))
 
 
-def write_feedback(folder: Folder, grade: Grade) -> None:
-    """A page ends with a digest of what it was made from, and is made again if that changes."""
-    path, assignment = feedback_path(folder, grade.record), folder.facts.assignment
-    made_from = msgspec.json.encode([grade, assignment.title, _look()])
+def report_page(book: Book, address: Callable[[Grade], str], is_served: bool = False) -> str:
+    """`address` gives the link to a student's feedback."""
+    grades = list(book.grades.values())
+    questions = analysis.summarise_questions(book.assignment, grades)
+    return TEMPLATES.get_template(REPORT).render(
+        book=book,
+        assignment=book.assignment,
+        grades=grades,
+        questions=questions,
+        mistakes=analysis.rank_mistakes(questions)[:MISTAKES_SHOWN],
+        spread=analysis.distribution(book.assignment, grades),
+        steps=_history(book),
+        address=address,
+        is_served=is_served,
+    )
+
+
+def _history(book: Book) -> list[Step]:
+    """The latest first. One person's run of marks is shown as one step, to keep it short."""
+
+    def run_of(step: Step) -> str:
+        kinds = {kind for kind, _, _ in book.log.places[step.id]}
+        is_marking = kinds and kinds <= {"mark", "comment"} and not (step.edits or step.is_undone)
+        return step.author if is_marking else step.id
+
+    shown = []
+    for _, run in groupby(book.history(), run_of):
+        *earlier, last = steps = list(run)
+        changes = tuple(change for step in steps for change in step.changes)
+        text = f"Gave {len(steps)} marks" if earlier else last.text
+        shown.append(replace(last, text=text, changes=changes))
+    return shown[::-1]
+
+
+def feedback_page(grade: Grade, assignment: Assignment) -> str:
+    """The page is the student's to keep, so it is given nothing about the others."""
+    return TEMPLATES.get_template("feedback.html").render(assignment=assignment, grade=grade)
+
+
+def feedback_path(book: Book, grade: Grade) -> Path:
+    return _page_path(book, grade.work.page)
+
+
+def _page_path(book: Book, page: str) -> Path:
+    return book.path / FEEDBACK / text_as_name(f"{page}.html")
+
+
+def _write_feedback(path: Path, grade: Grade, assignment: Assignment) -> None:
+    """Drawing 2,000 pages takes seconds. So each ends with a digest of what it was made from,
+    and is drawn again only when that changes.
+    """
+    made_from = msgspec.json.encode([grade, assignment.title, _design()])
     stamp = f"\n<!-- {hashlib.sha256(made_from).hexdigest()[:16]} -->\n".encode()
     with suppress(FileNotFoundError):
         if path.read_bytes().endswith(stamp):
             return
-    # The page is the student's to keep, so it is given nothing about the others.
-    text = TEMPLATES.get_template("feedback.html").render(assignment=assignment, grade=grade)
-    write(path, text.encode() + stamp)
-
-
-def remove_feedback(folder: Folder, record: Record) -> None:
-    feedback_path(folder, record).unlink(missing_ok=True)
+    write(path, feedback_page(grade, assignment).encode(errors="replace") + stamp)
 
 
 @cache
-def _look() -> str:
-    """A digest of the code that decides how a feedback page looks."""
-    here = Path(__file__).parents[1]
-    sources = [here / "reports" / "markup.py", *sorted(here.glob("templates/*.*"))]
+def _design() -> str:
+    """A digest of the code that decides what a feedback page says and how it looks."""
+    staff = Path(__file__).parents[1]
+    patterns = "reports/*.py", "templates/*.*", "grades/grade.py"
+    sources = sorted(path for pattern in patterns for path in staff.glob(pattern))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-
-
-def write_class_pages(folder: Folder, tally: Tally, marks: MarksFile, reckoner: Reckoner) -> None:
-    runs = list(islice(folder.runs(), RUNS_SHOWN))
-    _stream(folder, REPORT, tally=tally, runs=runs, by_id={r.student.id: r for r in tally.rows})
-    rows = {place: number for number, place in enumerate(marks.rows, marks.sheet.first_row)}
-    _stream(folder, WRITTEN, grades=reckoner.grades, rows=rows)
-
-
-def _stream(folder: Folder, name: str, **values: object) -> None:
-    facts = folder.facts
-    parts = TEMPLATES.get_template(name).stream(facts=facts, assignment=facts.assignment, **values)
-    parts.enable_buffering(50)
-    with replacing(folder.path / name) as stream:
-        parts.dump(stream, "utf-8", "replace")

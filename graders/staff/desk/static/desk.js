@@ -1,206 +1,312 @@
-// The server draws each card and keeps every mark. This file keeps only the TA's place.
-const QUEUE = "-queue";
-const SECTIONS = { written: "Written answers", code: "Wrong code (optional)" };
+// The server draws every page and keeps every mark. This file sends what the TA does, one thing
+// at a time and in order, and then brings the page up to date without disturbing any box.
+import * as boxes from "./boxes.js";
+import { morph } from "./morph.js";
+
 const $ = (selector) => document.querySelector(selector);
+const STOPPED = "stat418 mark has stopped. Copy your text, run it again, and open the new address.";
+const undoable = JSON.parse(sessionStorage.undoable ?? "[]"); // { step, address }
 
-let piles = [];
-let pile = ""; // its id
-let cards = [];
-let at = 0;
-let names = false;
-let notebook = false;
-const undoable = []; // { token, pile, card }
+// ---- One thing at a time ----
 
-async function ask(path, body) {
-  const response = await fetch(path, body && { method: "POST", body: JSON.stringify(body) }).catch(() => {
-    throw new Error("Not saved: stat418 mark has stopped. Run it again, and open the new address.");
-  });
-  if (response.ok) return response.json();
-  const { error } = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(error ?? `Not saved: ${response.statusText}.`), { outdated: response.status === 409 });
+let turn = Promise.resolve();
+let waiting = 0;
+let travelling = 0; // moves to another page that have not finished
+let surprises = 0; // when the page is not what the TA expected, what they did next is dropped
+let touches = 0; // of a box or a marking button
+
+function inTurn(step) {
+  const expected = surprises;
+  document.body.ariaBusy = ++waiting > 0;
+  turn = turn
+    .then(() => expected === surprises && step())
+    .catch((error) => (surprises++, notify(error.message)))
+    .finally(() => {
+      document.body.ariaBusy = --waiting > 0;
+      showStatus();
+    });
+  return turn;
 }
 
 function notify(text) {
-  $("#notice").textContent = text;
+  $("#notice span").textContent = text;
   $("#notice").hidden = !text;
 }
 
-// Keys are acted on one after another, so a quick TA never marks a card that is not yet shown.
-// After a refusal they do nothing until Escape, so that nobody types straight past it.
-let turn = Promise.resolve();
-let waiting = 0;
-let refused = false;
-
-function inTurn(step, isKey = false) {
-  document.body.ariaBusy = ++waiting > 0;
-  turn = turn
-    .then(() => {
-      if (refused && isKey) return;
-      refused = false;
-      notify("");
-      return step();
-    })
-    .catch(async (error) => {
-      refused = true;
-      if (error.outdated) await openPile(pile, cards[at]).catch(() => {});
-      notify(`${error.message} Press Esc to go on.`);
-    })
-    .finally(() => (document.body.ariaBusy = --waiting > 0));
+let status = "";
+function showStatus(now = status) {
+  status = now;
+  const unsaved = boxes.typedForms().length && status !== "Saving…";
+  $("#status").textContent = unsaved ? "Not saved yet" : status;
+  $("#status").className = unsaved ? "warn" : status === "Saved" ? "good" : "soft";
 }
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+// ---- Pages ----
+
+async function request(address, body) {
+  const response = await fetch(address, body && { method: "POST", body }).catch(() => {
+    throw new Error(STOPPED);
+  });
+  if (response.ok) return response;
+  const page = parsed(await response.text());
+  const message = page.querySelector("#problem")?.textContent ?? `That failed: ${response.statusText}.`;
+  throw Object.assign(new Error(message), { outdated: response.status === 409 });
 }
 
-const titleOf = (id) => (id === QUEUE ? "Needs a decision" : id);
+const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 
-async function showPiles() {
-  const answer = await ask("piles");
-  piles = answer.piles;
-  if (answer.warning) notify(answer.warning);
-  $("#piles").replaceChildren(
-    ...piles.flatMap((each, n) => {
-      const left = each.total - each.done;
-      const count = each.id === QUEUE ? `${left}` : `${each.done} / ${each.total}`;
-      const onclick = () => inTurn(() => openPile(each.id));
-      const button = element("button", { ariaCurrent: each.id === pile, onclick }, element("span", {}, titleOf(each.id)), element("small", {}, left ? count : "✓"));
-      return n && piles[n - 1].section !== each.section ? [element("h2", {}, SECTIONS[each.section]), button] : [button];
-    }),
-  );
+function draw(html) {
+  const page = parsed(html);
+  document.title = page.title;
+  morph($("#desk"), page.querySelector("#desk"));
+  drawn();
 }
 
-// Opens at the card that has that one's first student, or else at the first that is not done.
-async function openPile(id, near) {
-  cards = await ask(`piles/${encodeURIComponent(id)}`);
-  pile = id;
-  const same = cards.findIndex((card) => card.subject === near?.subject && card.students.includes(near.students[0]));
-  await showCard(same >= 0 ? same : Math.max(0, cards.findIndex((card) => !card.done)));
-  await showPiles();
-  $("#piles [aria-current=true]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+function drawn() {
+  boxes.restoreDrafts();
+  for (const part of document.querySelectorAll("details[open] > [data-load]")) load(part);
+  showNames();
+  showStatus();
 }
 
-async function showCard(number) {
-  if (cards.length) {
-    const shown = await ask("card", { card: cards[number], names, notebook: notebook || pile === QUEUE });
-    $("#card").innerHTML = shown.html; // escaped by the server
-    cards[number].done = shown.done;
-  } else {
-    $("#card").replaceChildren(element("p", {}, "Nothing is waiting here."));
+async function load(part) {
+  const address = part.dataset.load;
+  delete part.dataset.load;
+  try {
+    part.innerHTML = await (await request(address)).text(); // escaped by the server
+  } catch (error) {
+    part.textContent = error.message;
+    part.dataset.load = address;
   }
-  if (number !== at) scrollTo(0, 0);
-  at = number;
-  $("#card").focus({ preventScroll: true });
-  const done = cards.filter((card) => card.done).length;
-  $("#pile").textContent = titleOf(pile);
-  $("#progress").hidden = !cards.length;
-  $("#progress span").textContent = `Card ${at + 1} of ${cards.length}, ${done} done`;
-  Object.assign($("progress"), { max: cards.length || 1, value: done });
 }
 
-async function send(source, fields) {
-  const card = { ...cards[at], subject: source.dataset.subject ?? cards[at].subject };
-  const { undo } = await ask(source.dataset.send, { card, seen: source.dataset.seen, ...fields });
-  undoable.push({ token: undo, pile, card: cards[at] });
-  if (fields.delete && pile !== QUEUE) return openPile(pile, cards[at]); // others may be undone too
-  const listing = source.closest("details")?.id;
-  await showCard(at);
-  if (listing) {
-    $(`#${listing}`).open = true;
-    $(`#${listing} [data-subject="${card.subject}"] + form input`)?.focus();
-  }
-  showPiles().catch(() => {}); // the counts can follow in their own time
+const refresh = async () => draw(await (await request(location.href)).text());
+
+// Saves all that is typed, and leaves only if that worked and the TA has not gone back to the page.
+function go(addressOf, { remember = true, then } = {}) {
+  const touched = touches;
+  boxes.typedForms().filter(boxes.isUnsent).forEach((form) => save(form));
+  travelling++;
+  return inTurn(() => travel(addressOf(), touched, remember, then)).finally(() => travelling--);
 }
 
-const toggled = (key, value) => ($(`[data-key=${key}]`).ariaPressed = value);
-const neighbour = (step) => piles[piles.findIndex((each) => each.id === pile) + step];
-
-const KEYS = {
-  ArrowRight: () => at + 1 < cards.length && showCard(at + 1),
-  ArrowLeft: () => at > 0 && showCard(at - 1),
-  "]": () => neighbour(1) && openPile(neighbour(1).id),
-  "[": () => neighbour(-1) && openPile(neighbour(-1).id),
-  n: () => (toggled("n", (names = !names)), showCard(at)),
-  b: () => (toggled("b", (notebook = !notebook)), showCard(at)),
-  async Enter() {
-    const next = [...cards.keys()].map((n) => (at + 1 + n) % cards.length).find((n) => !cards[n].done && n !== at);
-    if (next !== undefined) return showCard(next);
-    await showPiles();
-    const other = piles.find((each) => each.id !== pile && each.section !== "code" && each.done < each.total);
-    if (other) return openPile(other.id);
-    const isDone = piles.every((each) => each.section === "code" || each.done === each.total);
-    notify(isDone ? "Nothing more needs a mark. Run stat418 export, or press ] to go through wrong code." : "This is the last one left.");
-  },
-  async u() {
-    const last = undoable.at(-1);
-    if (!last) return notify("There is nothing to undo.");
-    await ask(`undo/${last.token}`, {}).catch((error) => {
-      if (error.outdated) undoable.pop();
-      throw error;
-    });
-    undoable.pop();
-    await openPile(last.pile, last.card);
-  },
-};
-
-function use(button) {
-  if (button?.dataset.edit) {
-    const form = button.nextElementSibling;
-    form.hidden = !form.hidden;
-    return form.elements.text.select();
+async function travel(address, touched = touches, remember = true, then) {
+  const [unsaved] = boxes.typedForms();
+  if (unsaved) {
+    surprises++;
+    if (touched !== touches) return;
+    if (!boxes.isRefused(unsaved)) boxes.showError(unsaved, "This is not saved yet.");
+    return unsaved.querySelector("[data-box]").focus();
   }
-  return button && send(button, { toggle: button.dataset.toggle, full: "full" in button.dataset });
+  const response = await request(address);
+  const html = await response.text();
+  if (touched !== touches) return surprises++;
+  history[remember ? "pushState" : "replaceState"](null, "", response.url);
+  notify("");
+  showStatus("");
+  draw(html);
+  scrollTo(0, 0);
+  $("nav [aria-current=page]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  then?.();
 }
 
-function press(key) {
-  if (Object.hasOwn(KEYS, key)) return KEYS[key]();
-  const box = $(`[data-focus="${key}"]`);
-  return box ? (box.focus(), box.select()) : use($(`#card [data-key="${key}"]`));
+// ---- Saving ----
+
+async function post(address, body = new FormData()) {
+  showStatus("Saving…");
+  try {
+    const { step } = await (await request(address, body)).json();
+    if (step) undoable.push({ step, address: location.href });
+    sessionStorage.undoable = JSON.stringify(undoable);
+    showStatus("Saved");
+  } catch (error) {
+    showStatus("");
+    if (error.outdated) await refresh().finally(() => surprises++);
+    throw error;
+  }
 }
 
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey && !event.altKey) return; // AltGr, with which some keyboards type [, is both
-  if (event.metaKey || (event.altKey && !"[]".includes(event.key))) return;
-  if (event.key === "Escape") {
-    event.target.form?.reset();
-    return inTurn(() => showCard(at));
+// The text is taken now. The address is read in its turn, as it says what the page then shows.
+function save(form) {
+  const [body, text] = [new FormData(form), boxes.textOf(form)];
+  boxes.noteSent(form);
+  inTurn(async () => {
+    try {
+      if (boxes.boxesOf(form).some((box, at) => box.defaultValue !== text[at])) await post(form.action, body);
+    } catch (error) {
+      if (!form.isConnected) throw new Error(`${error.message} You typed: ${text.join(" ")}`);
+      return boxes.showError(form, error.message);
+    }
+    boxes.release(form, text);
+    await refresh();
+    const editor = form.closest("details.editor");
+    if (editor && !editor.contains(document.activeElement)) editor.open = false;
+  });
+}
+
+async function act(button) {
+  if (!button?.isConnected || (button.dataset.confirm && !confirm(button.dataset.confirm))) return;
+  await post(button.dataset.post);
+  notify("");
+  await refresh();
+}
+
+async function undo() {
+  const last = undoable.at(-1);
+  if (!last) return notify("There is nothing to undo in this tab.");
+  const forget = () => (undoable.pop(), (sessionStorage.undoable = JSON.stringify(undoable)));
+  await request(`undo?step=${last.step}`, new FormData()).catch((error) => {
+    if (error.outdated) forget();
+    throw error;
+  });
+  forget();
+  await (last.address === location.href ? refresh() : travel(last.address));
+  showStatus("Undone");
+}
+
+function discard(form) {
+  boxes.release(form);
+  form.reset();
+  showStatus();
+}
+
+// Sends the export's form, and shows the answer in that part of the page.
+async function sendExport(address, part) {
+  $("#exported").replaceChildren();
+  part.textContent = "Working…";
+  try {
+    part.innerHTML = await (await request(address, new FormData($("#export")))).text();
+  } catch (error) {
+    part.replaceChildren(Object.assign(document.createElement("p"), { className: "error", textContent: error.message }));
   }
-  if (event.target.matches("input")) return;
-  if (event.key === "Enter" && event.target.matches("button, a, summary")) return;
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const digit = /^Digit([1-9])$/.exec(event.code)?.[1];
-  if (Object.hasOwn(KEYS, key) || /^[0-9cmot]$/.test(key)) {
-    event.preventDefault();
-    if (!event.repeat || key.startsWith("Arrow")) inTurn(() => press(key), true);
-  } else if (digit && event.shiftKey) {
-    event.preventDefault();
-    inTurn(() => use($(`[data-edit="${digit}"]`)), true);
-  }
+  part.scrollIntoView({ block: "nearest" });
+}
+
+function showNames(toggle = false) {
+  if (toggle) sessionStorage.names = sessionStorage.names ? "" : "shown";
+  document.body.classList.toggle("names", !!sessionStorage.names);
+  $("#names")?.setAttribute("aria-pressed", !!sessionStorage.names);
+}
+
+// ---- The mouse ----
+
+let isPointerDown = false;
+let afterPointer = []; // saves wait for the click to end, so that nothing moves under the pointer
+
+document.addEventListener("pointerdown", ({ target }) => {
+  isPointerDown = true;
+  if (target.closest("[data-box], [data-post]")) touches++;
 });
+
+function pointerUp() {
+  isPointerDown = false;
+  afterPointer.splice(0).forEach((step) => step());
+}
+for (const name of ["pointerup", "pointercancel", "blur"]) addEventListener(name, pointerUp);
 
 document.addEventListener("click", (event) => {
-  const button = event.target.closest("button");
-  if (button?.closest(".tools")) inTurn(() => press(button.dataset.key));
-  else if (button?.matches("[data-send], [data-edit]")) inTurn(() => use(button));
+  const control = event.target.closest("a, button, summary");
+  if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (event.detail) control.blur(); // so that Enter means "next", and not this control again
+  if (control.matches("a:not([target], [download], [href^='#'])")) {
+    event.preventDefault();
+    const address = control.href;
+    go(() => (control.id && document.getElementById(control.id)?.href) || address);
+  } else if (control.dataset.post) inTurn(() => act(control));
+  else if (control.matches(".discard")) discard(control.form);
+  else if (control.matches("#undo")) inTurn(undo);
+  else if (control.matches("#names")) showNames(true);
+  else if (control.matches("#notice button")) notify("");
 });
 
-function submit(form, more) {
-  for (const input of form.querySelectorAll("input")) input.defaultValue = input.value;
-  inTurn(() => send(form, { ...Object.fromEntries(new FormData(form)), ...more }));
-}
+document.addEventListener("toggle", drawn, true);
+
+// ---- Boxes ----
+
+document.addEventListener("input", ({ target }) => {
+  if (!target.matches("[data-box]")) return;
+  touches++;
+  boxes.noteTyped(target);
+  showStatus();
+});
+
+document.addEventListener("focusin", ({ target }) => target.matches("[inputmode=decimal]") && target.select());
+
+// A form with one box is saved when the box is left. One with more waits for Enter, its button,
+// or the move to another page, since the TA may be on the way to its next box.
+document.addEventListener("focusout", ({ target, relatedTarget }) => {
+  const form = target.matches("[data-box]") && target.form;
+  if (!form || boxes.boxesOf(form).length > 1 || form.contains(relatedTarget)) return;
+  const saveIfNew = () => boxes.isUnsent(form) && save(form);
+  if (isPointerDown) afterPointer.push(saveIfNew);
+  else saveIfNew();
+});
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  submit(event.target, { delete: event.submitter?.name === "delete" });
+  const form = event.target;
+  if (form.id === "export") inTurn(() => sendExport(form.action, $("#exported")));
+  else if (boxes.isUnsent(form) || boxes.isRefused(form)) save(form);
 });
 
-// A mark that was typed is saved on leaving its box, as well as by Enter. Escape gives it up.
-document.addEventListener("focusout", ({ target }) => {
-  if (target.form?.dataset.send === "mark" && target.value !== target.defaultValue) submit(target.form);
+document.addEventListener("change", ({ target }) => {
+  if (target.id !== "gradebook") return;
+  $("#columns").replaceChildren();
+  if (target.files.length) inTurn(() => sendExport(target.dataset.columns, $("#columns")));
 });
 
-inTurn(async () => {
-  await showPiles();
-  await openPile((piles.find((each) => each.done < each.total) ?? piles[0]).id);
+addEventListener("beforeunload", (event) => (boxes.typedForms().length || status === "Saving…") && event.preventDefault());
+addEventListener("popstate", () => inTurn(refresh)); // what was typed is there again on coming back
+
+// ---- The keyboard ----
+
+function keyInBox(box, key) {
+  const form = box.form;
+  if (key === "Escape") {
+    if (boxes.isRefused(form)) discard(form);
+    return box.blur();
+  }
+  // Enter saves. A second Enter moves on, but not from a comment, where it may be meant as a new line.
+  if (boxes.isUnsent(form) || boxes.isRefused(form)) return save(form);
+  if (box.matches("textarea") || !$("#to-do")) return;
+  go(() => $("#to-do").href, { then: () => box.dataset.key === "m" && $("[data-key=m]")?.focus() });
+}
+
+const LINKS = { Enter: "#to-do", ArrowRight: "#next", ArrowLeft: "#previous", "]": "#next-pile", "[": "#previous-pile" };
+const isShortcut = (key) => Object.hasOwn(LINKS, key) || /^[0-9bckmntu/]$/.test(key);
+
+function shortcut(key) {
+  const control = $(`[data-key="${key}"]`);
+  if (Object.hasOwn(LINKS, key)) $(LINKS[key]) && go(() => $(LINKS[key])?.href ?? location.href);
+  else if (/^[0-9k]$/.test(key)) inTurn(() => act($(`[data-key="${key}"]`)));
+  else if (control?.matches("input, textarea")) control.focus();
+  else control?.click();
+}
+
+// Words typed outside a box must not run as shortcuts, so those stop until the typing does.
+let quietAt = 0;
+function ignoreTyping(why) {
+  quietAt = performance.now() + 1200;
+  if (why) notify(why);
+}
+
+document.addEventListener("keydown", (event) => {
+  const { target } = event;
+  if (event.isComposing || event.metaKey || (event.ctrlKey && !event.altKey)) return; // AltGr is both
+  if (event.altKey && !"[]".includes(event.key)) return;
+  if (target.matches("[data-box]") && ["Enter", "Escape"].includes(event.key)) {
+    event.preventDefault();
+    return event.repeat || keyInBox(target, event.key);
+  }
+  if (event.key === "Escape") return target.blur(), notify("");
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if (target !== document.body || key === " " || (key.length > 1 && !isShortcut(key))) return;
+  event.preventDefault();
+  if (performance.now() < quietAt) ignoreTyping();
+  else if (!isShortcut(key)) ignoreTyping("To type, click in a box first.");
+  else if (travelling && "cmt".includes(key)) ignoreTyping("The next answer was still loading. Please type that again.");
+  else if (!event.repeat || key.startsWith("Arrow")) shortcut(key);
 });
+
+drawn();
+document.body.ariaBusy = false;

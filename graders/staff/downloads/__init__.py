@@ -1,0 +1,1 @@
+"""From what a TA downloaded to the attempts of each student."""

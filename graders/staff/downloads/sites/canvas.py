@@ -1,0 +1,118 @@
+"""Canvas. Its download holds only the latest attempt, and says whether it was late, not when."""
+
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from graders.errors import UserError
+from graders.intake.files import Upload
+
+from ...reports.page_as_notebook import page_as_notebook
+from ...spreadsheet import Sheet, column_name
+from ...students import Attempt, Student
+from .plain import is_work
+from .site import Column, GradebookLayout, Person, Receipt, Site, filled, first_name_first, named
+
+ANONYMOUS = "anon"
+# Three digits keep out dates, such as the one in Otter's hw_2024_10_20T10_35_00_123456.zip.
+REST = r"_(?:(?P<attachment>\d{3,30})_|(?=(?:text|link)\.html$))(?P<file>[^/]+)"
+NAMES = (
+    # LATE_anon_x7Kq2_990123_hw.ipynb
+    re.compile(rf"(?P<late>LATE_)?(?P<name>{ANONYMOUS})_(?P<number>[A-Za-z\d]+){REST}"),
+    # leeann_LATE_4821_990123_hw.ipynb, or leeann_4821_text.html for a text entry. A name is in
+    # lower case, in any script, and keeps its combining marks.
+    re.compile(
+        rf"(?P<name>(?:(?!_\d+_)[a-z\d_\x80-\U0010ffff])+?)(?P<late>_LATE)?_(?P<number>\d+){REST}"
+    ),
+)
+ITEM = re.compile(r"(?P<title>.+) \(\d+\)")
+
+
+def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
+    """People give their own files such names, so the folder as a whole must look like Canvas's."""
+    receipts = [receipt for upload in uploads if (receipt := _receipt(upload))]
+    attachments = [receipt.number for receipt in receipts if receipt.number]
+    is_signed = expected or any(r.late or r.student.name == ANONYMOUS for r in receipts)
+    # hw_2_30012345_hw.ipynb and hw_2_30012346_hw.ipynb would be one student with two notebooks.
+    # A real one's second hw.ipynb is renamed hw-1.ipynb, so only first uploads are counted.
+    notebooks = Counter(
+        (r.student, PurePosixPath(r.file).suffix)
+        for r in receipts
+        if is_work(r.file) and r.entry.endswith(r.file)
+    )
+    crowded = sum(count for count in notebooks.values() if count > 1)
+    entries = {upload.name.partition("/")[0] for upload in uploads}
+    students = {receipt.student for receipt in receipts}
+    if (
+        len(attachments) >= 2 * len(set(attachments)) > 0  # a year or a date, then
+        or len({student.number for student in students}) < len(students)
+        or 2 * crowded > len(receipts)
+        or (not is_signed and len({student.name for student in students}) < 2)
+        or (not is_signed and 2 * len(receipts) < len(entries))
+    ):
+        return []
+    # "part-1.csv" may be a second upload of "part.csv", or the name that the notebook reads. So a
+    # data file gets both names. Of two uploads of the same notebook or script, the later counts.
+    code = (".ipynb", ".zip", ".py")
+    renamed = (r for r in receipts if not r.entry.endswith(r.file) and not r.file.endswith(code))
+    as_sent = (replace(r, file=r.entry.partition(f"_{r.number}_")[2]) for r in renamed)
+    return receipts + list(as_sent)
+
+
+def _receipt(upload: Upload) -> Receipt | None:
+    if not (match := NAMES[0].fullmatch(upload.name) or NAMES[1].fullmatch(upload.name)):
+        return None
+    student, file = named(match["name"], match["number"]), match["file"]
+    file = re.sub(r"-\d\d?(?=\.\w+$)", "", file)
+    late, attachment = bool(match["late"]), int(match["attachment"] or 0)
+    return Receipt(upload, student, upload.name, file, late=late, number=attachment)
+
+
+def read_gradebook(sheet: Sheet) -> tuple[list[Column], list[Person]]:
+    people, possible = [], None
+    for at, cells in enumerate(map(sheet.cells, sheet.rows)):
+        name = " ".join(filled(cells, "student", "firstname", "lastname"))
+        if cells["id"]:
+            logins = filled(cells, "sis login id", "sis user id")
+            id = cells["id"].removesuffix(".0")  # as pandas saves it
+            people.append(Person(at, first_name_first(name), logins, id))
+        elif column_name(name) == "points possible":
+            possible = sheet.rows[at]
+    if not possible:
+        raise UserError('The gradebook has no "Points Possible" row. Export it from Canvas again.')
+    columns = [
+        Column(at, heading.strip(), item["title"].strip(), possible[at])
+        for at, heading in enumerate(sheet.header)
+        if (item := ITEM.fullmatch(heading.strip())) and "read only" not in possible[at]
+    ]
+    return columns, people
+
+
+def feedback(student: Student, attempt: Attempt, page: bytes) -> tuple[str, bytes] | None:
+    """Canvas shows the file under the student's own file name, so it must be of that type."""
+    suffix = PurePosixPath(attempt.entry).suffix.lower()
+    if suffix == ".zip":
+        with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("feedback.html", page)
+        return attempt.entry, buffer.getvalue()
+    if suffix == ".ipynb":
+        return attempt.entry, page_as_notebook(page.decode())
+    return None
+
+
+IDENTITY = {"student", "lastname", "firstname", "id", "sis user id", "sis login id"}
+IDENTITY |= {"integration id", "root account", "section"}
+UPLOAD = (
+    "If you took points off for lateness here, turn off Canvas's late policy, or it will take "
+    "points off again.",
+    "Under Grades, choose Import, and give it {file}.",
+    "Check that the preview lists this assignment, and choose Save Changes. Canvas skips one whose "
+    'title has "Final Score", "Final Points" or "Final Grade" in it.',
+)
+GRADEBOOK = GradebookLayout({"id", "section"}.issubset, read_gradebook, IDENTITY, UPLOAD)
+UPLOAD_FEEDBACK = "On the assignment's page, choose Re-Upload Submissions, and give it {file}."
+SITE = Site("Canvas", read_download, (), GRADEBOOK, feedback, UPLOAD_FEEDBACK)

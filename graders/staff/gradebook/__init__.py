@@ -1,0 +1,1 @@
+"""The course site's gradebook: reading it, and filling in one column."""

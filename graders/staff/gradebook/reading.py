@@ -1,0 +1,113 @@
+"""A gradebook as a site exports it: which column is the assignment's, and which row is whose."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from graders.errors import UserError
+
+from ..downloads.sites import SITES
+from ..downloads.sites.site import Column, GradebookLayout, Person
+from ..names import NameIndex, agree, words_of
+from ..spreadsheet import Sheet, read_number, read_sheet
+from ..students import Student, StudentWork
+
+HIDDEN_NAMES = ("anon", "Participant")  # what Canvas and Moodle show in anonymous grading
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    path: Path
+    site: str
+    sheet: Sheet
+    columns: list[Column]
+    people: list[Person]
+    layout: GradebookLayout
+
+    def number(self, cell: str) -> float | None:
+        return read_number(cell, self.sheet.decimal)
+
+
+def read_gradebook(path: Path) -> Gradebook:
+    layouts = {name: site.gradebook for name, site in SITES.items() if site.gradebook}
+    wanted = f"of a gradebook from {', '.join(layouts)}"
+    sheet = read_sheet(
+        path, lambda names: any(x.is_header(names) for x in layouts.values()), wanted
+    )
+    site = next(name for name, layout in layouts.items() if layout.is_header(set(sheet.columns)))
+    columns, people = layouts[site].read(sheet)
+    grades = (sheet.rows[person.at][column.at] for person in people for column in columns)
+    decimal = sheet.decimal_in([*grades, *(column.points for column in columns)])
+    sheet = replace(sheet, decimal=decimal)
+    return Gradebook(path, site, sheet, columns, people, layouts[site])
+
+
+def choose_column(
+    book: Gradebook, assignment: str, site: str, last_used: str, asked: str | None
+) -> Column:
+    """The one that was asked for, or else the one that is clearly this assignment's."""
+    if not book.columns:
+        raise UserError(
+            f"{book.path} has no column with points. Make one on the site, and export it again."
+        )
+    if asked:
+        name = asked.strip().casefold()
+        fits = [c for c in book.columns if name in (c.heading.casefold(), c.title.casefold())]
+    elif book.layout.is_worksheet:  # its participants' numbers are the assignment's own
+        fits = book.columns if book.site == site else []
+    else:
+        word = re.compile(rf"(?<![^\W_]){re.escape(assignment)}(?![^\W_])", re.IGNORECASE)
+        fits = [column for column in book.columns if column.heading == last_used]
+        fits = fits or [column for column in book.columns if word.search(column.title)]
+    if len(fits) == 1:
+        return fits[0]
+    titles = [column.title for column in book.columns]
+    names = (c.title if titles.count(c.title) == 1 else c.heading for c in fits or book.columns)
+    choices = ", ".join(f'"{name}"' for name in names)
+    raise UserError(
+        f"Which column of {book.path} is for {assignment}? Give --column one of {choices}."
+    )
+
+
+def candidates(
+    book: Gradebook, site: str, works: Iterable[StudentWork]
+) -> dict[Student, list[Person]]:
+    """Everyone in the gradebook whom each student could be. An id never overrules a name."""
+    by_number, by_login = defaultdict(list), defaultdict(list)
+    for person in book.people:
+        by_number[person.number].append(person)
+        for login in person.logins:
+            by_login[login].append(person)
+    # Some sites put a login before or after the name.
+    by_name = NameIndex(
+        (name, p)
+        for p in book.people
+        for name in [p.name, *p.logins, *(f"{x} {p.name}" for x in p.logins)]
+    )
+    has_numbers = site == book.site and any(person.number for person in book.people)
+
+    def could_be(work: StudentWork) -> list[Person]:
+        student, name = work.student, work.student.short_name
+        if student.number and has_numbers and (work.logins or not work.group):
+            known = "" if name in (*HIDDEN_NAMES, student.number, *work.logins) else name
+            found = [
+                p for id in (student.number, *work.logins) for p in by_number[id] + by_login[id]
+            ]
+            return [person for person in dict.fromkeys(found) if agree(known, person.name)]
+
+        def with_login(logins: Iterable[str]) -> list[Person]:
+            """A login settles it where the name is spelled differently, but not for a stranger."""
+            found = {person: login for login in logins for person in by_login[login]}
+            return [
+                person
+                for person, login in found.items()
+                if not person.name
+                or {*words_of(person.name)} & {*words_of(name.replace(login, "", 1))}
+            ]
+
+        ends = name.split()[:1] + name.split()[-1:]
+        return with_login(work.logins) or by_name.find(name) or with_login(ends)
+
+    return {work.student: could_be(work) for work in works}

@@ -1,0 +1,1 @@
+"""From results, marks and policies to each student's grade."""

@@ -1,0 +1,75 @@
+"""How a step changed a student's grade, for the history."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..terminal import points_text
+from .grade import Grade
+from .marks import REVIEW, TOTAL
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    student: str  # the id
+    name: str
+    before: float | None = None  # the total so far; None if they were not in the class
+    after: float | None = None
+    detail: str = ""
+    was: str = ""  # the grade's status before, and after
+    now: str = ""
+    is_other_work: bool = False  # another attempt counts now, or its result is different
+
+    @property
+    def text(self) -> str:
+        """Such as "was 7, now 5: odds -2"."""
+        totals = f"was {_standing(self.before, self.was)}, now {_standing(self.after, self.now)}"
+        totals = totals.replace("was not in the class, now", "new,") if self.was or self.now else ""
+        return ": ".join(filter(None, (totals, self.detail)))
+
+
+def _standing(total: float | None, status: str) -> str:
+    if total is None or status == "held":
+        return status or "not in the class"
+    remarks = {"graded": "", "to mark": " (not fully marked)"}
+    return points_text(total) + remarks.get(status, f" (withheld: {status})")
+
+
+def change_between(old: Grade | None, new: Grade | None) -> Change | None:
+    either = new or old
+    assert either
+    before, was = (old.so_far, old.status) if old else (None, "")
+    after, now = (new.so_far, new.status) if new else (None, "")
+    detail = ", ".join(_differences(old, new)) if old and new else ""
+    is_other = bool(old and new and _work(old) != _work(new))
+    if (before, was) == (after, now) and not (detail or is_other):
+        return None
+    student = either.student
+    return Change(student.id, str(student), before, after, detail, was, now, is_other)
+
+
+def _work(grade: Grade) -> object:
+    return grade.attempt.id, grade.result.total, grade.result.written
+
+
+def _differences(old: Grade, new: Grade) -> Iterator[str]:
+    if old.attempt.id != new.attempt.id:
+        yield "another attempt counts"
+    earlier = {answer.question.id: answer for answer in old.answers}
+    for answer in new.answers if not (old.result.held and not new.result.held) else ():
+        if (before := earlier.get(id := answer.question.id, answer)) is answer:
+            continue
+        if before.text != answer.text:
+            yield f"{id} rewritten"
+        elif answer.is_marked and before.score != answer.score:
+            yield f"{id} marked {points_text(answer.score or 0)}"
+        elif gain := round((answer.score or 0) - (before.score or 0), 2):
+            yield f"{id} {gain:+g}"
+        elif (before.mark, before.comments) != (answer.mark, answer.comments):
+            yield f"{id}: mark or comment changed"
+    for subject, was, now in ((TOTAL, old.overall, new.overall), (REVIEW, old.review, new.review)):
+        if was != now:
+            yield f"{subject} marked" if now else f"{subject} mark no longer counts"
+    if old.penalty != new.penalty:
+        yield f"late penalty {points_text(new.penalty)}"
+    if old.adjustment != new.adjustment:
+        yield f"adjustment {new.adjustment or 'removed'}"

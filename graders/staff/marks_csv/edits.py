@@ -1,0 +1,195 @@
+"""Takes the cells that a person changed in `marks.csv`, or in a copy of it, into the record.
+
+Each cell is compared with what its row first showed, and with what the record has now. If the
+person and someone else have both changed it, the record keeps both, and the grade is withheld.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from graders.errors import UserError
+from graders.files import digest
+
+from ..book import Book
+from ..grades.markings import marking_of
+from ..grades.marks import REVIEW, SETTLED, About, Given, Mark, SavedComment, score_of
+from ..grades.scoring import grade_of
+from ..record.upgrade import about_from_format2
+from ..spreadsheet import read_number
+from ..terminal import one_line, points_text
+from .rows import (
+    BLANK,
+    SAVED,
+    Cells,
+    Place,
+    Row,
+    cells_of,
+    cells_of_comment,
+    read_marks_sheet,
+    read_rows,
+    short,
+    subject_in,
+)
+
+
+class Edits:
+    """Puts one file's edits in the book's draft step, for the caller to commit or discard."""
+
+    def __init__(self, book: Book, path: Path, known: set[str], as_of: str = "") -> None:
+        """`known` has the digests of edits that were taken before. `as_of` is the last step in
+        the log when the file was written, for a file whose rows do not say.
+        """
+        self.book, self.known = book, known
+        self.taken: list[str] = []  # the digests of these edits
+        self.changed: dict[Place, int] = {}  # the row of each
+        self.unused: list[str] = []  # marks whose student or question is not here
+        sheet = read_marks_sheet(path)
+        self.rows = read_rows(book, sheet, path)
+        self.versioned = {row.place for row in self.rows if row.named["version"]}
+        stamps = {row.version.as_of for row in self.rows if row.version} - {""}
+        self.has_versions = "version" not in sheet.added  # without them, it may be of any age
+        self.as_of = min(stamps, key=self._position, default=as_of)
+        # Comments carry points, and marks decide which attempt counts and what is under review.
+        for row in sorted(self.rows, key=_turn):
+            try:
+                if not is_untouched(book, row):
+                    self._take(row)
+            except UserError as fault:
+                book.log.discard()
+                raise UserError(f"{path}, row {row.number}: {one_line(str(fault))}") from None
+
+    def _position(self, step: str) -> int:
+        return self.book.log.steps[step].number if step in self.book.log.steps else 0
+
+    def _take(self, row: Row) -> None:
+        name, question = row.named["student"], row.named["question"]
+        if row.place and row.place[0] == SAVED:
+            self._take_comment(row, row.place[1])
+        elif row.place and (self.book.grade(row.place[0]) or row.version):
+            self._take_mark(row, *row.place)
+        elif row.cells == BLANK or not (name or question or row.cells[0]):
+            return  # a note of the TA's
+        elif row.named["version"] or row.place:  # it once was right, so it is no typing mistake
+            self.unused.append(f"{name}: {question}")
+        elif subject_in(self.book, question):
+            raise UserError(self.book.roll.complaint(name))
+        else:
+            raise UserError(f'there is no question "{question}". Give its id, or "total".')
+
+    def _merged(self, row: Row, now: Cells, step: str) -> tuple[Cells, bool] | None:
+        """The cells after this row's edits, and whether the person had seen what they replace.
+
+        `now` is what the record has, which that step gave. None means that nothing is new.
+        """
+        version, typed = row.version, row.cells
+        if version and _is_ours(self.book, row):
+            edited = [at for at in range(3) if short(typed[at]) != version.cells[at]]
+            clashes = (
+                now[at] != typed[at] and short(now[at]) != version.cells[at] for at in edited
+            )
+            has_seen = version.step == step or not any(clashes)
+        else:  # it has no version, or it comes from another folder
+            is_since = 0 < self._position(step) <= self._position(self.as_of)
+            has_seen = not step or (is_since and self.has_versions and not row.named["version"])
+            is_whole = has_seen and row.place not in self.versioned
+            edited = [at for at in range(3) if typed[at] or (is_whole and now[at])]
+        origin = row.place, row.named["version"] or self.as_of
+        names = {at: digest(origin, at, typed[at]) for at in edited}
+        new = [at for at in edited if names[at] not in self.known]
+        if not new:
+            return None
+        assert row.place
+        if (first := self.changed.setdefault(row.place, row.number)) != row.number:
+            rows = " and ".join(map(str, sorted((first, row.number))))
+            raise UserError(f"rows {rows} are for the same student and question. Keep one.")
+        self.taken += [names[at] for at in new]
+        # Excel's plain CSV turns some letters into question marks, which is no edit.
+        new = [
+            at for at in new if typed[at] != now[at].encode("cp1252", "replace").decode("cp1252")
+        ]
+        mark, comment, labels = (typed[at] if at in new else now[at] for at in range(3))
+        return (mark, comment, labels), has_seen
+
+    def _take_comment(self, row: Row, label: str) -> None:
+        book = self.book
+        if merged := self._merged(row, *cells_of_comment(book, label)):
+            (points, text, _), has_seen = merged
+            if (number := read_number(points)) is None or len(label.split()) != 1:
+                raise UserError("a saved comment needs its points, and one word as its label.")
+            comment = SavedComment(label, subject_in(book, row.named["question"]), number, text)
+            book.log.put(("comment", "", label), comment, None if has_seen else [])
+            book.comments = book.comments | {label: comment}
+
+    def _take_mark(self, row: Row, id: str, subject: str) -> None:
+        if row.cells == BLANK and row.named["version"] and not _is_ours(self.book, row):
+            return
+        book, (about, is_unsure) = self.book, self._about(row, id, subject)
+        marking = marking_of(book, id, subject, about)
+        before, step = marking.mark or marking.stale, marking.step
+        is_shown = (row.version and row.version.step == step) or row.place not in self.versioned
+        if not (is_shown or book.marks_on(id, subject, about)):
+            before, step = None, ""  # the only mark is for other work, and the row did not show it
+        now = cells_of(book, marking, before)
+        if merged := self._merged(row, now, step):
+            cells, has_seen = merged
+            mark = _mark_from(book, subject, about, cells, before if cells[0] == now[0] else None)
+            if now[0] and not cells[0] and cells[2] == now[2]:
+                mark = replace(mark, labels=())  # or their points would bring the mark back
+            book.put_mark(id, subject, Given(mark, about, is_unsure), is_rival=not has_seen)
+
+    def _about(self, row: Row, id: str, subject: str) -> tuple[About, bool]:
+        """The work that the row's mark is for, and whether that is only a guess."""
+        book, version, work = self.book, row.version, self.book.roll.works[id]
+        if version and version.cells:
+            return version.about, False
+        if version and (subject != REVIEW or not work.standing_attempts):
+            out_of = read_number(row.named["out of"])
+            return about_from_format2(book, work, subject, version.about, out_of), False
+        about = book.about_grade(subject, grade_of(book, work))
+        if row.named["version"]:
+            return about, not version or row.named["status"].startswith("was for other work")
+        if not (seen := self._position(self.as_of)):
+            return about, len(work.attempts) > 1
+        later = list(book.log.steps.values())[seen:]
+        return about, any(
+            c.is_other_work for step in later for c in step.changes if c.student == id
+        )
+
+
+def is_untouched(book: Book, row: Row) -> bool:
+    """Whether it still shows just what this folder once wrote in it."""
+    digests = tuple(map(short, row.cells))
+    return bool(row.version and row.version.cells == digests and _is_ours(book, row))
+
+
+def _is_ours(book: Book, row: Row) -> bool:
+    """Whether the record has the mark that the row showed when it was written."""
+    version = row.version
+    return bool(version and version.cells and (not version.step or version.step in book.log.steps))
+
+
+def _turn(row: Row) -> tuple[bool, ...]:
+    return (
+        row.named["student"] != SAVED,
+        row.named["question"].casefold() == REVIEW,
+        not row.version,
+    )
+
+
+def _mark_from(book: Book, subject: str, about: About, cells: Cells, kept: Mark | None) -> Mark:
+    """`kept` is the earlier mark, if the `mark` cell was left as it was."""
+    text, mark = cells[0], Mark(comment=cells[1], labels=tuple(cells[2].split()))
+    if subject == REVIEW:
+        if text not in ("", SETTLED):
+            raise UserError(f'the mark for a review should be "{SETTLED}", not "{text}".')
+        return replace(mark, settled=bool(text))
+    if kept:
+        return replace(mark, points=kept.points)
+    added = sum(comment.points for comment in mark.comments(book.comments))
+    if not text:
+        return mark
+    if (score := read_number(text)) is None or not 0 <= score <= round(about.out_of, 2):
+        most = points_text(about.out_of)
+        raise UserError(f'the mark "{text}" should be a number from 0 to {most}.')
+    is_implied = score == score_of(mark, about, book.comments)
+    return mark if is_implied else replace(mark, points=round(score - added, 2))

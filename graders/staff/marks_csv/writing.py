@@ -1,0 +1,138 @@
+"""Writes `marks.csv` from the record. The TA's order of rows, notes and extra columns are kept."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from graders.errors import UserError
+from graders.files import write
+
+from ..book import Book
+from ..grades.grade import Doubt, Grade
+from ..grades.markings import marking_of
+from ..grades.marks import MARKS, REVIEW, SETTLED, TOTAL, About
+from ..spreadsheet import as_text, column_name
+from ..terminal import points_text
+from .edits import is_untouched
+from .rows import (
+    AS_OF,
+    BLANK,
+    HEADER,
+    ROWS,
+    SAVED,
+    Cells,
+    Place,
+    Version,
+    cells_of,
+    cells_of_comment,
+    read_marks_sheet,
+    read_rows,
+    short,
+)
+from .watching import files_state, take_edits
+
+EXCERPT = 1000  # characters of an answer; the pages have it all
+# What to do in the row, for each cause of doubt.
+STATUS = {
+    "held": "type a total, or replace the file with `stat418 grade --as`",
+    "conflict": "type the right mark",
+    "decide": "run `stat418 decide`, or type a new mark",
+    "review": f"if the score is right, type {SETTLED} as the mark",
+    "changed": "type a new mark; or to keep this one, clear the version cell",
+    "to mark": "type the mark",
+}
+
+
+def write_marks(book: Book) -> None:
+    """Any new edits are taken in first. A file whose edits cannot be taken is left as it is."""
+    take_edits(book)
+    if book.marks_fault:
+        return
+    path = book.path / MARKS
+    sheet, wanted = read_marks_sheet(path), dict(_rows(book))
+    theirs = [at for at, name in enumerate(sheet.columns) if name not in map(column_name, HEADER)]
+
+    def filled(raw: list[str], cells: dict[str, str]) -> list[str]:
+        numbers = {name: cells[name].replace(".", sheet.decimal) for name in ("mark", "out of")}
+        cells = cells | numbers
+        return [cells.get(name, cell) for name, cell in zip(sheet.columns, raw, strict=True)]
+
+    rows, number = [], len(wanted)
+    for row in read_rows(book, sheet, path):
+        has_their_cells = any(row.raw[at].strip() for at in theirs)
+        if row.place and row.place in wanted:
+            rows.append(filled(row.raw, wanted.pop(row.place)))
+        elif row.place and has_their_cells:
+            blank = dict.fromkeys(("mark", "out of", "comment", "labels", "version", "status"), "")
+            rows.append(filled(row.raw, blank))
+        elif not row.place and any(row.raw) and (has_their_cells or not is_untouched(book, row)):
+            rows.append(row.raw)
+    # New rows go last: decisions first, then each question's answers, to be read in one sitting.
+    rank = {id: at for at, id in enumerate(book.questions)}
+    for place in sorted(wanted, key=lambda place: rank.get(place[1], -1)):
+        rows.append(filled([""] * len(sheet.header), wanted[place]))
+    if files_state(book) != book.marks_seen:
+        raise UserError(f"{path} was saved while this command ran. Run the command again.")
+    write(path, replace(sheet, rows=rows).content())
+    book.marks_seen = files_state(book)
+    book.put_note(AS_OF, book.version)
+    book.put_note(ROWS, str(number))
+
+
+def _rows(book: Book) -> Iterator[tuple[Place, dict[str, str]]]:
+    for submission in book.grades.values():
+        for grade in (submission, *submission.members):
+            id = grade.student.id
+            doubts = {doubt.subject: doubt for doubt in grade.doubts if doubt.subject}
+            marked = book.log.entries["mark", id]
+            # A member needs a row only for a mark of their own.
+            for subject in marked if grade.work.group else doubts | marked:
+                is_listed = subject in book.questions or subject in (TOTAL, REVIEW)
+                if is_listed and (cells := _row(book, grade, subject, doubts.get(subject))):
+                    yield (id, subject), cells
+    for label, comment in book.comments.items():
+        cells = _cells(book, (SAVED, label), About(), *cells_of_comment(book, label))
+        yield (SAVED, label), cells | {"student": SAVED, "question": comment.question}
+
+
+def _row(book: Book, grade: Grade, subject: str, doubt: Doubt | None) -> dict[str, str] | None:
+    id, answer = grade.student.id, _answer(grade, subject)
+    marking = marking_of(book, id, subject, book.about_grade(subject, grade))
+    status = f"{doubt.cause}: {STATUS[doubt.cause]}" if doubt else ""
+    if doubt and doubt.cause in ("conflict", "decide", "changed"):
+        status += f" ({doubt.reason})"
+    elif marking.stale and doubt:
+        marking = replace(marking, stale=None, step="")
+    elif marking.stale:
+        given = next(e for e in book.log.current(("mark", id, subject)) if e.step == marking.step)
+        marking = marking_of(book, id, subject, given.value.about)
+        answer, status = "", "not used: the grade does not depend on this mark now"
+    cells = cells_of(book, marking, marking.mark or marking.stale)
+    if cells == BLANK and not doubt:
+        return None
+    return _cells(book, (id, subject), marking.about, cells, marking.step) | {
+        "student": as_text(str(grade.student)),
+        "question": subject,
+        "answer": as_text(answer[:EXCERPT]),
+        "status": as_text(status),
+    }
+
+
+def _cells(book: Book, place: Place, about: About, cells: Cells, step: str) -> dict[str, str]:
+    version = Version(short(*place), about, step, book.version, tuple(map(short, cells)))
+    return {
+        "mark": cells[0],
+        "out of": points_text(about.out_of) if about.out_of else "",
+        "comment": as_text(cells[1]),
+        "labels": as_text(cells[2]),
+        "version": str(version),
+    }
+
+
+def _answer(grade: Grade, subject: str) -> str:
+    result = grade.result
+    if subject == REVIEW:
+        return " ".join(grade.reviews)
+    if result.held:
+        return f"Held: {result.held}"
+    drawn = "(a figure: see written.html)" if result.figures.get(subject) else ""
+    return result.written.get(subject, "") or drawn

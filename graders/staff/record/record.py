@@ -1,0 +1,197 @@
+"""The record of a grades folder: its log, the results, and a copy of every submitted file.
+
+It is one SQLite file, so a command that is killed changes nothing.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from graders.errors import UserError
+from graders.files import digest_of_bytes, write
+from graders.intake.files import UNREADABLE, Upload
+from graders.marking.result import Result
+
+from ..assignment import Assignment
+from ..grades.marks import Given, SavedComment
+from ..grades.policy import Adjustment
+from ..students import Attempt, KeptFile, Member, StudentWork
+from .log import Log, encoded
+
+FORMAT = 3
+RECORD = "record"
+DATABASE = f"{RECORD}/record.sqlite"
+COPIES = f"{RECORD}/handed-in"
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS steps (id PRIMARY KEY, step, entries);
+CREATE TABLE IF NOT EXISTS results (name PRIMARY KEY, json);
+CREATE TABLE IF NOT EXISTS notes (name PRIMARY KEY, text);
+"""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the class was last graded with."""
+
+    assignment: Assignment
+    key: str = ""  # a digest of the answer key
+    site: str = ""
+    confinement: str = ""
+    by_otter: bool = False  # the results come from the CSV file of `otter grade`
+
+
+# Each kind of value in the log, with its type. The comment says what names it within its kind.
+KINDS = {
+    "facts": Facts,
+    "student": StudentWork,  # the student's id. It is stored without the attempts
+    "attempt": Attempt,  # the student's id, and the attempt's
+    "removed": bool | None,  # the same
+    "mark": Given,  # the student's id, and the subject
+    "comment": SavedComment | None,  # its label
+    "due": str | None,
+    "late penalty": float | None,
+    "extension": str | None,  # the student's id, or their name until they submit
+    "adjustment": Adjustment | None,  # the student's id
+    "everyone": float | None,  # the question's id
+    "decision": str,  # the subject and the topic
+    "groups": tuple[Member, ...] | None,
+}
+
+
+class Busy(UserError):
+    """Another command is writing to the folder."""
+
+
+class Record:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        (path / RECORD).mkdir(parents=True, exist_ok=True)
+        self.lock = FileLock(path / RECORD / "lock", thread_local=False)
+        self.db: sqlite3.Connection
+        self.log: Log
+        self._loaded: object = None  # the state of the database file when it was last read
+        self._results: dict[str, Result] = {}
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps other commands out. An error in the block cancels what it has not committed."""
+        try:
+            self.lock.acquire(timeout=0.3)  # long enough for one action of the marking page
+        except Timeout:
+            raise Busy(f"Another stat418 command is using {self.path}. Let it finish.") from None
+        try:
+            if self._loaded != self._file_state():
+                self.load()
+            yield
+            self.db.commit()
+            self._loaded = self._file_state()
+        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+            self.close()
+            raise UserError(f"Cannot use {self.path / DATABASE}: {error}.") from error
+        except BaseException:
+            if self._loaded and (self.db.in_transaction or self.log.pending):
+                self.close()
+            raise
+        finally:
+            self.lock.release()
+
+    def _file_state(self) -> object:
+        """SQLite counts changes in the file's header. A syncing program replaces the whole file."""
+        with (self.path / DATABASE).open("a+b") as file:
+            file.seek(0)
+            return file.read(100), (self.path / DATABASE).stat().st_mtime_ns
+
+    def load(self) -> None:
+        self.close()
+        self.db = sqlite3.connect(self.path / DATABASE, timeout=2, check_same_thread=False)
+        self._loaded = True
+        self.db.executescript(SCHEMA)
+        check_format(self.path, int(self.note("format") or FORMAT))
+        self.log = Log(self.db, KINDS)
+
+    def close(self) -> None:
+        if self._loaded:
+            self._loaded = None
+            self.db.close()
+
+    @property
+    def facts(self) -> Facts:
+        facts: Facts = self.log.values("facts")[""]
+        return facts
+
+    def put_facts(self, facts: Facts) -> None:
+        self.log.put(("facts", "", ""), facts)
+        self.put_note("format", str(FORMAT))
+
+    def note(self, name: str) -> str:
+        """Notes are conveniences that change no grade, so they are not part of the history."""
+        row = self.db.execute("SELECT text FROM notes WHERE name = ?", [name]).fetchone()
+        return str(row[0]) if row else ""
+
+    def put_note(self, name: str, text: str) -> None:
+        if text != self.note(name):
+            self.db.execute("REPLACE INTO notes VALUES (?, ?)", [name, text])
+
+    def work_of(self, id: str) -> StudentWork | None:
+        if not (found := self.log.current(("student", "", id))):
+            return None
+        removed, stored = self.log.values("removed", id), self.log.values("attempt", id).values()
+        attempts = [replace(a, removed=True) if removed.get(a.id) else a for a in stored]
+        attempts.sort(key=lambda attempt: (attempt.order, attempt.serial, attempt.id))
+        return replace(found[-1].value, attempts=tuple(attempts)) if attempts else None
+
+    def put_student(self, work: StudentWork) -> None:
+        self.log.put(("student", "", work.student.id), replace(work, attempts=(), full_name=""))
+
+    def put_attempt(self, id: str, attempt: Attempt, result: Result | None = None) -> None:
+        if result:
+            content = encoded(result)
+            attempt = replace(attempt, result=digest_of_bytes(content))
+            self.db.execute("REPLACE INTO results VALUES (?, ?)", [attempt.result, content])
+        self.log.put(("attempt", id, attempt.id), replace(attempt, removed=False))
+
+    def result(self, attempt: Attempt) -> Result:
+        if (name := attempt.result) not in self._results:
+            query = "SELECT json FROM results WHERE name = ?"
+            (stored,) = self.db.execute(query, [name]).fetchone()
+            self._results[name] = msgspec.json.decode(stored, type=Result)
+        return self._results[name]
+
+    def keep(self, upload: Upload) -> KeptFile:
+        """Copies a file in. Its copy is named by its content, never by anything a student chose."""
+        try:
+            with upload.open() as stream:
+                content = stream.read(upload.size)
+        except UNREADABLE as error:
+            return KeptFile(upload.name, upload.size, fault=str(error) or "it is cut short")
+        file = KeptFile(upload.name, len(content), digest_of_bytes(content))
+        if not self.has_copy(file):
+            write(self.path / COPIES / file.copy, content)
+        return file
+
+    def has_copy(self, file: KeptFile) -> bool:
+        copy = self.path / COPIES / file.copy
+        return copy.is_file() and copy.stat().st_size == file.size
+
+    def upload(self, file: KeptFile) -> Upload:
+        return Upload(file.name, file.size, partial(self._open, file))
+
+    def _open(self, file: KeptFile) -> IO[bytes]:
+        if file.fault:
+            raise OSError(file.fault)
+        return (self.path / COPIES / file.copy).open("rb")
+
+
+def check_format(path: Path, found: object) -> None:
+    if found not in range(1, FORMAT + 1):
+        raise UserError(
+            f"{path} is in format {found}, and this stat418 reads formats 1 to {FORMAT}. "
+            "Use the version of stat418 that wrote it."
+        )
