@@ -22,7 +22,7 @@ from .downloads.sites.plain import is_work
 from .students import Attempt, KeptFile, StudentWork
 from .terminal import say_list
 
-SCORING_PARTS = ("checks", "notebook", "repair", "intake", "sandbox", "marking")
+SCORING_PARTS = ("checks", "notebook", "repair", "intake", "sandbox", "marking", "stock")
 SCORING_LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "matplotlib")
 Files = tuple[KeptFile, ...]
 
