@@ -1,5 +1,6 @@
 """The files that a student receives. They use Otter and the usual libraries, never this package."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
@@ -27,19 +28,19 @@ otter-grader~=7.0.0
 pandas>=2.2  # earlier ones do not warn of what pandas 3 removed
 psutil>=6
 scipy>=1.11
-statsmodels>=0.14
+statsmodels>=0.14; platform_machine != "ARM64" or python_version >= "3.13"  # no wheel before that
 """
 README = """\
 $title
 
-1. Keep this folder together. In it, with Python 3.10 or newer, run
+1. Keep all of these files in one folder. Open a terminal there. With Python 3.10 or newer, run
 
        python -m pip install -r requirements.txt jupyterlab
        python -m jupyterlab $name.ipynb
 
    On Colab, upload $name.ipynb instead. Its first cell asks for $name.zip.
 
-2. Follow the notebook. Its last cell makes the file to hand in.
+2. Follow the notebook. Its last cell makes the zip file to submit.
 """
 TEST = """\
 from otter.test_files import test_case
@@ -52,10 +53,19 @@ name = "$id"
 points = $points
 
 
-@test_case(name="public cases")
+@test_case(name="public cases", success_message=$message)
 def public_cases(env):
     verify(env, "$id")
 """
+
+
+def requirements(libraries: Sequence[str]) -> str:
+    """Few students have a compiler, so pip must skip a release with no wheel for their machine.
+
+    One of the instructor's own `libraries` may have no wheels at all.
+    """
+    option = "--prefer-binary" if libraries else "--only-binary :all:"
+    return f"{option}\n{REQUIREMENTS}" + "".join(f"{each}\n" for each in libraries)
 
 
 def handout_files(key: Key, settings: Settings | None = None) -> dict[str, str | bytes]:
@@ -67,7 +77,7 @@ def handout_files(key: Key, settings: Settings | None = None) -> dict[str, str |
     files = {
         f"{key.name}.ipynb": filled_in(key, {}),
         "README.txt": Template(README).substitute(name=key.name, title=key.title),
-        "requirements.txt": REQUIREMENTS + "".join(f"{each}\n" for each in settings.libraries),
+        "requirements.txt": requirements(settings.libraries),
         f"{ours}/public.json": public_part(key),
         f"{ours}/{grading.FILE}": machine.dump(),
     }
@@ -76,6 +86,8 @@ def handout_files(key: Key, settings: Settings | None = None) -> dict[str, str |
         name = path.relative_to(package).as_posix()
         files[f"{ours}/{name}"] = path.read_text(encoding="utf-8")
     for question in key.questions:
-        test = Template(TEST).substitute(package=ours, id=question.id, points=question.points)
-        files[f"tests/{question.id}.py"] = test
+        is_checked = question.public and not question.kind.marked_by_hand
+        message = None if is_checked else "Answer recorded. It is graded after you submit."
+        fields = {"id": question.id, "points": question.points, "message": repr(message)}
+        files[f"tests/{question.id}.py"] = Template(TEST).substitute(fields, package=ours)
     return {**files, **data}

@@ -110,7 +110,8 @@ def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
     card = b"".join(file.content for file in beside if file.path.name == CHECKS_FILE)
     saved = work.saved.with_card(card.decode(errors="replace"))
     # Another copy of the notebook or the handout has nothing new to read.
-    known = {"", *(normal(EMBEDDED_IMAGE.sub("", c.source)) for c in (*key.cells, *saved.cells))}
+    known = {normal(EMBEDDED_IMAGE.sub("", cell.source)) for cell in key.cells}
+    known |= {"", *(normal(cell.source) for cell in saved.cells)}
     copies = {
         each.file.path
         for each in found

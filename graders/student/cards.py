@@ -1,5 +1,6 @@
 """How `grader` shows things in a notebook: as cards, with plain text to fall back on."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -12,29 +13,34 @@ from otter.test_files import GradingResults
 from otter.test_files.abstract_test import TestCase, TestCaseResult
 from otter.test_files.exception_test import ExceptionTestFile
 
-from .public import Note
+from ..checks.model.question import Question
+from .public import Note, label
 
-GREEN, ORANGE, GREY = "#009e73", "#d55e00", "#999"
+GREEN, BLUE, ORANGE, GREY = "#009e73", "#0072b2", "#d55e00", "#999"
+COLOURS = {"passed": GREEN, "answer recorded": BLUE, "not answered yet": GREY}
+# Notebook 6 saves when a script asks it to. It must first have taken in the output with the script.
+SAVE = "<script>setTimeout(() => window.Jupyter?.notebook?.save_checkpoint(), 200)</script>"
 
 
 class Check(ExceptionTestFile):  # type: ignore[misc]
     """The result of a check. It is Otter's, with `passed_all` and the rest, and shows as a card."""
 
-    def __init__(self, id: str, points: float, note: Note) -> None:
-        case = TestCase("public cases", None, False, points, None, None)
-        super().__init__(id, f"tests/{id}.py", [case])
-        said = note.text or note.status
-        self.test_case_results = [TestCaseResult(case, said, note.status == "passed")]
-        self.note = note
+    def __init__(self, question: Question, note: Note) -> None:
+        case = TestCase("public cases", None, False, question.points, None, None)
+        super().__init__(question.id, f"tests/{question.id}.py", [case])
+        self.test_case_results = [TestCaseResult(case, note.text or note.status, note.is_accepted)]
+        self.question, self.note = question, note
 
     def __repr__(self) -> str:
-        """Grading reads this first line in the saved notebook, to see what the student saw."""
-        return f"{self.name}: {self.note.status}\n{self.note.text}".strip()
+        """Grading reads the first line in the saved notebook, to see what the student saw."""
+        lines = [f"{self.name}: {self.note.status}", self.note.warning, self.note.text]
+        return "\n".join(filter(None, lines))
 
     def _repr_html_(self) -> str:
-        colour = {"passed": GREEN, "not answered yet": GREY}.get(self.note.status, ORANGE)
-        heading = f"<b>{escape(self.name)}</b>: {self.note.status}"
-        return _card(colour, heading + _verbatim(self.note.text) + self.note.picture)
+        note = self.note
+        colour = ORANGE if note.warning else COLOURS.get(note.status, ORANGE)
+        heading = f"<b>{escape(label(self.question))}: {note.status}</b>"
+        return _card(colour, heading + _html(note.warning) + _html(note.text) + note.picture)
 
 
 class Checks(GradingResults):  # type: ignore[misc]
@@ -49,42 +55,48 @@ class Checks(GradingResults):  # type: ignore[misc]
 class Section:
     heading: str
     text: str = ""
-    details: Sequence[tuple[str, str]] = ()  # each is an answer's name or "", and a message
-    worrying: bool = False
+    details: Sequence[tuple[str, str]] = ()  # each is a question's label or "", and a message
 
     def __str__(self) -> str:
         details = [f"{id}\n{indent(said, '    ')}" if id else said for id, said in self.details]
         return "\n".join(filter(None, [self.heading, self.text, *details]))
 
     def html(self) -> str:
-        colour = f"color:{ORANGE}" if self.worrying else ""
-        heading = f'<div style="margin-top:12px;{colour}"><b>{escape(self.heading)}</b></div>'
         details = "".join(
-            f'<div style="margin:4px 0 0 16px"><b>{escape(id)}</b>{_verbatim(said)}</div>'
+            f'<div style="margin:6px 0 0 16px"><b>{escape(id)}</b>{_html(said)}</div>'
             for id, said in self.details
         )
-        return f"{heading}<div>{escape(self.text)}</div>{details}"
+        heading = f'<div style="margin-top:12px"><b>{escape(self.heading)}</b></div>'
+        return heading + _html(self.text) + details
 
 
 @dataclass(frozen=True, repr=False)
 class Summary:
-    """What the hand-in cell ends with."""
+    """The card that the last cell ends with."""
 
-    file: str  # the one to hand in, relative to the notebook
-    holds: str
-    sections: tuple[Section, ...]
+    to_do: str  # before submitting; "" if there is nothing
+    file: str  # the one to submit, relative to the notebook
+    sections: Sequence[Section]
     link: bool = True
 
     def __repr__(self) -> str:
-        return "\n\n".join([f"Hand in {self.file}\n{self.holds}", *map(str, self.sections)])
+        return "\n\n".join([self._headline(self.file), *map(str, self.sections)])
 
     def _repr_html_(self) -> str:
         name = escape(self.file)
         if self.link:
             name = f'<a href="{quote(self.file)}" download target="_blank"><u>{name}</u></a>'
-        body = f'<b style="font-size:1.15em">Hand in {name}</b><div>{escape(self.holds)}</div>'
+        first, _, rest = self._headline(name).partition("\n")
+        body = f'<b style="font-size:1.15em" data-card="">{first}</b><div>{rest}</div>'
         body += "".join(section.html() for section in self.sections)
-        return _card(ORANGE if any(s.worrying for s in self.sections) else GREEN, body)
+        return _card(ORANGE if self.to_do else GREEN, body + SAVE)
+
+    def _headline(self, file: str) -> str:
+        if self.to_do:
+            again = f"Then run this cell again. If you are out of time, submit {file} as it is."
+            return f"Before you submit: {self.to_do}\n{again}"
+        again = "If you change anything, run this cell again and submit the new zip."
+        return f"Now upload {file} to your course site\n{again}"
 
 
 class Progress:
@@ -95,8 +107,8 @@ class Progress:
 
     def say(self, text: str, mark: str = "") -> None:
         """`mark` is saved with the notebook, and is not seen."""
-        html = _card(GREY, f'<span data-mark="{mark}">{escape(text)}</span>') if text else ""
-        self._show({"text/plain": text, "text/html": html})
+        html = f'<span data-mark="{mark}">{escape(text)}</span>{SAVE * bool(mark)}'
+        self._show({"text/plain": text, "text/html": _card(GREY, html) if text else ""})
 
     def end(self, summary: Summary) -> None:
         self._show({"text/plain": repr(summary), "text/html": summary._repr_html_()})
@@ -111,6 +123,7 @@ def _card(colour: str, body: str) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{edge}">{body}</div>'
 
 
-def _verbatim(text: str) -> str:
-    style = "white-space:pre-wrap;word-break:normal;margin:4px 0"
-    return f'<pre style="{style}">{escape(text)}</pre>' if text else ""
+def _html(text: str) -> str:
+    """Indented lines, and what is in backticks, are shown as code."""
+    body = re.sub(r"(?m)^    (.+)$|`([^`\n]+)`", r"<code>\1\2</code>", escape(text))
+    return f'<div style="white-space:pre-wrap;margin:3px 0">{body}</div>' if text else ""

@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -15,16 +15,16 @@ from IPython.display import display
 from ..checks.compare.comparison import as_sequence
 from ..checks.compare.plain import plain
 from ..checks.kinds import Kind
+from ..checks.text import listed
 from ..checks.values import Table, is_number
 from ..notebook.calls import Names, failure
 from . import public
 from .cards import Check, Checks, Progress
-from .hand_in import hand_in, lacks_change, usual_zip
+from .checking import note_in_kernel
+from .hand_in import hand_in, usual_zip
 from .history import history
-from .portable import obstacle
+from .saving import save_the_card
 from .stop import Stop, interruptible, needing_libraries
-
-WRITTEN_ELSEWHERE = "An answer in another cell under the prompt counts too, when you hand in."
 
 
 class Grader(otter.Notebook):  # type: ignore[misc]
@@ -33,7 +33,6 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         super().__init__(tests_dir=str(public.FOLDER / "tests"))
         self.assignment = assignment
         self.names: Names = sys._getframe(1).f_globals
-        self._zip = usual_zip()
         history()  # it listens from here on
         with needing_libraries():
             public.given()  # now, so that the first check is as quick as the rest
@@ -45,20 +44,12 @@ class Grader(otter.Notebook):  # type: ignore[misc]
             raise Stop(f'Put the name in quotes, as in grader.check("{example}").')
         asked = next((each for each in public.handout().questions if each.id == question), None)
         if not asked:
-            raise Stop(f"This assignment has no question {question!r}.")
-        names = self.names if global_env is None else global_env
-        history().hear_deprecations()
+            ids = ", ".join(each.id for each in public.handout().questions)
+            raise Stop(f"This assignment has no question {question!r}. Its questions are {ids}.")
         with interruptible(f"The check of {question} was interrupted. Is there an endless loop?"):
-            note = public.check(question, names)
-        if note.status == "passed":
-            if said := obstacle(question, history().program, names, history().deprecated):
-                note = public.Note("not right yet", said)
-            elif lacks_change(self._zip, question, history()):
-                stale = f"{self._zip.name} does not have this yet. Run the last cell again."
-                note = replace(note, text=f"{note.text}\n{stale}")
-        elif note.status == "not answered yet" and asked.kind.marked_by_hand and asked.is_value:
-            note = public.Note(note.status, WRITTEN_ELSEWHERE)
-        return Check(question, asked.points, note)
+            if global_env is not None and global_env is not self.names:
+                return Check(asked, public.check(question, global_env))
+            return Check(asked, note_in_kernel(asked, self.names))
 
     def check_all(self) -> Checks:
         return Checks([self.check(question.id) for question in public.handout().questions])
@@ -69,9 +60,9 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         import matplotlib.pyplot as plt
 
         ids = list(inspect.signature(draw).parameters)
-        status = {id: public.status(id, self.names) for id in ids}
-        if waiting := [id for id in ids if status[id] == "not answered yet"]:
-            print(f"This figure is waiting for {', '.join(waiting)}.")
+        notes = {id: public.quick_check(id, self.names) for id in ids}
+        if waiting := [id for id in ids if notes[id].status == "not answered yet"]:
+            print(f"This figure is waiting for {listed(waiting)}. Run it again once you answer.")
             return
         try:
             draw(*(_tidy(self.names[id], public.handout().question(id).kind) for id in ids))
@@ -79,10 +70,10 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         except Exception as error:
             plt.close()
             print(f"This figure could not be drawn. {failure(error, self.names)}")
-        if wrong := [id for id in ids if status[id] != "passed"]:
-            print(f"It will change when you mend {', '.join(wrong)}.")
+        if wrong := [id for id in ids if not notes[id].is_accepted]:
+            print(f"It uses {listed(wrong)}, which you still need to fix. Then run it again.")
 
-    @interruptible("Handing in was interrupted, so there is no zip. Run this cell again.")
+    @interruptible("This cell was interrupted, so no zip was made. Run it again.")
     def export(
         self,
         nb_path: str | None = None,
@@ -96,22 +87,20 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         run_tests: bool = True,
         ignore_log: bool = True,
     ) -> None:
-        """Save the notebook, say how it fares when run from the top, and zip it.
+        """Save the notebook, run it from the top, zip it, and say what is left to do.
 
         The arguments are Otter's. It always saves and runs the tests, and never packs the log.
         """
         if "google.colab" in sys.modules:
             display(self.check_all())
-            print("Choose File > Download > Download .ipynb, and hand in that file.")
+            print("To submit, choose File > Download > Download .ipynb, and upload that file.")
             return
         folder, progress = public.FOLDER, Progress()
-        self._zip = (folder / (export_path or usual_zip())).resolve()
         files = [files] if isinstance(files, str) else files or []
         try:
             summary = hand_in(
-                self._zip,
+                (folder / (export_path or usual_zip())).resolve(),
                 self.names,
-                history(),
                 progress,
                 notebook=folder / nb_path if nb_path else None,
                 files=[folder / file for file in [*files, *self._addl_files]],
@@ -124,6 +113,8 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         finally:
             history().leave_untimed()
         progress.end(summary)
+        with suppress(KeyboardInterrupt):  # the zip is there by now
+            save_the_card()
 
 
 def _tidy(answer: Any, kind: Kind) -> Any:

@@ -1,41 +1,42 @@
 """The last cell: save, pack, rehearse grading on the packed files, and only then write the zip."""
 
 import contextlib
+import hashlib
 import io
+import json
 import tempfile
-import zipfile
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ..checks.text import listed, shorten
 from ..errors import Held
 from ..intake.work import CHECKS_FILE
+from ..intake.written import GRADER_CALL
 from ..notebook.calls import Names
 from ..notebook.supplied import normal
 from ..sandbox.sandbox import Sandbox
-from . import packing, public
-from .cards import Check, Progress, Section, Summary
+from . import packing, summary
+from .cards import Progress, Section, Summary
 from .grading import grading
-from .history import History
-from .rehearsal import Rehearsal, rehearse, stage
-from .saving import Saved, on_screen
+from .history import history
+from .public import FOLDER, Note, handout
+from .rehearsal import rehearse, stage
+from .saving import Saved, for_the_zip
 from .stop import Stop
-from .summary import sections
 
-FOLDER = public.FOLDER
 MOST_NAMED = 6  # of the files in the zip
+# The last zip's path and the digest of its work. It outlasts the kernel, and a renamed zip.
+LAST_ZIP = Path(__file__).parents[1] / "last_zip.json"
 
 
 def usual_zip() -> Path:
-    return FOLDER / f"{public.handout().name}-submission.zip"
+    return FOLDER / f"{handout().name}-submission.zip"
 
 
 def hand_in(
     target: Path,
     names: Names,
-    history: History,
     progress: Progress,
     *,
     notebook: Path | None,
@@ -44,79 +45,77 @@ def hand_in(
     link: bool,
 ) -> Summary:
     """`notebook` overrides the one on the screen. `pdf` has Otter's options, if one is wanted."""
-    if target.suffix.lower() != ".zip" and target.exists():
-        raise Stop(f"The zip would replace {target.name}. Give it a name that ends in .zip.")
+    inside = target.is_relative_to(FOLDER)
+    name = target.relative_to(FOLDER).as_posix() if inside else str(target)
     try:
-        for earlier in (usual_zip(), target):  # first, so that no failure leaves one to hand in
+        if target != usual_zip() and target.exists() and not packing.is_our_zip(target):
+            raise Stop(f"No zip was made, because it would replace {name}. Choose another name.")
+        for earlier in (usual_zip(), target):  # first, so that no failure leaves one to submit
             earlier.unlink(missing_ok=True)
         with stage() as sandbox:
-            saved = on_screen(FOLDER, public.handout().name, history, progress.say)
+            saved = for_the_zip(progress.say)
             saved = Saved(notebook, notebook.read_bytes()) if notebook else saved
-            packed = _files_to_pack(saved, files)
+            packed = {saved.path.name: saved.content} | _own_files(saved, files)
             remarks = [] if pdf is None else _add_pdf(packed, saved, pdf, progress)
             progress.say(f"Running {saved.path.name} from the top, as grading will…")
             submission = packing.zipped(packed)
-            parts, passed = _review(submission, sandbox, names, history, progress)
-        _write(target, packing.zipped({CHECKS_FILE: passed.encode()}, onto=submission))
-        history.cells_at_hand_in = len(history.program.cells)
+            to_do, parts, notes = _review(submission, sandbox, names, progress)
+        more = [f"{len(packed) - MOST_NAMED} more files"] * (len(packed) > MOST_NAMED)
+        contents = Section("In the zip", listed([*list(packed)[:MOST_NAMED], *more]))
+        card = Summary(to_do, name, (*parts, *remarks, contents), link and inside)
+        shown = "".join(f"{id}: {note.status}\n" for id, note in notes.items()) + f"\n{card!r}\n"
+        _write(target, packing.zipped({CHECKS_FILE: shown.encode(errors="replace")}, submission))
+        _write(LAST_ZIP, json.dumps([name, _digest(saved)]).encode())
     except OSError as error:
         raise Stop(f"No zip was made. {error}") from None
-    more = [f"{len(packed) - MOST_NAMED} more files"] * (len(packed) > MOST_NAMED)
-    holds = f"It holds {listed([*list(packed)[:MOST_NAMED], *more])}."
-    inside = target.is_relative_to(FOLDER)
-    return Summary(
-        target.relative_to(FOLDER).as_posix() if inside else str(target),
-        f"{holds} If you change anything, run this cell again.",
-        (*parts, *remarks),
-        link and inside,
-    )
+    return card
 
 
-def lacks_change(zip: Path, id: str, history: History) -> bool:
-    """Whether the answer rests on code that was run after the zip was made, and is not in it."""
-    try:
-        packed = _code_in(zip, zip.stat().st_mtime_ns)
-    except (OSError, zipfile.BadZipFile, IndexError):
-        return False
-    run = history.program
-    since = (each for each in run.behind(id) if each.start.cell >= history.cells_at_hand_in)
-    return any(f"\n{normal(run.source(each))}\n" not in packed for each in since)
+def reminder(saved: Saved | None) -> str:
+    """What a check says if a zip was made, and the notebook on the screen is not the one in it."""
+    if not saved or not LAST_ZIP.exists():
+        return ""
+    name, packed = json.loads(LAST_ZIP.read_bytes())
+    if saved.unsaved(history()) or _digest(saved) != packed:
+        return f"{name} does not have your latest work. Run the last cell, and submit the new zip."
+    if not (FOLDER / name).exists():
+        return (
+            f"{name} is no longer in this folder. If you cannot find it, run the last cell again."
+        )
+    return ""
 
 
-@lru_cache(maxsize=1)
-def _code_in(zip: Path, modified: int) -> str:
-    """Of the notebook, which is packed first. `modified` is only for the cache."""
-    with zipfile.ZipFile(zip) as archive:
-        notebook = Saved(zip, archive.read(archive.namelist()[0]))
-    return "\n".join(["", *map(normal, notebook.code), ""])
+def _digest(saved: Saved) -> str:
+    """Of all that grading reads. Outputs, empty cells and calls of `grader` are left out."""
+    cells = ((c.type, normal(GRADER_CALL.sub("", c.source))) for c in saved.work.notebook)
+    files = {name: hashlib.sha256(data).digest() for name, data in _own_files(saved, []).items()}
+    return hashlib.sha256(ascii([[cell for cell in cells if cell[1]], files]).encode()).hexdigest()
 
 
-def _files_to_pack(saved: Saved, extra: Iterable[Path]) -> dict[str, bytes]:
-    own = packing.contents([*packing.own_files("\n".join(saved.code), FOLDER), *extra], FOLDER)
-    left_out = {saved.path.name, CHECKS_FILE, *grading().data}
-    return {saved.path.name: saved.content} | {n: own[n] for n in own if n not in left_out}
+def _own_files(saved: Saved, extra: Iterable[Path]) -> dict[str, bytes]:
+    code = "\n".join(saved.work.cells.values())
+    own = packing.contents([*packing.own_files(code, FOLDER), *extra], FOLDER)
+    return {n: own[n] for n in own if n not in {saved.path.name, CHECKS_FILE, *grading().data}}
 
 
 def _review(
-    submission: bytes, sandbox: Sandbox, names: Names, history: History, progress: Progress
-) -> tuple[list[Section], str]:
-    """The card's sections, and the checks that passed. It never stops the zip from being made."""
+    submission: bytes, sandbox: Sandbox, names: Names, progress: Progress
+) -> tuple[str, list[Section], dict[str, Note]]:
+    """What is left to do, the card's sections, and its note on each answer.
+
+    It never stops the zip from being made.
+    """
     try:
-        rehearsal = rehearse(submission, sandbox, history, progress.say)
-        return list(sections(rehearsal, names, history)), _passed(rehearsal)
+        rehearsal = rehearse(submission, sandbox, history(), progress.say)
+        notes = summary.notes(rehearsal, names)
+        return summary.to_do(notes), list(summary.sections(rehearsal, notes)), notes
     except Held as cause:
-        said = f"It will get no score until a TA has looked at it, since {cause}."
-        return [Section("Grading cannot run this", said, worrying=True)], ""
+        said = f"It would get no score until a TA looks at it, because {cause}."
+        return "fix the problem below", [Section("Grading cannot run this zip", said)], {}
     except Exception as error:
-        said = f"Use the checks above instead. The cause: {type(error).__name__}: {error}"
-        return [Section("It could not be run from the top here", shorten(said), worrying=True)], ""
-
-
-def _passed(rehearsal: Rehearsal) -> str:
-    """As their checks would show it. Should grading disagree, this gets a TA to look."""
-    notes = ((each, rehearsal.notes[each.id]) for each in public.handout().autograded)
-    checks = (Check(each.id, each.points, note) for each, note in notes)
-    return "".join(f"{check!r}\n" for check in checks if check.passed_all)
+        said = shorten(f"This is not your mistake. The cause: {type(error).__name__}: {error}")
+        failed = Section("The notebook could not be run from the top on this computer", said)
+        return "restart the kernel, run all cells, and read each check", [failed], {}
 
 
 def _add_pdf(
@@ -133,7 +132,7 @@ def _add_pdf(
             packed[made.name] = made.read_bytes()
         except Exception as error:
             cause = shorten(str(error).strip().partition("\n")[0], 120)
-            return [Section("No PDF could be made, and grading needs none", cause)]
+            return [Section("No PDF could be made. Grading does not need one", cause)]
     return []
 
 

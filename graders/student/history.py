@@ -1,25 +1,25 @@
 """What has been run in this kernel, gathered by listening to IPython."""
 
-import linecache
-import re
-import sys
 import time
 import traceback
-import warnings
+from collections.abc import Mapping
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from ..checks.source.program import Program
-from ..notebook.supplied import normal, stub_of
-from . import public
-from .grading import grading
+from ..checks.source.program import Program, parse
+from ..intake.written import GRADER_CALL
+from ..notebook.calls import failure
+from ..notebook.supplied import normal, untouched
+from .deprecations import Deprecations
+from .public import handout
 
-DEPRECATIONS = (DeprecationWarning, FutureWarning)
-WARNINGS = ("warnings", "_py_warnings")  # the second from Python 3.14
-MAIN_LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "matplotlib")
+LONGEST_GAP = 0.1  # seconds between two cells that were started together, as by Run All
+
+
+def program_of_cells(cells: Mapping[int, str]) -> Program:
+    return Program(dict(cells), {each.id: each.names for each in handout().questions}, {})
 
 
 class History:
@@ -27,92 +27,73 @@ class History:
         """`shell` is None in a plain script, which has no history."""
         self.shell = shell
         earlier = shell.history_manager.input_hist_raw if shell else []
-        self._cells: dict[int, str] = dict(enumerate(earlier))
-        self._ids: dict[int, str | None] = {}  # the editor's, for the same cells
-        self.program = Program(self._cells, [q.id for q in public.handout().questions], {})
-        # The student's lines that may fail on grading's newer libraries, each with its warning.
-        self.deprecated: dict[str, str] = {}
-        self._warned: set[str] = set()  # the lines whose deprecation has been shown
-        self.slowest = 0.0  # in CPU seconds, of the cells that ran to their end
-        self.finished: set[str] = set()  # those cells, as `normal` writes them
-        self.cells_at_hand_in = 0  # how many had been run when a zip was last made
+        self.started: dict[int, str] = dict(enumerate(earlier))  # every cell that was run
+        self.completed = dict(self.started)  # the same, but a cell that failed ends where it did
+        self.errors: dict[str, str] = {}  # by each cell whose last run failed, as `normal` gives it
+        self.finished: set[str] = set()  # the cells that ran to their end, in the same form
+        self.slowest = 0.0  # of those, in CPU seconds
+        self.last_run = time.time()  # when a cell last did more than call `grader`
+        self.batch = 0  # the same for cells that were started together
+        self.deprecations = Deprecations()
+        self._ids: dict[int, str | None] = {}  # the editor's, for the cells in `started`
         self._kept: dict[str, Any] = {}  # the answer that the running stub must not replace
-        self._began = time.process_time()
-        self._show_warning = warnings.showwarning
+        self._began, self._ended = time.process_time(), 0.0
         if shell:
-            warnings.showwarning = self._note_warning  # type: ignore[assignment]
+            self.deprecations.listen()
             shell.events.register("pre_run_cell", self._before)
             shell.events.register("post_run_cell", self._after)
+
+    @property
+    def program(self) -> Program:
+        return program_of_cells(self.started)
+
+    def answering_cell(self, id: str) -> int | None:
+        """The last cell that was run to set an answer, unless that is an untouched stub."""
+        last = self.program.definition(handout().question(id).names[0])
+        is_ours = not last or untouched(self.started[last.start.cell], handout())
+        return last.start.cell if last and not is_ours else None
 
     def leave_untimed(self) -> None:
         """What the present cell has done so far is no work of the student's."""
         self._began = time.process_time()
 
-    def hear_deprecations(self) -> None:
-        """Python reports each once at most, and many notebooks begin by turning warnings off."""
-        own = [p.stem for p in public.FOLDER.glob("*") if not p.name.startswith("stat418_")]
-        modules = rf"({'|'.join(map(re.escape, ['__main__', *own]))})(\.|$)"
-        for category in DEPRECATIONS:
-            warnings.filterwarnings("always", "(?!invalid .*escape)", category, modules)
-
     def _before(self, cell: Any) -> None:
         self._began, source, id = time.process_time(), cell.raw_cell, getattr(cell, "cell_id", None)
-        self.hear_deprecations()
-        if (name := stub_of(source)) and self._is_answered_elsewhere(name, id):
-            self._kept = {name: self.shell.user_ns[name]}
-            return
-        for line in source.splitlines():
-            self.deprecated.pop(line.strip(), None)
-            self._warned.discard(line.strip())
-        self._ids[len(self._cells)] = id
-        self._cells[len(self._cells)] = source
+        self.batch += time.monotonic() - self._ended > LONGEST_GAP
+        self.errors.pop(normal(source), None)
+        self.deprecations.forget(source)
+        question = untouched(source, handout())
+        answered = self.answering_cell(question) if question else None
+        if answered is not None and (id is None or self._ids.get(answered) != id):
+            names = self.shell.user_ns
+            self._kept = {n: names[n] for n in handout().question(question).names if n in names}
+        if not self._kept and GRADER_CALL.sub("", source).strip():
+            number, self.last_run = len(self.started), time.time()
+            self.started[number] = self.completed[number] = source
+            self._ids[number] = id
 
     def _after(self, result: Any) -> None:
         # In grading, an untouched stub does not replace an answer from another cell. Nor here.
         for name, answer in self._kept.items():
             self.shell.user_ns[name] = answer
-            print(f"This cell is untouched, so {name} stays as another cell defined it.")
-        self._kept = {}
+            print(f"You have not changed this cell, so your {name} from another cell is kept.")
+        self._kept, source, last = {}, result.info.raw_cell, len(self.started) - 1
         if result.success:
-            self.finished.add(normal(result.info.raw_cell))
+            self.finished.add(normal(source))
             self.slowest = max(self.slowest, time.process_time() - self._began)
-
-    def _is_answered_elsewhere(self, name: str, id: str | None) -> bool:
-        known = name in self.program.answers and name in self.shell.user_ns
-        if not known or not (last := self.program.definition(name)):
-            return False
-        cell = last.start.cell
-        return not stub_of(self._cells[cell]) and (id is None or self._ids.get(cell) != id)
-
-    def _note_warning(
-        self, message: Any, category: type[Warning], filename: str, lineno: int, *rest: Any
-    ) -> None:
-        if issubclass(category, DEPRECATIONS) and "site-packages" not in filename:
-            line = linecache.getline(filename, lineno).strip()
-            if line and _may_be_gone_in_grading(_library_that_warns()):
-                self.deprecated.setdefault(line, " ".join(str(message).split()))
-            if line in self._warned:
-                return
-            self._warned.add(line)
-        self._show_warning(message, category, filename, lineno, *rest)
+        elif self.started.get(last) == source:
+            error = result.error_before_exec or result.error_in_exec
+            self.errors[normal(source)] = str(failure(error, self.shell.user_ns))
+            self.completed[last] = _before_the_error(source, error)
+        self._ended = time.monotonic()
 
 
-def _library_that_warns() -> str:
-    """Call it while a warning is being shown. Compiled code has no frame, so gives its caller."""
-    modules = (f.f_globals.get("__name__", "") for f, _ in traceback.walk_stack(sys._getframe()))
-    # Python's own `warnings` lies between the hooks that show it and the code that warned.
-    callers = (
-        name for inner, name in pairwise(modules) if inner in WARNINGS and name not in WARNINGS
-    )
-    return next(callers, "").partition(".")[0]
-
-
-def _may_be_gone_in_grading(library: str) -> bool:
-    """What a library has only deprecated still works in the same release, and in older ones."""
-    if library in sys.stdlib_module_names:
-        return False
-    suspects = [library] if library in MAIN_LIBRARIES else ["numpy", "pandas"]
-    return any(map(grading().may_be_newer, suspects))
+def _before_the_error(source: str, error: BaseException) -> str:
+    """The statements of a cell that ran before one of them raised the error."""
+    frames, tree = traceback.walk_tb(error.__traceback__), parse(source)
+    line = next((line for frame, line in frames if frame.f_code.co_name == "<module>"), 0)
+    ends = (statement.end_lineno or 0 for statement in (tree.body if tree else []))
+    return "\n".join(source.split("\n")[: max((end for end in ends if end < line), default=0)])
 
 
 @cache

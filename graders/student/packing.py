@@ -1,4 +1,4 @@
-"""Makes the zip to hand in: the notebook, and the student's own files that it needs."""
+"""Makes the zip to submit: the notebook, and the student's own files that it needs."""
 
 import io
 import re
@@ -6,6 +6,8 @@ import sys
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+
+from ..intake.work import CHECKS_FILE
 
 IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*(?:from +([\w.]+) +)?import +(\([^()]*\)|[\w., *]+)", re.MULTILINE
@@ -36,11 +38,14 @@ def own_modules(source: str, folder: Path) -> list[Path]:
 
 
 def own_files(source: str, folder: Path) -> list[Path]:
-    """Their modules, and the files in `folder` that their code names."""
+    """Their modules, and the files that their code names, wherever on the computer those are."""
     modules = [*sorted(folder.glob("*.py")), *own_modules(source, folder)]
     code = "\n".join([source, *(file.read_text("utf-8", "replace") for file in modules)])
-    named = (folder / name for name in sorted(set(QUOTED_FILE.findall(code))))
-    return [*modules, *(file for file in named if _is_data(file, folder))]
+    named = (
+        folder / re.sub("^~", lambda _: str(Path.home()), name)
+        for name in QUOTED_FILE.findall(code)
+    )
+    return [*modules, *filter(_is_data, named)]
 
 
 def contents(paths: Iterable[Path], folder: Path) -> dict[str, bytes]:
@@ -62,6 +67,11 @@ def zipped(files: Mapping[str, bytes], onto: bytes = b"") -> bytes:
     return buffer.getvalue()
 
 
+def is_our_zip(path: Path) -> bool:
+    content = io.BytesIO(path.read_bytes())  # Windows cannot delete a file that is still open
+    return zipfile.is_zipfile(content) and CHECKS_FILE in zipfile.ZipFile(content).namelist()
+
+
 def _files_of(module: str, folder: Path) -> list[Path]:
     if not module.isidentifier() or module.startswith("stat418_"):
         return []
@@ -73,10 +83,9 @@ def _files_of(module: str, folder: Path) -> list[Path]:
     return [*folder.glob(f"{module}.py"), *sorted(folder.glob(f"{module}/**/*.py"))]
 
 
-def _is_data(file: Path, folder: Path) -> bool:
+def _is_data(file: Path) -> bool:
     try:
         ordinary = file.suffix.lower() not in NOT_DATA and not file.name.startswith(".")
-        inside = ordinary and file.resolve().is_relative_to(folder) and file.is_file()
-        return inside and file.stat().st_size <= LARGEST_DATA
+        return ordinary and file.is_file() and file.stat().st_size <= LARGEST_DATA
     except (OSError, ValueError):  # it only looked like a file's name
         return False

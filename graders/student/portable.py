@@ -1,5 +1,6 @@
 """Finds what makes an answer work on the student's machine and not in grading."""
 
+import ast
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -8,11 +9,11 @@ from importlib.metadata import packages_distributions
 from types import ModuleType
 from typing import Any
 
-from ..checks.source.program import Program
+from ..checks.source.program import MAGIC, Program
 from ..checks.text import shorten
 from .grading import grading, library_name
 from .packing import imported, own_modules
-from .public import FOLDER, given, handout
+from .public import FOLDER, given
 
 # Names that the oldest libraries we allow have, mostly with no warning, and grading's have not.
 # A test compares these with both.
@@ -37,25 +38,31 @@ INSTEAD = {
     "cumtrapz": "cumulative_trapezoid",
     "binom_test": "binomtest",
 }
+ONLY_HERE = "This works on your computer, but grading"
 GUARDED = re.compile(r"\bhasattr\(|\bexcept\b.*\b(Import|ModuleNotFound|Attribute)Error|except:")
+OLDEST_PYTHON = (3, 10)  # that grading may run on
 TEXT = re.compile(r'""".*?"""|#[^\n]*', re.S)
 
 
 def obstacle(
     id: str, program: Program, names: Mapping[str, Any], deprecated: Mapping[str, str]
 ) -> str:
-    """Why the answer may fail in grading, if it may. `deprecated` is as in `History`."""
-    if (asked := handout().question(id)).is_value and asked.kind.marked_by_hand:
-        return ""  # prose
+    """Why the answer may fail in grading, if it may. `deprecated` has lines and their warnings."""
     names = {**given(), **names}
     code = [program.source(statement) for statement in program.behind(id)]
     modules = [file.read_text("utf-8", "replace") for file in own_modules("\n".join(code), FOLDER)]
+    # A syntax error costs its whole cell, so more than the answer's own statements matter.
+    for source in [*(program.cells[each.start.cell] for each in program.behind(id)), *modules]:
+        try:
+            ast.parse(MAGIC.sub(r"\1", source), feature_version=OLDEST_PYTHON)
+        except SyntaxError as error:
+            if "Python 3." in error.msg:
+                return f"{ONLY_HERE} may use an older Python. Rewrite your code: {error.msg}."
     for source in [*code, *modules]:
         for line in map(str.strip, source.splitlines()):
-            if line in deprecated:
+            if deprecated.get(line):
                 return (
-                    "It works here only through something that is deprecated, and grading has "
-                    f"newer libraries. Rewrite this line:\n    {shorten(line)}\n"
+                    f"{ONLY_HERE} has newer libraries. Rewrite this line:\n    {shorten(line)}\n"
                     f"The warning was: {shorten(deprecated[line], 400)}"
                 )
         if GUARDED.search(source := TEXT.sub("", source)):
@@ -63,10 +70,10 @@ def obstacle(
         for module, name in _attributes(source, names):
             if name in REMOVED.get(module, "").split():
                 advice = f" Use {INSTEAD[name]}." if name in INSTEAD else ""
-                return f"It uses {module}.{name}, which grading's newer {module} lacks.{advice}"
+                return f"{ONLY_HERE} has a newer {module}, with no `{module}.{name}`.{advice}"
         for module in sorted({name.partition(".")[0] for name in imported(source)} - {""}):
             if _is_lacking(module) and not own_modules(f"import {module}", FOLDER):
-                return f"It needs {module}, which is not installed for grading. Do without it."
+                return f"{ONLY_HERE} does not have `{module}`. Write your answer without it."
     return ""
 
 

@@ -1,6 +1,6 @@
 """Checks one answer on its public cases, in the student's own Python."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -10,12 +10,18 @@ from ..checks.model.key import Key, load_key
 from ..checks.model.question import Question, by_case, calls_of
 from ..checks.reply import BLANK, Reply
 from ..checks.source.barred import barred_call
+from ..checks.text import shorten
+from ..checks.values import show
+from ..intake.work import Work
+from ..intake.written import read_prose
 from ..notebook.calls import Names, ask, set_up
 from .second_look import program_of, second_look
 
 FOLDER = Path(__file__).resolve().parents[2]  # the handout's
+GRADED_LATER = "This check does not say whether it is right. It is graded after you submit."
+QUOTED = 70  # characters of a written answer
 
-Status = Literal["passed", "not right yet", "not answered yet"]
+Status = Literal["passed", "answer recorded", "not right yet", "not answered yet", "not checked"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,12 @@ class Note:
     status: Status
     text: str = ""
     picture: str = ""  # HTML
+    quote: str = ""  # of a wrong answer, the part of the text that is not a hint
+    warning: str = ""  # what the student must read first, whatever the status
+
+    @property
+    def is_accepted(self) -> bool:
+        return self.status in ("passed", "answer recorded")
 
 
 @cache
@@ -37,7 +49,7 @@ def given() -> Names:
 
 
 def check(id: str, own: Names) -> Note:
-    """With all that can be said of a wrong answer. `status` is quicker."""
+    """With all that can be said of a wrong answer. `quick_check` gives no line to fix."""
     question = handout().question(id)
     replies = _replies(question, own)
     note = note_on(question, replies)
@@ -46,15 +58,12 @@ def check(id: str, own: Names) -> Note:
     if note.status != "not right yet" or not question.public:
         return note
     finding = second_look(handout(), question, examine(question, replies), replies, own, given())
-    text = finding.message
-    if unsound := [used for used in question.builds_on if status(used, own) != "passed"]:
-        text += f"\nIf this uses your {' or '.join(unsound)}, get that to pass first."
-    return Note(note.status, text, note.picture)
+    return replace(note, text=finding.message)
 
 
-def status(id: str, own: Names) -> Status:
+def quick_check(id: str, own: Names) -> Note:
     question = handout().question(id)
-    return note_on(question, _replies(question, own)).status
+    return note_on(question, _replies(question, own))
 
 
 def note_on(question: Question, replies: list[Reply]) -> Note:
@@ -65,25 +74,41 @@ def note_on(question: Question, replies: list[Reply]) -> Note:
             return Note("not answered yet")
         if complaint := question.kind.form_complaint(value):
             return Note("not right yet", complaint)
-        return Note("passed", "Only the form was checked. The answer itself is graded later.")
+        return Note("answer recorded", f"Your answer is {show(value)}. {GRADED_LATER}")
     finding = examine(question, replies)
     if finding.blank:
         return Note("not answered yet")
     if not finding.right:
-        return Note("not right yet", finding.message, picture(question, finding, replies))
+        drawing = picture(question, finding, replies)
+        return Note("not right yet", finding.message, drawing, finding.quote)
     if question.kind.marked_by_hand:
-        return Note("passed", "It draws a figure, which a person will mark.")
+        return Note("answer recorded", "Your code draws a figure. A TA grades it after you submit.")
     if question.is_value:
-        return Note("passed", "The value was checked, and it is right.")
-    said = "Its values are right on the public cases. Grading tries more inputs."
+        return Note("passed", "This value is right.")
+    said = "It passes these test cases. Grading will also try other inputs."
     changes = any(reply.changed_argument for reply in replies)
     return Note("passed", f"{said}\n{CHANGES_ARGUMENT}" if changes else said)
 
 
+def note_on_writing(id: str, work: Work, value: object) -> Note:
+    """`value` is what running the notebook gave the answer's name."""
+    prose = read_prose(handout(), work, {id: value})
+    if text := shorten(" ".join(prose.answer(id).split()), QUOTED):
+        return Note("answer recorded", f"A TA grades it after you submit. You wrote: {text}")
+    said = (
+        "Write your answer between the triple quotes and run that cell. Or write it in a Markdown "
+        "cell right below the question, and save the notebook."
+    )
+    return Note("not answered yet", said)
+
+
+def label(question: Question) -> str:
+    return f"Question {question.number} ({question.id})"
+
+
 def verify(env: Names, id: str) -> None:
     """The body of each test in `tests/`, for Otter's own `Notebook` and `otter check`."""
-    note = check(id, env)
-    if note.status != "passed":
+    if not (note := check(id, env)).is_accepted:
         raise AssertionError(note.text or "Not answered yet.")
 
 

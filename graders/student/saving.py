@@ -1,147 +1,173 @@
 """Gets hold of the notebook as it is on the screen.
 
-A kernel cannot see the screen. So the hand-in cell shows a random mark, asks for a save, and waits
-for a file with that mark in it: only this notebook, saved just now, can have it.
+A kernel cannot see the screen, so it asks the editor to save and then reads the file. The last
+cell must be sure of that file. It shows a random mark, and waits for a file with the mark in it.
 """
 
 import os
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..checks.source.program import Program
 from ..errors import Held
-from ..intake.notebooks import read_notebook
-from ..intake.work import STAMP
-from ..notebook.supplied import normal, stub_of
-from .history import History
+from ..intake.files import File
+from ..intake.work import Work, find_work
+from ..notebook.supplied import normal, untouched
+from .grading import grading
+from .history import History, history, program_of_cells
+from .public import FOLDER, handout
 from .stop import Stop
 
 # In seconds.
-ASK_AFTER = 2
-GIVE_UP_AFTER = 60
+ASK_AGAIN_AFTER = 0.25
+USUAL_WAIT = 4
+LONGEST_WAIT = 60
 
 
 @dataclass(frozen=True)
 class Saved:
     path: Path
     content: bytes
+    time: float = 0  # when it was written
 
     @cached_property
-    def code(self) -> list[str]:
-        try:
-            return [c.source for c in read_notebook(self.content).cells if c.type == "code"]
-        except Held:
+    def work(self) -> Work:
+        """It has no cells if grading could not read the file, or it is for another assignment."""
+        with suppress(Held):
+            file = File(PurePosixPath(self.path.name), self.content)
+            return find_work([file], handout(), grading().limits)
+        return Work({}, [], [])
+
+    def unsaved(self, history: History) -> list[str]:
+        """The names that have been given other code since the file was saved."""
+        if self.time > history.last_run:
             return []
+        file, run = program_of_cells(self.work.cells), history.program
+        statements = [each for cell in file.cells for each in file.statements(cell)]
+        texts = {normal(file.source(each)) for each in statements}
+        names = [name for question in handout().questions for name in question.names]
+        names += [name for each in statements for name in each.binds]
+        last = {name: run.source(each) for name in names if (each := run.definition(name))}
+        return [
+            n for n, c in last.items() if normal(c) not in texts and not untouched(c, handout())
+        ]
 
 
-def on_screen(
-    folder: Path, assignment: str, history: History, say: Callable[[str, str], None]
-) -> Saved:
+def for_a_check() -> Saved | None:
+    """It never asks the student to save, so outside JupyterLab the file may be out of date."""
+    return (_saved_in_batch(history().batch) if _saves_itself() else None) or _likeliest()
+
+
+def for_the_zip(say: Callable[[str, str], None]) -> Saved:
     """`say` shows a sentence, with a mark that stays unseen."""
-    shell, run = history.shell, history.program
-    if _has_screen(shell):
-        return _wait_for_save(folder, assignment, shell, run, say)
-    if not (saved := _likeliest(folder, assignment, shell, run)):
-        raise Stop(f"Save this notebook in {folder}, then run this cell again.")
-    if unsaved := _unsaved(saved, run):
-        raise Stop(
-            f"{saved.path.name} does not have {', '.join(unsaved)} as you last ran "
-            f"{'it' if len(unsaved) == 1 else 'them'}. Save, then run this cell again."
-        )
-    return saved
-
-
-def _wait_for_save(
-    folder: Path, assignment: str, shell: Any, run: Program, say: Callable[[str, str], None]
-) -> Saved:
-    mark, began, asked = secrets.token_hex(8), time.monotonic(), False
-    before = seen = _versions(folder)
-    say("Saving the notebook…", mark)
-    _ask_jupyterlab_to_save(shell)
-    while (waited := time.monotonic() - began) < GIVE_UP_AFTER:
-        time.sleep(0.05)
-        now = _versions(folder)
-        for path in (path for path in now if now[path] != seen.get(path)):
-            if saved := _marked(path, mark):
+    # A program that runs a notebook from its file, such as nbconvert, takes no typed input.
+    if not _request().get("content", {}).get("allow_stdin"):
+        if not (saved := _likeliest()):
+            raise Stop(f"No zip was made. Save this notebook in {FOLDER}, and run this cell again.")
+        if unsaved := saved.unsaved(history()):
+            raise Stop(
+                f"No zip was made, because {saved.path.name} does not have your latest "
+                f"{', '.join(unsaved)}. Save the notebook, and run this cell again."
+            )
+        return saved
+    mark = secrets.token_hex(8)
+    for text, seconds in [
+        ("Saving the notebook… If this cell stops here, run it again.", USUAL_WAIT),
+        ("Press Ctrl+S (⌘S on a Mac) to save the notebook. This cell is waiting.", LONGEST_WAIT),
+    ]:
+        say(text, mark)
+        for saved in _saves(seconds):
+            # Some editors leave all outputs out of the file, and the mark with them.
+            is_bare = saved.work.cells and b'"output_type"' not in saved.content
+            if mark.encode() in saved.content or (is_bare and not saved.unsaved(history())):
                 return saved
-        if waited > ASK_AFTER and now == seen != before:
-            # Some editors leave outputs out of the file, and the mark with them.
-            saved = _likeliest(folder, assignment, shell, run)
-            if saved and now.get(saved.path) != before.get(saved.path) and not _unsaved(saved, run):
-                return saved
-            before = now
-        if waited > ASK_AFTER and not asked:
-            say("Save the notebook now, with Ctrl+S (⌘S on a Mac). This cell is waiting.", mark)
-            asked = True
-        seen = now
-    raise Stop(f"The notebook was not saved in {folder}. Run this cell again, and save when asked.")
+    raise Stop(
+        f"No zip was made. Run this cell again, and save the notebook in {FOLDER} when asked."
+    )
 
 
-def _marked(path: Path, mark: str) -> Saved | None:
-    with suppress(OSError):
-        content = path.read_bytes()
-        if mark.encode() in content and content.rstrip().endswith(b"\n}"):  # written to its end
-            return Saved(path, content)
-    return None
+def save_the_card() -> None:
+    """So that it is still there when the notebook is next opened."""
+    if _is_jupyterlab():
+        next((saved for saved in _saves(USUAL_WAIT) if b"data-card" in saved.content), None)
 
 
-def _has_screen(shell: Any) -> bool:
-    """Not under a program that runs a notebook from its file, such as nbconvert."""
-    request = shell.kernel.get_parent() if hasattr(shell, "kernel") else {}
-    from_editor = request.get("metadata", {}).get("cellId") or _told_name(shell)
-    return bool(request.get("content", {}).get("allow_stdin") and from_editor)
+@lru_cache(maxsize=1)
+def _saved_in_batch(batch: int) -> Saved | None:
+    """One save serves all the checks of a Run All."""
+    return next((saved for saved in _saves(USUAL_WAIT) if saved.work.cells), None)
 
 
-def _ask_jupyterlab_to_save(shell: Any) -> None:
-    """Every open file: the student may have moved to another tab, or be editing a module."""
-    if "__vsc_ipynb_file__" not in shell.user_ns:  # VS Code would ask to download a widget
-        with suppress(ImportError):
-            ipylab = import_module("ipylab.commands")  # Otter depends on it
-            ipylab.CommandRegistry().execute("docmanager:save-all")
+def _saves(seconds: float) -> Iterator[Saved]:
+    """Each notebook that is saved in that time."""
+    seen, began, asked = _versions(), time.monotonic(), 0.0
+    while (now := time.monotonic()) < began + seconds:
+        if now > asked + ASK_AGAIN_AFTER and _is_jupyterlab() and (commands := _commands()):
+            # Ctrl+S gives this command too, and it does nothing while a save is under way. Two
+            # saves at once, as "save-all" allows, would ask whether to overwrite the file.
+            commands.execute("docmanager:save")
+            asked = now
+        time.sleep(0.02)
+        before, seen = seen, _versions()
+        for path in (path for path in seen if seen[path] != before.get(path)):
+            if (saved := _read(path, seen[path])).content.rstrip().endswith(b"\n}"):  # it is whole
+                yield saved
 
 
-def _versions(folder: Path) -> dict[Path, tuple[int, int]]:
+def _saves_itself() -> bool:
+    """Only JupyterLab with the ipylab extension does. It then answers with its commands."""
+    is_first_try = not _commands.cache_info().currsize
+    return _is_jupyterlab() and bool(_commands() and (is_first_try or _commands().list_commands()))
+
+
+def _is_jupyterlab() -> bool:
+    """Or Notebook 7, which is built on it."""
+    return "deletedCells" in _request().get("metadata", {})
+
+
+@cache
+def _commands() -> Any:
+    with suppress(ImportError):
+        return import_module("ipylab.commands").CommandRegistry()  # Otter depends on ipylab
+
+
+def _request() -> Any:
+    """The editor's message that started the present cell."""
+    shell = history().shell
+    return shell.kernel.get_parent() if hasattr(shell, "kernel") else {}
+
+
+def _versions() -> dict[Path, tuple[float, int]]:
     found = {}
-    for path in folder.glob("[!.]*.ipynb"):  # Jupyter keeps a hidden copy while it saves
+    for path in FOLDER.glob("[!.]*.ipynb"):  # Jupyter keeps a hidden copy while it saves
         with suppress(OSError):
-            status = path.stat()
-            found[path] = (status.st_mtime_ns, status.st_size)
+            found[path] = (path.stat().st_mtime, path.stat().st_size)
     return found
 
 
-def _told_name(shell: Any) -> str:
-    """The editor's word for the file, which is out of date once the file has been renamed."""
-    from_vs_code = shell.user_ns.get("__vsc_ipynb_file__") if shell else None
-    return Path(from_vs_code or os.environ.get("JPY_SESSION_NAME", "")).name
+@lru_cache(maxsize=8)
+def _read(path: Path, version: tuple[float, int]) -> Saved:
+    with suppress(OSError):
+        return Saved(path, path.read_bytes(), version[0])
+    return Saved(path, b"")
 
 
-def _likeliest(folder: Path, assignment: str, shell: Any, run: Program) -> Saved | None:
-    versions, ran = _versions(folder), set(map(normal, run.cells.values()))
-    told = _told_name(shell)
+def _likeliest() -> Saved | None:
+    """Of the notebooks in the folder, the one that is running."""
+    shell, ran = history().shell, set(map(normal, history().started.values()))
+    # The editor's word for the file is out of date once the file has been renamed.
+    told = (shell and shell.user_ns.get("__vsc_ipynb_file__")) or os.getenv("JPY_SESSION_NAME", "")
 
-    def likeness(saved: Saved) -> tuple[bool, bool, int, tuple[int, int]]:
-        shared = len({normal(cell) for cell in saved.code} & ran)
-        return not _unsaved(saved, run), saved.path.name == told, shared, versions[saved.path]
+    def likeness(saved: Saved) -> tuple[int, bool, float]:
+        shared = ran.intersection(map(normal, saved.work.cells.values()))
+        own = sum(not untouched(cell, handout()) for cell in shared)
+        return own, saved.path.name == Path(told).name, saved.time
 
-    def is_ours(saved: Saved) -> bool:
-        return any(name == assignment for name, _ in STAMP.findall("\n".join(saved.code)))
-
-    files = (Saved(path, path.read_bytes()) for path in versions)
-    return max(filter(is_ours, files), key=likeness, default=None)
-
-
-def _unsaved(saved: Saved, run: Program) -> list[str]:
-    """The answers, and the file's other names, that it does not define as they were last run."""
-    file = Program(dict(enumerate(saved.code)), run.answers, {})
-    statements = [each for cell in file.cells for each in file.statements(cell)]
-    texts = {normal(file.source(each)) for each in statements}
-    names = dict.fromkeys([*run.answers, *(name for each in statements for name in each.binds)])
-    last = {name: run.source(each) for name in names if (each := run.definition(name))}
-    return [name for name, code in last.items() if normal(code) not in texts and not stub_of(code)]
+    files = (_read(path, version) for path, version in _versions().items())
+    return max((saved for saved in files if saved.work.cells), key=likeness, default=None)

@@ -1,7 +1,7 @@
 """What a notebook's first cell imports. It gets the handout ready, then offers `Grader`."""
 
-import shutil
 import sys
+import zipfile
 from importlib import invalidate_caches
 from pathlib import Path
 
@@ -13,7 +13,9 @@ def _unpack_on_colab() -> None:
     archive = Path(__file__).resolve().parents[2]
     if not archive.is_file():
         return
-    shutil.unpack_archive(archive, format="zip")
+    with zipfile.ZipFile(archive) as handout:  # a file that is here may have the student's work
+        names = handout.namelist()
+        handout.extractall(members=[n for n in names if not Path(n).exists() or "stat418_" in n])
     for package in (__name__.rsplit(".", 2)[0], __name__.rsplit(".", 1)[0]):
         sys.modules[package].__path__ = [str(Path(*package.split(".")).resolve())]
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != archive]

@@ -25,5 +25,5 @@ def needing_libraries() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as missing:
-        advice = f"Run `%pip install -r requirements.txt` to get {missing.name}, then try again."
-        raise Stop(advice) from None
+        advice = f"{missing.name} is not installed. Run this in a new cell, and then try again:"
+        raise Stop(f"{advice}\n    %pip install -r requirements.txt") from None

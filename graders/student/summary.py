@@ -1,83 +1,88 @@
-"""Words the card that the hand-in cell ends with."""
+"""Words the card that the last cell ends with."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from ..checks.compare.plain import plain
 from ..checks.model.question import Question
-from ..checks.text import shorten
+from ..checks.text import listed
 from ..checks.values import show
 from ..notebook.calls import Names
-from . import public
 from .cards import Section
 from .grading import grading
-from .history import History
+from .history import history
 from .portable import obstacle
+from .public import GRADED_LATER, Note, handout, label, note_on_writing
 from .rehearsal import Rehearsal
 
 MOST_FAILURES = 5
-QUOTED = 70  # characters of a written answer
 
 
-def sections(rehearsal: Rehearsal, names: Names, history: History) -> Iterator[Section]:
-    """What needs the student's attention comes first."""
-    key, notes = public.handout(), rehearsal.notes
-    wrong = {id: note.text for id, note in notes.items() if note.status == "not right yet"}
-    blank = [id for id, note in notes.items() if note.status == "not answered yet"]
-    doubts = {
-        question.id: doubt
-        for question in key.questions
-        if notes[question.id].status == "passed"
-        and (doubt := _doubt(question, rehearsal, names, history))
+def notes(rehearsal: Rehearsal, names: Names) -> dict[str, Note]:
+    """What the card says of each answer."""
+    return {each.id: _note(each, rehearsal, names) for each in handout().questions}
+
+
+def to_do(notes: Mapping[str, Note]) -> str:
+    tasks = {
+        "fix": [id for id, note in notes.items() if note.status == "not right yet"],
+        "answer": [id for id, note in notes.items() if note.status == "not answered yet"],
+        "look at": [id for id, note in notes.items() if note.warning],
     }
-    fine = [q for q in key.questions if q.id not in {*wrong, *blank, *doubts}]
-    checked = [q.id for q in fine if q.public and not q.kind.marked_by_hand]
-    filled = [q.id for q in fine if q.id not in checked]
+    return "; ".join(f"{verb} {_numbers(ids)}" for verb, ids in tasks.items() if ids)
 
-    def counted(heading: str, ids: Collection[str]) -> str:
-        return f"{heading}: {len(ids)} of {len(notes)}"
 
-    if wrong:
-        builds = any(wrong.keys() & rehearsal.session.program.uses(id) for id in wrong)
-        said = "One that is wrong only because of an earlier answer loses nothing." * builds
-        yield Section(counted("Not right yet", wrong), said, _grouped(wrong), worrying=True)
+def sections(rehearsal: Rehearsal, notes: Mapping[str, Note]) -> Iterator[Section]:
+    """What the student must do comes first."""
+    labels = {each.id: label(each) for each in handout().questions}
+
+    def having(status: str) -> list[str]:
+        return [id for id, note in notes.items() if note.status == status and not note.warning]
+
+    wrong, blank = having("not right yet"), having("not answered yet")
+    uses = {id: rehearsal.session.program.uses(id).intersection(wrong + blank) for id in wrong}
+    # Two answers that use each other are both causes.
+    heirs = [id for id in wrong if any(id not in uses.get(used, ()) for used in uses[id])]
+    if causes := [(labels[id], notes[id].text) for id in wrong if id not in heirs]:
+        yield Section("Not right yet", details=causes)
     if blank:
-        yield Section(counted("Not answered", blank), ", ".join(blank), worrying=True)
-    if doubts:
-        yield Section(counted("May lose points", doubts), "", _grouped(doubts), worrying=True)
-    if checked:
-        said = "Grading tries each function on more inputs than its check does."
-        yield Section(counted("Checked and right", checked), said)
-    if filled:
-        read = [(id, _as_read(key.question(id), rehearsal)) for id in filled]
-        yield Section(counted("Only filled in, and graded later", filled), details=read)
-    yield from _failures(rehearsal, told="\n".join(wrong.values()))
+        yield Section("Not answered yet", "\n".join(labels[id] for id in blank))
+    if heirs:
+        said = "Fix the earlier answer, then check these again. A mistake loses points only once."
+        details = [(labels[id], f"It uses {_numbers(uses[id])}.") for id in heirs]
+        yield Section("Not right yet, and built on an answer listed above", said, details)
+    if warned := [(labels[id], note.warning) for id, note in notes.items() if note.warning]:
+        yield Section("Different when the notebook runs from the top", details=warned)
+    yield from _failures(rehearsal, told="\n".join(text for _, text in causes))
+    if passed := having("passed"):
+        said = f"{_numbers(passed)}. This is not your grade: grading also tries other inputs."
+        yield Section("Passed their checks", said)
+    if recorded := having("answer recorded"):
+        details = [(labels[id], notes[id].text.removesuffix(f" {GRADED_LATER}")) for id in recorded]
+        yield Section("Recorded, and graded after you submit", details=details)
 
 
-def _as_read(question: Question, rehearsal: Rehearsal) -> str:
-    """What grading will take for the answer, so that the student can see that it is theirs."""
-    if question.kind.marked_by_hand:
-        return shorten(" ".join(rehearsal.notes[question.id].text.split()), QUOTED)
-    return show(rehearsal.replies[question.id][0].value)
+def _numbers(ids: Iterable[str]) -> str:
+    """Such as "Questions 2, 3 and 7"."""
+    numbers = sorted(handout().question(id).number for id in ids)
+    return f"Question{'s' * (len(numbers) > 1)} {listed(map(str, numbers))}"
 
 
-def _grouped(texts: dict[str, str]) -> list[tuple[str, str]]:
-    """Each text once, after all the answers that it is said of."""
-    distinct = dict.fromkeys(texts.values())
-    return [(", ".join(id for id in texts if texts[id] == text), text) for text in distinct]
-
-
-def _doubt(question: Question, rehearsal: Rehearsal, names: Names, history: History) -> str:
-    """About an answer that passed in the rehearsal, which had the student's own libraries."""
-    id, value = question.id, rehearsal.replies[question.id][0].value
+def _note(question: Question, rehearsal: Rehearsal, names: Names) -> Note:
+    id, note, session = question.id, rehearsal.notes[question.id], rehearsal.session
+    value = rehearsal.replies[id][0].value
     if question.kind.marked_by_hand and question.is_value:
-        return ""
-    unchecked = question.is_value and not question.public and question.kind.one_right_value
-    if unchecked and names.get(id, ...) is not ... and show(plain(names[id])) != show(value):
-        return (
-            f"It was {show(plain(names[id]))} when you last ran it, but it is {show(value)} when "
-            "the notebook runs from the top. That is what will be graded."
-        )
-    return obstacle(id, rehearsal.session.program, names, history.deprecated)
+        return note_on_writing(id, session.work, value)
+    # The rehearsal had the student's own Python and libraries.
+    if note.is_accepted and (said := obstacle(id, session.program, names, history().deprecations)):
+        return Note("not right yet", said)
+    is_comparable = question.is_value and question.kind.one_right_value and not question.public
+    if note.is_accepted and is_comparable and names.get(id, ...) is not ...:
+        last, graded = show(plain(names[id])), show(value)
+        said = f"It was {last} when you last ran it, but from the top it is {graded}. "
+        said += f"Grading uses {graded}. If you agree, run its cell again."
+        return replace(note, warning=said) if last != graded else note
+    return note
 
 
 def _failures(rehearsal: Rehearsal, told: str) -> Iterator[Section]:
@@ -87,7 +92,7 @@ def _failures(rehearsal: Rehearsal, told: str) -> Iterator[Section]:
     if untold := [text for text in texts if text not in told]:
         more = [f"And {len(untold) - MOST_FAILURES} more."] * (len(untold) > MOST_FAILURES)
         details = [("", text) for text in [*untold[:MOST_FAILURES], *more]]
-        yield Section("Code that failed", "It costs only the answers that need it.", details)
+        yield Section("Code that failed", "It loses no points unless an answer needs it.", details)
     full, ours = grading().limits, session.limits
     if (session.skipped or session.stopped) and ours != full:
         yield Section(

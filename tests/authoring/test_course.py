@@ -98,7 +98,10 @@ def test_the_example_course_builds_grades_and_hides_its_answers(tmp_path):
     stat418("build", cwd=course)
     solution = course / "dist/buses/solution.ipynb"
     subprocess.run([BIN / "jupyter-execute", "--inplace", solution], check=True)
-    assert all(f"{id}: passed" in solution.read_text("utf-8") for id in ("middle", "draw_waits"))
+    assert all(
+        said in solution.read_text("utf-8")
+        for said in ("middle: passed", "draw_waits: answer recorded")
+    )
     key = key_in(course / "dist/buses/autograder.zip")
     formula = "def bootstrap_se(x, resamples, rng):\n    return np.std(x) / np.sqrt(len(x))"
     reads = f"del middle\nexec(open({str(course / 'reference/buses.py')!r}).read())"

@@ -98,7 +98,7 @@ def test_a_named_value_is_private_unless_declared_public(key):
     assert "1052.80" in dump_key(key) and "859.608" in dump_key(key)
     spread = load_key(public).question("spread")
     statuses = [note_on(spread, [Reply(x)]).status for x in (5.0, [5.0], [1, 2], "5", None)]
-    assert statuses == ["passed"] * 2 + ["not right yet"] * 3
+    assert statuses == ["answer recorded"] * 2 + ["not right yet"] * 3
 
 
 def test_a_kind_of_ones_own_travels_in_the_key(tmp_path, engine):

@@ -41,7 +41,7 @@ def main():
             save(folder / f"{name}.ipynb", book)
             with jupyterlab(folder, f"{name}.ipynb", home) as page:
                 do(page, "notebook:run-all-cells")
-                times = [seconds_to_hand_in(page, "Checked and right") for _ in range(RUNS)]
+                times = [seconds_to_hand_in(page, "Passed their checks") for _ in range(RUNS)]
                 page.locator(".cm-content", has_text="scratch = 1").click()
                 page.keyboard.press("ControlOrMeta+a")
                 page.keyboard.insert_text("while True: pass")

@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import contextmanager
+from functools import partial
 
 from jupyter_client import KernelManager
 
@@ -10,38 +11,46 @@ from graders.authoring.lesson import notebook
 
 
 @contextmanager
-def kernel(folder, python=sys.executable):
-    """Gives a function that runs cells, and returns what the last one shows in the end."""
+def connected(folder, python=sys.executable):
     manager = KernelManager()
     manager.kernel_spec.argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     environment = {name: value for name, value in os.environ.items() if name != "JPY_SESSION_NAME"}
     manager.start_kernel(cwd=str(folder), env=environment)
     client = manager.client()
-
-    def run(*sources, form="text/plain"):
-        shown = {}
-
-        def keep(message):
-            content = message["content"]
-            place = content.get("transient", {}).get("display_id", len(shown))
-            text = content.get("text") or "\n".join(content.get("traceback", []))
-            if text or "data" in content:
-                shown[place] = text or content["data"].get(form, "")
-
-        for source in sources:
-            shown.clear()
-            client.execute_interactive(
-                source, allow_stdin=False, stop_on_error=False, output_hook=keep, timeout=180
-            )
-        return "\n".join(shown.values()).strip()
-
     try:
         client.start_channels()
         client.wait_for_ready(timeout=90)
-        yield run
+        yield client
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
+
+
+def keep(shown, message, form):
+    """Adds an output to those of a cell, or updates one."""
+    content = message["content"]
+    place = content.get("transient", {}).get("display_id", len(shown))
+    text = content.get("text") or "\n".join(content.get("traceback", []))
+    if text or form in content.get("data", {}):
+        shown[place] = text or content["data"][form]
+
+
+@contextmanager
+def kernel(folder, python=sys.executable):
+    """Gives a function that runs cells, and returns what the last one shows in the end."""
+
+    def run(*sources, form="text/plain"):
+        shown = {}
+        for source in sources:
+            shown.clear()
+            hook = partial(keep, shown, form=form)
+            client.execute_interactive(
+                source, allow_stdin=False, stop_on_error=False, output_hook=hook, timeout=180
+            )
+        return "\n".join(shown.values()).strip()
+
+    with connected(folder, python) as client:
+        yield run
 
 
 def start(key):

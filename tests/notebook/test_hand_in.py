@@ -11,7 +11,7 @@ import pytest
 from graders.authoring.build import write
 from graders.intake.files import uploads_in
 from tests.notebook.kernel import kernel, save, work
-from tests.notebooks import cells, lost
+from tests.notebooks import cells, lost, zipped
 
 ID = "wilson_interval"  # no other answer builds on it
 
@@ -42,20 +42,20 @@ def test_no_zip_is_left_while_the_file_differs_from_what_was_run(student):
     student.does()
     student.zip.write_text("an earlier one")
     said = student.run("coin_mean = 0.5", "grader.export()")
-    assert said.startswith("mine.ipynb does not have coin_mean as you last ran it.")
+    assert "mine.ipynb" in said and "coin_mean" in said
     assert "\n" not in said and not student.zip.exists()
 
 
-def test_a_check_says_when_the_zip_lacks_the_answer_that_it_passed(student):
+def test_a_check_says_when_the_zip_lacks_code_that_was_run_and_not_saved(student):
     def is_stale(*cells):
-        return "does not have this yet" in student.run(*cells, "grader.check('coin_mean')")
+        return "latest work" in student.run(*cells, "grader.check('coin_mean')")
 
     right = "coin_mean = heads / 22"
     student.does(first=["heads = 1"], coin_mean=right)
-    assert "Not right yet: 1 of" in student.run("grader.export()")
+    assert "Not right yet" in student.run("grader.export()")
     assert is_stale("heads = 15", right)
     student.does(first=["heads = 15"], coin_mean=right)
-    student.run("grader.export(export_path='mended.zip')")
+    student.run("grader.export(export_path='fixed.zip')")
     assert not student.zip.exists()
     assert not is_stale() and not is_stale("heads = 15", right)
 
@@ -69,13 +69,16 @@ def test_a_card_that_grading_disagrees_with_is_flagged_though_no_check_was_saved
     assert "coin_mean" in flag and "own check" in flag
 
 
-def test_the_zip_never_replaces_the_notebook(student):
+def test_the_zip_never_replaces_a_file_of_theirs(student):
     student.does()
-    assert "would replace mine.ipynb" in student.run("grader.export(export_path='mine.ipynb')")
-    assert student.file.exists()
+    (student.folder / "photos.zip").write_bytes(zipped({"a.jpg": "a"}))
+    for name in ("mine.ipynb", "photos.zip"):
+        before = (student.folder / name).read_bytes()
+        assert f"replace {name}" in student.run(f"grader.export(export_path={name!r})")
+        assert (student.folder / name).read_bytes() == before
 
 
-def test_the_zip_has_their_own_files_and_the_card_says_what_was_checked(student, engine):
+def test_the_zip_has_their_own_files_and_the_card_says_what_was_checked(student, engine, tmp_path):
     key, folder = student.key, student.folder
     (folder / "utils").mkdir()
     (folder / "utils" / "helpers.py").write_text(
@@ -84,24 +87,25 @@ def test_the_zip_has_their_own_files_and_the_card_says_what_was_checked(student,
     (folder / "lib").mkdir()
     (folder / "lib" / "flips.py").write_text("N = 20")
     (folder / "heads.txt").write_text("15")
+    (far := tmp_path / "tails.csv").write_text("tails\n7")
     (folder / "notes.md").write_text("for the TA")
     (folder / "diary.txt").write_text("not for the TA")
     student.does(
         **{ID: f"from utils.helpers import {ID}"},
         first=["import sys\nsys.path.append('lib')\nimport flips"],
         coin_mean="coin_mean = int(open('heads.txt').read()) / (flips.N + 2)",
+        coin_posterior=f"coin_posterior = 15, pd.read_csv({str(far)!r}).tails[0]",
         written_two_answers="# It assumes a fair coin.\nwritten_two_answers = ''",
     )
     said = student.run("grader.export(files='notes.md')")
-    checked = sum(bool(question.public) for question in key.questions)
-    assert said.startswith("Hand in intervals-submission.zip")
-    assert f"Checked and right: {checked} of {len(key.questions)}" in said
-    assert all(q.id in said.partition("Only filled in")[2] for q in key.questions if not q.public)
-    assert "written_two_answers\n    It assumes a fair coin." in said
+    far.unlink()
+    assert student.zip.name in said.split("\n")[0]
+    assert all(q.id in said.partition("Recorded")[2] for q in key.questions if not q.public)
+    assert "It assumes a fair coin." in said
     packed = {"mine.ipynb", "utils/helpers.py", "lib/flips.py", "heads.txt", "notes.md"}
-    packed.add("stat418-checks.txt")
+    packed |= {"tails.csv", "stat418-checks.txt"}
     assert set(zipfile.ZipFile(student.zip).namelist()) == packed
-    assert lost(key, engine.grade(key, uploads_in(student.zip))) == set()
+    assert lost(key, engine.grade(key, uploads_in(student.zip))) <= {"coin_posterior"}
 
 
 def test_what_the_zip_would_lose_is_said_with_its_cause(student, engine, tmp_path):
@@ -111,7 +115,7 @@ def test_what_the_zip_would_lose_is_said_with_its_cause(student, engine, tmp_pat
     student.does(**changes)
     save(student.file, cells(student.key, first=["# Oops\nimport os\nos._exit(1)"], **changes))
     said = student.run("grader.export()")
-    assert "Not right yet: 2 of" in said and "No module named 'far'" in said
+    assert "Not right yet" in said and "No module named 'far'" in said
     assert "begins `coin_mean = heads / 22`, Python raised NameError" in said
     assert "begins `# Oops`, a statement was left out: it crashed" in said
     assert "cell 1" not in said.lower()
@@ -132,7 +136,7 @@ def test_with_no_latex_there_is_a_sentence_and_a_good_zip(student):
     student.run("import os; path, os.environ['PATH'] = os.environ['PATH'], ''")
     said = student.run("grader.export(pdf=True, export_path='hw.zip')")
     student.run("os.environ['PATH'] = path")
-    assert said.startswith("Hand in hw.zip") and "No PDF could be made" in said
+    assert said.startswith("Now upload hw.zip") and "No PDF could be made" in said
     assert zipfile.ZipFile(student.folder / "hw.zip").testzip() is None
     assert "no_such.txt" in student.run("grader.export(files=['no_such.txt'])")
 
@@ -147,7 +151,7 @@ def test_30_mb_of_images_are_graded_and_more_is_warned_of_before_it_is_handed_in
         return student.run("grader.export()")
 
     student.does()
-    assert with_images(30).startswith("Hand in")
+    assert with_images(30).startswith("Now upload")
     result = engine.grade(student.key, uploads_in(student.zip))
     assert not result.held and lost(student.key, result) == set()
-    assert "until a TA has looked at it, since it is larger than 50 MB" in with_images(40)
+    assert "larger than 50 MB" in with_images(40)

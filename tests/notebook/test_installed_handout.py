@@ -48,17 +48,17 @@ def test_the_handout_needs_only_its_own_requirements(python, versions, keys, set
         key = keys[name]
         figures = sum(cell.source.startswith("@grader.figure") for cell in key.cells)
         solved = shown(tmp_path / name / "solution.ipynb")
-        assert all(f"{question.id}: passed" in solved for question in key.questions)
+        assert all(re.search(f"{q.id}: (passed|answer recorded)", solved) for q in key.questions)
         assert solved.count('"image/png"') == figures > 0
         untouched = shown(tmp_path / name / "student" / f"{name}.ipynb")
         assert all(f"{question.id}: not answered yet" in untouched for question in key.questions)
-        assert untouched.count("This figure is waiting") == figures and "Hand in" in untouched
+        assert untouched.count("This figure is waiting") == figures and "In the zip" in untouched
 
     alone = shutil.copy(tmp_path / name / "student" / f"{name}.ipynb", tmp_path / "venv")
     said = subprocess.run(
         [programs / "jupyter-execute", alone], capture_output=True, text=True
     ).stderr
-    assert f"SystemExit: Unzip all of {name}.zip" in re.sub(r"\x1b\[[\d;]*m", "", said)
+    assert f"Unzip all of {name}.zip" in re.sub(r"\x1b\[[\d;]*m", "", said)
 
 
 FIRST = "pd.Series({'makes': 15})[0]"
@@ -90,8 +90,8 @@ def test_older_libraries_are_refused_at_the_check_as_they_are_in_grading(
             said = shown(f"grader.check({id!r})")
             assert said.startswith(f"{id}: not right yet") and cause in said
         assert shown("grader.check('wilson_interval').passed_all") == "True"
-        doubted = shown("grader.export()").partition("May lose points")[2]
-        assert all(id in doubted.partition("Checked and right")[0] for id in answers)
+        doubted = shown("grader.export()").partition("Not right yet")[2]
+        assert all(id in doubted.partition("Passed their checks")[0] for id in answers)
         assert shown(f"{HAS}\nall(has(*each) for each in {REMOVED_NAMES})").endswith("True")
 
     if int(pandas.__version__.split(".")[0]) >= 3:

@@ -21,6 +21,7 @@ from tests.notebooks import mistaken, outcome
 
 CHROMIUM = shutil.which("chromium")
 QUIET = ["--disable-background-networking", "--disable-component-update"]
+SAVING = "from stat418_intervals.student import saving"
 
 expect.set_options(timeout=40_000)
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH")
@@ -107,7 +108,7 @@ class Lab:
     def hand_in(self):
         self.page.locator(".jp-Cell").last.locator(".cm-content").click()
         do(self.page, "notebook:run-cell")
-        expect(self.last).to_contain_text("Hand in intervals-submission.zip")
+        expect(self.last).to_contain_text("In the zip")
 
 
 @pytest.fixture(scope="module")
@@ -122,10 +123,9 @@ def lab(keys, settings, tmp_path_factory):
 
 
 def test_an_untouched_notebook_runs_calmly_to_its_end(lab):
-    total = len(lab.key.questions)
-    expect(lab.last).to_contain_text(f"Not answered: {total} of {total}")
+    expect(lab.last).to_contain_text("answer Questions 1, 2, 3")
     shown = "\n".join(lab.page.locator(".jp-OutputArea-output").all_inner_texts())
-    assert all(f"{each.id}: not answered yet" in shown for each in lab.key.questions)
+    assert all(f"({each.id}): not answered yet" in shown for each in lab.key.questions)
     assert "This figure is waiting for" in shown and "Traceback" not in shown
     assert lab.page.locator("mjx-container").count() > 10
     assert not lab.page.locator("mjx-merror").count()
@@ -147,11 +147,11 @@ def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
     lab.type("prob_above", "def prob_above(a, b, threshold):\n    return a / 0")
     lab.type(choice.id, choice.mistakes[0].source)
     do(lab.page, "notebook:run-all-cells")
-    expect(outputs.filter(has_text="estimate: passed")).to_contain_text("public cases")
-    posterior = outputs.filter(has_text="beta_posterior: not right yet")
+    expect(outputs.filter(has_text="(estimate): passed")).to_be_visible()
+    posterior = outputs.filter(has_text="(beta_posterior): not right yet")
     expect(posterior).to_contain_text("Which attempts should count")
     expect(posterior.get_by_role("img")).to_be_visible()
-    error = outputs.filter(has_text="prob_above: not right yet")
+    error = outputs.filter(has_text="(prob_above): not right yet")
     expect(error).to_contain_text("line 2: return a / 0")
     expect(error).not_to_contain_text("stat418_")
 
@@ -160,10 +160,12 @@ def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
     lab.type("written_two_answers", "One assumes a fair coin.", run=False)
     do(lab.page, "notebook:change-cell-to-markdown")
     lab.hand_in()
-    for said in ("holds mine.ipynb", "Not right yet: 2 of", "Checked and right: 1 of"):
+    wrong = " and ".join(str(key.question(id).number) for id in ("beta_posterior", "prob_above"))
+    for said in ("mine.ipynb", f"fix Questions {wrong};", "One assumes a fair coin."):
         expect(lab.last).to_contain_text(said)
-    expect(lab.last).to_contain_text(re.compile(r"graded later: 1 of \d+written_two_answers"))
-    expect(lab.last).to_contain_text(re.compile(rf"{choice.id}It was .* when you last ran it"))
+    expect(lab.last).to_contain_text(re.compile(rf"{choice.id}\)It was .* when you last ran it"))
+    assert eventually(lambda: "In the zip" in (lab.folder / "mine.ipynb").read_text("utf-8"))
+    assert not lab.page.locator(".jp-Dialog").count()
     result = engine.grade(key, uploads_in(lab.zip))
     assert outcome(result, "estimate").verdict == outcome(result, choice.id).verdict == "right"
     assert outcome(result, "beta_posterior").mistake == "n for n - k"
@@ -173,20 +175,19 @@ def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
 
 @pytest.mark.slow
 def test_where_it_cannot_save_it_waits_and_an_interruption_leaves_no_zip(lab):
-    lab.type("coin_mean", "import sys; sys.modules['ipylab.commands'] = None")
+    lab.type("coin_mean", f"{SAVING}; ours, saving._commands = saving._commands, lambda: None")
     assert lab.zip.exists()
     lab.start_handing_in()
-    expect(lab.last).to_contain_text("Save the notebook now")
+    expect(lab.last).to_contain_text("Ctrl+S")
     do(lab.page, "notebook:interrupt-kernel")
-    said = "Handing in was interrupted, so there is no zip. Run this cell again."
-    expect(lab.last).to_have_text(said)
+    expect(lab.last).to_contain_text("interrupted")
     assert not lab.zip.exists()
 
     lab.start_handing_in()
-    expect(lab.last).to_contain_text("Save the notebook now")
+    expect(lab.last).to_contain_text("Ctrl+S")
     lab.page.keyboard.press("ControlOrMeta+s")
-    expect(lab.last).to_contain_text("Hand in")
-    lab.type("coin_mean", "import sys; del sys.modules['ipylab.commands']")
+    expect(lab.last).to_contain_text("In the zip")
+    lab.type("coin_mean", "saving._commands = ours")
     lab.type("coin_mean", "coin_mean = ...")
 
 

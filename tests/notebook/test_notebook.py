@@ -1,6 +1,7 @@
 """The handout's `grader`, in a kernel of its own."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from graders.authoring.build import write
 from graders.student.grading import newest_releases
 from tests.notebook.kernel import kernel, start
+from tests.notebooks import text
 
 RELEASED = Path(__file__).parents[1] / "released"
 # A stand-in for Colab, which has the upload dialog and a pip of its own.
@@ -46,17 +48,25 @@ def run(keys, built):
 
 
 def test_on_colab_the_first_cell_takes_the_zip_and_the_last_says_how_to_download(keys, built):
+    (worked := built / "empty" / "axioms.ipynb").write_bytes(work := text(keys["axioms"]).encode())
     with kernel(built / "empty") as run:
         assert "Unzip all of axioms.zip" in run(start(keys["axioms"]))
         assert run(COLAB, start(keys["axioms"])) == "pip install -q -r requirements.txt"
+        assert worked.read_bytes() == work
         last = run("grader.export()")
     assert "odds: not answered yet" in last and "File > Download" in last
 
 
-def test_a_missing_library_gets_one_line(keys, built):
+def test_on_colab_nothing_is_asked_for_if_the_zip_is_there(keys, tmp_path, built):
+    shutil.copy(built / "axioms" / "axioms.zip", tmp_path)
+    with kernel(tmp_path) as run:
+        assert run(COLAB, "del files.upload", start(keys["axioms"])).startswith("pip install")
+
+
+def test_a_missing_library_gets_the_command_to_install_it(keys, built):
     with kernel(built / "likelihood" / "student") as run:
         said = run("import sys; sys.modules['otter'] = None", start(keys["likelihood"]))
-    assert said == "Run `%pip install -r requirements.txt` to get otter, then try again."
+    assert said.startswith("otter") and said.endswith("%pip install -r requirements.txt")
 
 
 def test_handouts_share_a_folder(keys, run):
@@ -75,15 +85,15 @@ def test_results_are_otters(keys, run):
     run("every = grader.check_all()")
     assert float(run("every.get_score('odds')")) == odds.points
     assert float(run("every.possible")) == sum(question.points for question in key.questions)
-    assert "<b>odds</b>: passed" in run("every", form="text/html")
-    assert run("grader.check('ods')") == "This assignment has no question 'ods'."
+    assert "(odds): passed" in run("every", form="text/html")
+    assert "no question 'ods'" in run("grader.check('ods')")
     assert run("grader.check(np.ones(2))").startswith("Put the name in quotes")
 
 
 def test_an_untouched_stub_does_not_replace_an_answer_above_it(keys, run):
     key = keys["axioms"]
     for cell in (cell for cell in key.cells if cell.answers):
-        assert "is untouched" in run(key.question(cell.answers).solution, cell.source)
+        assert "is kept" in run(key.question(cell.answers).solution, cell.source)
         assert run(f"grader.check({cell.answers!r}).passed_all") == "True", cell.answers
 
 
@@ -98,9 +108,11 @@ def test_a_check_refuses_what_grading_will(run):
     said = check("warnings.simplefilter('ignore')", f"none = old()\n{right} + bool(none)")
     assert "not right yet" in said and "none = old()" in said and "old is going" in said
     assert "passed" in check(f"none = None\n{right} + bool(none)")
-    assert "It needs pytest" in check("import pytest as pt", f"{right} + (not pt)")
+    assert "`pytest`" in check("import pytest as pt", f"{right} + (not pt)")
     assert "passed" in check("import fractions, PIL", f"{right} + (not (fractions and PIL))")
     assert "numpy.trapz" in check("import numpy as n", f"{right} if n else n.trapz")
+    if sys.version_info >= (3, 11):
+        assert "older Python" in check(f"try: {right}\nexcept* OSError: pass")
     assert "passed" in check(f"{right} if hasattr(n, 'trapezoid') else n.trapz")
 
 
@@ -128,13 +140,13 @@ def test_checks_read_like_notes(keys, run):
         "def fails(p): return p / (1 - p)\nfails(1)": "ZeroDivisionError",  # IPython's traceback
         "def odds(p): raise TypeError('<b>')\ngrader.check('odds')": "TypeError: &lt;b&gt;",
         "def odds(p): __import__('sys').exit(1)\ngrader.check('odds')": "SystemExit",
-        "def posterior_odds(p, f): return odds(p) * f\ngrader.check('posterior_odds')": "your odds",
+        "def posterior_odds(p, f): return odds(p) * f\ngrader.check('posterior_odds')": "(odds) first",
         "def odds(p): print(p / (1 - p))\ngrader.check('odds')": "prints, but returns nothing",
         f"{payoffs}\n__import__('os').chdir('..')\ngrader.check('bet_payoffs')": "passed",
         "def find_dutch_book(*p): return -1, -1, 1\ngrader.check('find_dutch_book')": "your net",
-        "p_even = 0.5\ngrader.check('p_even')": "value was checked",
+        "p_even = 0.5\ngrader.check('p_even')": "p_even): passed",
         "p_above_four = 0.33\ngrader.check('p_above_four')": "rounded too far",
-        "concept_coherence = 'a'\ngrader.check('concept_coherence')": "Only the form",
+        "concept_coherence = 'a'\ngrader.check('concept_coherence')": "answer recorded",
         "concept_coherence = 3\ngrader.check('concept_coherence')": "one letter",
         "import otter\notter.Notebook(None, 'student/tests').check('p_even')": "passed!",
     }

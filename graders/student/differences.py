@@ -1,0 +1,161 @@
+"""Says why the kernel's answer is not what grading will get by running the notebook from the top.
+
+It compares two lists of statements: those that gave the answer its value in this kernel, and
+those that the answer depends on in the notebook.
+"""
+
+import ast
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..checks.model.question import Question
+from ..checks.source.program import Program, Statement
+from ..checks.text import shorten
+from ..intake.work import Work
+from ..notebook.supplied import needed, normal
+from .history import History, program_of_cells
+from .public import handout
+
+
+class Difference(NamedTuple):
+    text: str
+    spoils_check: bool = True  # whether the kernel's answer says nothing about the grade
+
+
+class Step(NamedTuple):
+    statement: Statement
+    meaning: str  # the same for statements that differ only in comments and layout
+    line: str  # its first
+    cell: str  # the whole text
+
+
+def difference(
+    question: Question, history: History, notebook: Work | None, passes: bool
+) -> Difference | None:
+    """`notebook` is None if no file is up to date. `passes` is about the kernel's answer."""
+    is_answered = history.answering_cell(question.id) is not None
+    if not is_answered and not notebook:
+        return None
+    now = program_of_cells(dict(needed(notebook.cells, handout())) if notebook else history.started)
+    written, ran = _steps(now), _steps(program_of_cells(history.completed))
+    behind = {each.start for each in now.behind(question.id)}
+    graded = [step for step in written if step.statement.start in behind]
+    used = _used(question.names if is_answered else (), ran)
+    unused, extra = _without(graded, used), _without(used, graded)
+    own = [step for step in graded if not step.statement.binds.isdisjoint(question.names)]
+    # A cell may be so broken that it no longer seems to set the answer.
+    suspects = own or [step for step in written if question.id in step.statement.reads]
+    if failed := next((s for s in [*unused, *suspects] if normal(s.cell) in history.errors), None):
+        said = _failed(failed, history.errors[normal(failed.cell)], written)
+        return Difference(said, failed in unused or not own)
+
+    present = {step.meaning: step for step in written} if notebook else {}
+    only_order = not _without(unused, ran) and all(step.meaning in present for step in extra)
+    if passes and not question.is_value and only_order and not set(own).intersection(unused):
+        return None  # grading also tries a function with the names that the notebook ends with
+    if unused:
+        step, rival = unused[-1], _rival(unused[-1], extra)
+        if rival and (twin := present.get(rival.meaning)):
+            is_below = twin.statement.start > step.statement.start
+            return _overwritten(step, twin) if is_below else _set_again(twin, step)
+        if not notebook and rival and rival.statement.start > step.statement.start:
+            return None  # with no file, a cell that was edited and run again looks like this
+        if not rival and own and step.statement.start.cell > own[-1].statement.start.cell:
+            return _further_down(step)
+        return Difference(
+            f"The cell that begins {_start(step)} is new or has changed. Run that cell and the "
+            "cells below it that use it, and check again."
+        )
+    if extra and (rival := _rival(extra[-1], graded)):
+        return _overwritten(rival, extra[-1])
+    if extra and extra[-1].meaning in present:
+        return _further_down(extra[-1])
+    if extra and notebook:
+        return Difference(
+            f"Your answer needs a line that is no longer in the notebook:\n    {extra[-1].line}\n"
+            "Python still remembers it, but grading will not. Put it back, and check again."
+        )
+    earlier = own and _rival(own[-1], [s for s in written if s.cell != own[-1].cell])
+    if notebook and earlier and not (passes and question.public):
+        return _set_again(earlier, own[-1])
+    return None
+
+
+def _failed(step: Step, error: str, written: Sequence[Step]) -> str:
+    said = f"The cell that begins {_start(step)} failed when you last ran it:\n    {error}\n"
+    missing = set(re.findall(r"name '(\w+)' is not defined", error))
+    below = (each for each in written if each.statement.start > step.statement.start)
+    if later := next((each for each in below if each.statement.binds & missing), None):
+        return said + _further_down(later).text
+    return f"{said}Fix that cell, run it, and check again."
+
+
+def _further_down(step: Step) -> Difference:
+    return Difference(
+        f"Your answer needs this line, which is further down the notebook:\n    {step.line}\n"
+        "Move it above your answer. Then run both cells, and check again."
+    )
+
+
+def _overwritten(first: Step, second: Step) -> Difference:
+    return Difference(
+        f"{_name(first, second)} was overwritten by this line:\n    {second.line}\n"
+        f"Use another name there. Then run the cell that begins {_start(first)} and the cells "
+        "below it that use it, and check again."
+    )
+
+
+def _set_again(first: Step, second: Step) -> Difference:
+    return Difference(
+        f"{_name(first, second)} is set in two places, and the second overwrites the first:\n"
+        f"    {first.line}\n    {second.line}\n"
+        "Keep only the one that you want graded, run its cell, and check again.",
+        spoils_check=False,
+    )
+
+
+def _steps(program: Program) -> list[Step]:
+    def meaning(each: Statement) -> str:
+        if isinstance(each.node, ast.Import | ast.ImportFrom):  # there are many ways to write one
+            return f"import {sorted(each.binds)}"
+        return ast.dump(each.node) if each.node else program.source(each)
+
+    return [
+        Step(each, meaning(each), shorten(program.source(each).partition("\n")[0], 100), cell)
+        for number, cell in program.cells.items()
+        for each in program.statements(number)
+    ]
+
+
+def _used(names: Sequence[str], ran: Sequence[Step]) -> list[Step]:
+    """The steps that gave the names their values. A function reads names when it is called."""
+    found: set[tuple[int, int]] = set()
+    waiting = [(name, len(ran)) for name in names]
+    while waiting:
+        name, when = waiting.pop()
+        at = next((n for n in reversed(range(when)) if name in ran[n].statement.binds), None)
+        if at is not None:
+            reads_at = when if ran[at].statement.is_definition else at
+            if (at, reads_at) not in found:
+                found.add((at, reads_at))
+                waiting += [(read, reads_at) for read in ran[at].statement.reads]
+    return [ran[at] for at in sorted({at for at, _ in found})]
+
+
+def _without(steps: Sequence[Step], others: Sequence[Step]) -> list[Step]:
+    meanings = {step.meaning for step in others}
+    return [step for step in steps if step.meaning not in meanings]
+
+
+def _rival(step: Step, others: Sequence[Step]) -> Step | None:
+    """The last of the others that sets one of the same names."""
+    return next((s for s in reversed(others) if s.statement.binds & step.statement.binds), None)
+
+
+def _name(first: Step, second: Step) -> str:
+    return f"`{min(first.statement.binds & second.statement.binds)}`"
+
+
+def _start(step: Step) -> str:
+    return f"`{shorten(step.cell.strip().splitlines()[0], 50)}`"
