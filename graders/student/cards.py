@@ -58,7 +58,7 @@ class Section:
     details: Sequence[tuple[str, str]] = ()  # each is a question's label or "", and a message
 
     def __str__(self) -> str:
-        details = [f"{id}\n{indent(said, '    ')}" if id else said for id, said in self.details]
+        details = [f"{id}\n{indent(said, '    ')}".strip() for id, said in self.details]
         return "\n".join(filter(None, [self.heading, self.text, *details]))
 
     def html(self) -> str:
@@ -93,7 +93,7 @@ class Summary:
 
     def _headline(self, file: str) -> str:
         if self.to_do:
-            again = f"Then run this cell again. If you are out of time, submit {file} as it is."
+            again = f"Then run this cell again. If you are out of time, upload {file} as it is."
             return f"Before you submit: {self.to_do}\n{again}"
         again = "If you change anything, run this cell again and submit the new zip."
         return f"Now upload {file} to your course site\n{again}"

@@ -63,12 +63,10 @@ def difference(
             return None  # with no file, a cell that was edited and run again looks like this
         if not rival and own and step.statement.start.cell > own[-1].statement.start.cell:
             return _further_down(step)
-        return Difference(
-            f"The cell that begins {_start(step)} is new or has changed. Run that cell and the "
-            "cells below it that use it, and check again."
-        )
+        return _to_run(step)
     if extra and (rival := _rival(extra[-1], graded)):
-        return _overwritten(rival, extra[-1])
+        is_gone = notebook and extra[-1].meaning not in present
+        return _to_run(rival) if is_gone else _overwritten(rival, extra[-1])
     if extra and extra[-1].meaning in present:
         return _further_down(extra[-1])
     if extra and notebook:
@@ -89,6 +87,13 @@ def _failed(step: Step, error: str, written: Sequence[Step]) -> str:
     if later := next((each for each in below if each.statement.binds & missing), None):
         return said + _further_down(later).text
     return f"{said}Fix that cell, run it, and check again."
+
+
+def _to_run(step: Step) -> Difference:
+    return Difference(
+        f"Python has not used the latest version of the cell that begins {_start(step)}. Run that "
+        "cell and the cells below it that use it, and check again."
+    )
 
 
 def _further_down(step: Step) -> Difference:

@@ -108,7 +108,7 @@ def _review(
     try:
         rehearsal = rehearse(submission, sandbox, history(), progress.say)
         notes = summary.notes(rehearsal, names)
-        return summary.to_do(notes), list(summary.sections(rehearsal, notes)), notes
+        return *summary.contents(rehearsal, notes), notes
     except Held as cause:
         said = f"It would get no score until a TA looks at it, because {cause}."
         return "fix the problem below", [Section("Grading cannot run this zip", said)], {}

@@ -23,17 +23,8 @@ def notes(rehearsal: Rehearsal, names: Names) -> dict[str, Note]:
     return {each.id: _note(each, rehearsal, names) for each in handout().questions}
 
 
-def to_do(notes: Mapping[str, Note]) -> str:
-    tasks = {
-        "fix": [id for id, note in notes.items() if note.status == "not right yet"],
-        "answer": [id for id, note in notes.items() if note.status == "not answered yet"],
-        "look at": [id for id, note in notes.items() if note.warning],
-    }
-    return "; ".join(f"{verb} {_numbers(ids)}" for verb, ids in tasks.items() if ids)
-
-
-def sections(rehearsal: Rehearsal, notes: Mapping[str, Note]) -> Iterator[Section]:
-    """What the student must do comes first."""
+def contents(rehearsal: Rehearsal, notes: Mapping[str, Note]) -> tuple[str, list[Section]]:
+    """What is left to do, and the sections. A cause comes before the answers that inherit it."""
     labels = {each.id: label(each) for each in handout().questions}
 
     def having(status: str) -> list[str]:
@@ -43,29 +34,33 @@ def sections(rehearsal: Rehearsal, notes: Mapping[str, Note]) -> Iterator[Sectio
     uses = {id: rehearsal.session.program.uses(id).intersection(wrong + blank) for id in wrong}
     # Two answers that use each other are both causes.
     heirs = [id for id in wrong if any(id not in uses.get(used, ()) for used in uses[id])]
-    if causes := [(labels[id], notes[id].text) for id in wrong if id not in heirs]:
-        yield Section("Not right yet", details=causes)
-    if blank:
-        yield Section("Not answered yet", "\n".join(labels[id] for id in blank))
-    if heirs:
-        said = "Fix the earlier answer, then check these again. A mistake loses points only once."
-        details = [(labels[id], f"It uses {_numbers(uses[id])}.") for id in heirs]
-        yield Section("Not right yet, and built on an answer listed above", said, details)
-    if warned := [(labels[id], note.warning) for id, note in notes.items() if note.warning]:
-        yield Section("Different when the notebook runs from the top", details=warned)
-    yield from _failures(rehearsal, told="\n".join(text for _, text in causes))
-    if passed := having("passed"):
-        said = f"{_numbers(passed)}. This is not your grade: grading also tries other inputs."
-        yield Section("Passed their checks", said)
-    if recorded := having("answer recorded"):
-        details = [(labels[id], notes[id].text.removesuffix(f" {GRADED_LATER}")) for id in recorded]
-        yield Section("Recorded, and graded after you submit", details=details)
+    causes = [id for id in wrong if id not in heirs]
+    warned = [id for id, note in notes.items() if note.warning]
+    passed = having("passed")
+    said = {id: note.warning or note.text.removesuffix(GRADED_LATER) for id, note in notes.items()}
+    said |= {id: f"It uses {_numbers(uses[id])}." for id in heirs} | dict.fromkeys(blank, "")
+
+    def section(heading: str, ids: list[str], text: str = "") -> list[Section]:
+        return [Section(heading, text, [(labels[id], said[id]) for id in ids])] * bool(ids)
+
+    once = "Fix that answer first, and then check these again. A mistake loses points only once."
+    not_a_grade = f"{_numbers(passed)}. This is not your grade: grading also tries other inputs."
+    tasks = {"fix": causes, "answer": blank, "look at": warned}
+    return "; ".join(f"{verb} {_numbers(ids)}" for verb, ids in tasks.items() if ids), [
+        *section("Not right yet", causes),
+        *section("Not answered yet", blank),
+        *section("Not right yet, and they use an answer listed above", heirs, once),
+        *section("Different when the notebook runs from the top", warned),
+        *_failures(rehearsal, told="\n".join(said.values())),
+        *[Section("Passed their checks", not_a_grade)] * bool(passed),
+        *section("Recorded, and graded after you submit", having("answer recorded")),
+    ]
 
 
 def _numbers(ids: Iterable[str]) -> str:
     """Such as "Questions 2, 3 and 7"."""
     numbers = sorted(handout().question(id).number for id in ids)
-    return f"Question{'s' * (len(numbers) > 1)} {listed(map(str, numbers))}"
+    return f"Question{'s' * (len(numbers) > 1)} {listed(map(str, numbers))}" if numbers else ""
 
 
 def _note(question: Question, rehearsal: Rehearsal, names: Names) -> Note:
