@@ -28,9 +28,7 @@ def note_in_kernel(question: Question, names: Names) -> Note:
         differs = None if note.is_accepted and is_current else differs
     if differs:
         note = replace(Note("not checked") if differs.spoils_check else note, warning=differs.text)
-    if stale := reminder(saved):
-        note = replace(note, warning=f"{note.warning}\n{stale}".strip())
-    return note
+    return replace(note, text=f"{note.text}\n{reminder(saved)}".strip())
 
 
 def _with_causes(question: Question, names: Names) -> Note:

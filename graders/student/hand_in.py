@@ -77,7 +77,7 @@ def reminder(saved: Saved | None) -> str:
         return ""
     name, packed = json.loads(LAST_ZIP.read_bytes())
     if saved.unsaved(history()) or _digest(saved) != packed:
-        return f"{name} does not have your latest work. Run the last cell, and submit the new zip."
+        return f"{name} does not have your latest work. When you finish, run the last cell again."
     if not (FOLDER / name).exists():
         return (
             f"{name} is no longer in this folder. If you cannot find it, run the last cell again."

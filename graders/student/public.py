@@ -85,7 +85,7 @@ def note_on(question: Question, replies: list[Reply]) -> Note:
         return Note("answer recorded", "Your code draws a figure. A TA grades it after you submit.")
     if question.is_value:
         return Note("passed", "This value is right.")
-    said = "It passes these test cases. Grading will also try other inputs."
+    said = "It passes the test cases of this check. Grading will also try other inputs."
     changes = any(reply.changed_argument for reply in replies)
     return Note("passed", f"{said}\n{CHANGES_ARGUMENT}" if changes else said)
 

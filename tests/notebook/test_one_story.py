@@ -215,7 +215,7 @@ def walk(editor, key, engine, seed, hand_ins, steps=6):
         )
         for id, (said, warning) in literal_eval(editor.run(Cell(f"print({notes})"))).items():
             assert said == card[id] or warning, (id, said, record)
-            assert zip_of(editor).name not in warning
+        assert zip_of(editor).name not in editor.check(WRITTEN)
 
 
 def test_a_short_random_walk(editor, key, engine):

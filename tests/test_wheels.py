@@ -1,0 +1,49 @@
+"""Nobody needs a compiler. The resolver says so for machines that the tests cannot run on."""
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from graders.authoring.handout import requirements
+from graders.settings import ROOT
+from tests.commands import BIN
+
+pytestmark = pytest.mark.slow
+
+WINDOWS_ON_ARM = "aarch64-pc-windows-msvc"
+SYSTEMS = ("apple-darwin", "pc-windows-msvc", "manylinux_2_28")
+MACHINES = [f"{chip}-{system}" for chip in ("x86_64", "aarch64") for system in SYSTEMS]
+
+
+def unresolved(oldest_on_windows_on_arm, *arguments):
+    """The resolver's complaint for each machine and Python that has one."""
+
+    def complaint(target):
+        command = [BIN / "uv", "pip", "compile", "-q", "--python-platform", target[0]]
+        command += ["--python-version", f"3.{target[1]}", *arguments]
+        done = subprocess.run(command, capture_output=True, text=True)
+        return done.returncode and done.stderr
+
+    targets = [
+        (machine, minor)
+        for machine in MACHINES
+        for minor in range(oldest_on_windows_on_arm if machine == WINDOWS_ON_ARM else 10, 15)
+    ]
+    with ThreadPoolExecutor(4) as pool:
+        return {
+            at: said for at, said in zip(targets, pool.map(complaint, targets), strict=True) if said
+        }
+
+
+def test_the_handout_installs_from_wheels(tmp_path):
+    """Windows on Arm has no Python 3.10. The file itself must tell pip to build nothing."""
+    assert requirements([]).startswith("--only-binary :all:\n")
+    (file := tmp_path / "requirements.txt").write_text(f"{requirements([])}jupyterlab\n")
+    assert unresolved(11, file) == {}
+
+
+def test_our_own_pins_install_from_wheels():
+    """Grading needs statsmodels, which has wheels for Windows on Arm only from Python 3.13."""
+    pinned = [ROOT / "pyproject.toml", "-c", ROOT / "constraints.txt"]
+    assert unresolved(13, "--only-binary", ":all:", *pinned) == {}
