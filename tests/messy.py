@@ -34,6 +34,7 @@ class Row:
     lost: tuple[str, ...] = ()
     held: str = ""  # part of the cause
     said: str = ""  # part of the feedback
+    kept: float = 0  # of the points of those that are lost
     flag: str = ""  # part of a reason for review
 
 

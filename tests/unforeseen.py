@@ -274,7 +274,7 @@ SLIPS = {
         function("rest(p)", line := "return 1 + p")
         + "\n"
         + function("bayes_factor(hit, clear)", "return hit / rest(clear)"),
-        HALF,
+        (0.25, 0.25),  # what `odds` would earn alone, since its mistake has a lower share
         "line",
         line=line,
         others={"odds": function("odds(p)", "return p / rest(p)")},

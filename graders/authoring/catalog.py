@@ -10,6 +10,7 @@ from graders.authoring.declare import Assignment
 from graders.authoring.derive import derive
 from graders.authoring.lesson import read_lesson
 from graders.authoring.places import located
+from graders.authoring.steps import with_steps
 from graders.checks.model.key import Key
 from graders.errors import UserError
 from graders.settings import CHAPTER, Settings
@@ -52,6 +53,8 @@ def key_for(name: str, settings: Settings) -> Key:
         what = error.msg if isinstance(error, SyntaxError) else str(error)
         kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
         raise UserError(f"{name}: {located(kind + what, home, error)}") from error
+    others = sorted(home.glob("alternatives/*.py"))
+    key = with_steps(key, [path.read_text(encoding="utf-8-sig") for path in others])
     key = replace(key, one_edit_share=settings.one_edit_share)
     return accepted.with_earlier_handouts(key, home)
 

@@ -74,6 +74,7 @@ def _public(key: Key) -> Key:
             derived=shown(question, question.derived),
             solution="",
             rubric="",
+            steps=(),
         )
         for question in key.questions
     )

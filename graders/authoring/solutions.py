@@ -53,12 +53,12 @@ def define(key: Key, id: str, instead: Mapping[str, str] | None = None) -> Names
 
 
 def value(key: Key, names: Names, call: str) -> Plain:
-    with _as_in_the_handout(key):
+    with as_in_the_handout(key):
         return plain(evaluate(call, names, {}))
 
 
 def replies(key: Key, names: Names, calls: Sequence[str]) -> tuple[Reply, ...]:
-    with _as_in_the_handout(key):
+    with as_in_the_handout(key):
         return tuple(ask(call, names, {}, {}) for call in calls)
 
 
@@ -76,7 +76,7 @@ def _run(key: Key, start: Names, cells: Mapping[str, str]) -> Names:
             names[name] = copy.deepcopy(names[name])
     for id, source in cells.items():
         try:
-            with _as_in_the_handout(key):
+            with as_in_the_handout(key):
                 exec(_compiled(source), names)
         except Exception as error:
             said = f"{type(error).__name__}: {error}"
@@ -87,7 +87,7 @@ def _run(key: Key, start: Names, cells: Mapping[str, str]) -> Names:
 
 
 @contextmanager
-def _as_in_the_handout(key: Key) -> Iterator[None]:
+def as_in_the_handout(key: Key) -> Iterator[None]:
     """Next to the data folder, and without warnings: some mistakes divide by zero on purpose."""
     with inside(Path(_folder(key).name)), warnings.catch_warnings(), silenced(float("inf")):
         warnings.simplefilter("ignore")

@@ -18,7 +18,7 @@ class Failure:
         return not self.error
 
     def __str__(self) -> str:
-        said = self.message if self.stopped else f"{self.error}: {self.message}"
+        said = ": ".join(filter(None, [self.error, self.message]))
         return f"{said}\n    {self.where}" if self.where else said
 
 

@@ -2,43 +2,69 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graders.checks.compare.comparison import Comparison, Part
 from graders.checks.feedback.messages import Finding
 from graders.checks.model.question import Question
 from graders.checks.reply import Reply
+from graders.checks.source.program import Program
+from graders.checks.source.reading import ignores_an_input, is_attempt, operations
+from graders.repair.investigation import Investigation
 
 WHOLE = object()  # stands for all of an answer, beside its parts
-MOST_FOR_A_WRONG_CASE = 0.8
+MOST_FOR_A_WRONG_ANSWER = 0.8
 IN_THE_WRONG_LAYOUT = 0.8  # of what the same values would earn in the right one
+FOR_RIGHT_STEPS = 0.35
+FEWEST_RIGHT_STEPS = 2  # one alone is too often luck
+FOR_ONE_OPERATION = 0.1  # at most, where the solution takes more
+IF_AN_INPUT_IS_IGNORED = 0.25  # at most
+IF_IT_DID_NOT_RUN = 0.75  # of what it earns once it has been made to run
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Credit:
     share: float = 0
-    reason: str = ""  # completes "It earns 1 of 2 points, ..."
+    reason: str = ""  # a sentence for the student, with no score in it
 
 
-def credit(
-    question: Question, finding: Finding, replies: Sequence[Reply], one_edit_share: float
-) -> Credit:
-    """The better of what is right in it and what its mistake is worth.
-
-    `one_edit_share` is 0 unless one edit mends it. A share that a mistake declares overrules that.
-    """
-    mistake = finding.mistake
-    flat = Credit(one_edit_share, "since one small change would make it right")
-    if mistake and mistake.share is not None:
-        flat = Credit(mistake.share, "the share that is set for this mistake")
-    return max(flat, _for_what_is_right(question, finding, replies), key=lambda each: each.share)
+def credit(question: Question, found: Investigation, one_edit_share: float) -> Credit:
+    """Code that had to be fixed before it ran is marked by what it then does, and earns less."""
+    if found.finding.right:
+        return Credit(one_edit_share, "Once that is fixed, it passes every test case.")
+    earned = max(_grounds(question, found, one_edit_share), key=lambda each: each.share)
+    if found.fixes:
+        return replace(earned, share=min(earned.share * IF_IT_DID_NOT_RUN, one_edit_share))
+    return earned
 
 
-def explained(question: Question, earned: Credit) -> tuple[float, str]:
-    """The score, and a sentence for the feedback."""
-    score = min(round(question.points * earned.share, 2), max(0, question.points - 0.01))
-    points = f"{question.points:g} point{'s' * (question.points != 1)}"
-    return score, f"It earns {score:g} of {points}, {earned.reason}." if score else ""
+def within_its_effort(earned: Credit, program: Program, question: Question) -> Credit:
+    """A line that is thrown together often has some right values, or matches a known mistake."""
+    if not question.kind.worked_out or not earned.share:
+        return earned
+    if not is_attempt(program, question):
+        return Credit()
+    if question.is_value:
+        return earned
+    solution = Program({1: question.solution}, program.answers)
+    if operations(program, question.id) == 1 < operations(solution, question.id):
+        return min(earned, Credit(FOR_ONE_OPERATION, "It has only one of the steps."))
+    if ignores_an_input(program, question.id):
+        return min(earned, Credit(IF_AN_INPUT_IS_IGNORED, "It leaves out one of its inputs."))
+    return earned
+
+
+def _grounds(question: Question, found: Investigation, one_edit_share: float) -> Iterator[Credit]:
+    """Each reason to give credit. A share that the instructor declared overrules our own."""
+    right = _for_what_is_right(question, found.finding, found.replies)
+    yield replace(right, share=min(right.share, MOST_FOR_A_WRONG_ANSWER))
+    mistake = found.finding.mistake
+    if mistake and mistake.share is not None and not (mistake.is_pair and found.edit):
+        yield Credit(mistake.share, "This is the usual partial credit for this mistake.")
+    elif found.edit:
+        yield Credit(one_edit_share, "One small change would make it right.")
+    elif found.steps.different >= FEWEST_RIGHT_STEPS:
+        yield Credit(FOR_RIGHT_STEPS, "Some of the steps are right.")
 
 
 def _for_what_is_right(question: Question, finding: Finding, replies: Sequence[Reply]) -> Credit:
@@ -51,22 +77,19 @@ def _for_what_is_right(question: Question, finding: Finding, replies: Sequence[R
         return part.right and (part.path in shown or part.path[-1:] in shown)
 
     def share(comparison: Comparison) -> float:
-        if comparison.right and WHOLE in shown:
+        if comparison.right and (WHOLE in shown or question.is_value):
             return 1
         right = sum(map(counts, comparison.parts)) / max(1, len(comparison.parts))
         return min(
-            right * (IN_THE_WRONG_LAYOUT if comparison.complaint else 1), MOST_FOR_A_WRONG_CASE
+            right * (IN_THE_WRONG_LAYOUT if comparison.complaint else 1), MOST_FOR_A_WRONG_ANSWER
         )
 
     shares = list(map(share, finding.comparisons))
     passed, cases = shares.count(1), len(shares)
-    reason = f"for the {passed} of {cases} cases that it passes"
-    if passed < sum(shares):
-        reason = (
-            f"{reason} and what is right in the others"
-            if passed
-            else "for the values that are right"
-        )
+    reason = "Some of its values are right."
+    if passed and not question.is_value:
+        reason = f"It passes {passed} of {cases} test cases"
+        reason += ", and part of the others." if passed < sum(shares) else "."
     return Credit(sum(shares) / cases, reason)
 
 

@@ -47,7 +47,7 @@ class Engine:
     ) -> None:
         """`hide` has the course's folder, and `single` says that there is only one submission."""
         means = required_means(container) if confined else []
-        self.limits = limits
+        self.limits, self.single = limits, single
         self.confinement = " and ".join(means) or "none"
         self.sandbox = Sandbox(means, [CHAPTER, *hide], single)
 
@@ -76,7 +76,7 @@ class Engine:
         with closing(
             Session(key, work, self.limits, box.means, box.launch, box.scratch)
         ) as session:
-            return judge(key, session)
+            return judge(key, session, is_watched=self.single)
 
     def grade_all(
         self, key: Key, submissions: Iterable[Sequence[Upload]], jobs: int

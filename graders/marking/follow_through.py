@@ -1,137 +1,198 @@
-"""Finds out whether an answer is wrong only because an earlier one is."""
+"""Runs the notebook a second time, with right answers put in place of the student's on the way.
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
-from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
+As soon as an answer is defined, it is asked its cases. Only then is the process told that
+question's solution, which all later code uses. So a mistake in one answer cannot reach another,
+however the code is written, and the process never knows a solution before it has answered.
+"""
 
-from graders.checks.feedback.messages import Finding, examine
-from graders.checks.model.key import Key
-from graders.checks.model.question import Question
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from graders.checks.feedback.messages import examine
+from graders.checks.feedback.tutor import with_observations
 from graders.checks.reply import Reply
-from graders.checks.source.program import Line
-from graders.checks.source.reading import is_attempt
-from graders.checks.values import Labelled, entries, is_number
-from graders.marking.sealed import SealedRun
+from graders.checks.source.program import Place, variables
+from graders.checks.values import Labelled, Unfinished, is_number
+from graders.marking.answer import Answer, SecondLook
+from graders.marking.order import needs_a_new_process, order_of
+from graders.marking.quoting import Quoting
+from graders.repair.habits import set_elsewhere
+from graders.repair.investigation import Investigation, Investigator, can_be_investigated
+from graders.repair.search import BATCH
+from graders.sandbox.public_replies import own_cells
 from graders.sandbox.session import Session
+from graders.sandbox.wire import Stopped
 
-MOST_REMEMBERED = 2000
-# What the reference gives when it is built on some mistakes. A class makes the same ones often.
-_built_on: WeakKeyDictionary[Key, dict[tuple[str, ...], list[Reply]]] = WeakKeyDictionary()
+
+def second_looks(
+    session: Session, answers: Mapping[str, Answer], always: Collection[str]
+) -> Iterator[tuple[str, SecondLook]]:
+    """One or more for each answer that is wrong, or is among `always`.
+
+    One run is nearly always enough. Another is made where a later cell reuses a name, and another
+    where an earlier answer comes in an unusual container, such as a dictionary for a pair.
+    """
+    program, key = session.program, session.key
+    unsettled = {id for id, each in answers.items() if id in always or not each.finding.right}
+    unsettled -= {id for id in unsettled if _is_untouched(session, answers[id])}
+
+    has_new_code = bool(session.unparsed)
+
+    def run(order: dict[str, Place], ids: set[str], like_theirs: bool) -> Iterator[Any]:
+        if ids:
+            # The first process will do only once, since it is then told solutions.
+            is_new = not session.process or has_new_code or needs_a_new_process(program, key, ids)
+            if is_new:
+                session.close()
+            with closing(session.again() if is_new else session) as fresh:
+                for id, look in Walk(fresh, answers, ids, like_theirs, has_new_code).looks(order):
+                    unsettled.difference_update(
+                        [id] if look.finding.right and id not in always else []
+                    )
+                    yield id, look
+
+    if not unsettled:
+        return
+    last = order_of(key, program)
+    yield from run(last, set(unsettled), True)
+
+    values = {id for id in unsettled if answers[id].question.is_value}
+    own = order_of(key, program, own_cells(key, session)) if values else last
+    moved = {id for id in own if own[id] != last[id]}
+    yield from run(own, {id for id in values if moved & {id, *program.uses(id)}}, True)
+
+    unusual = {id for id, each in answers.items() if _is_in_another_container(each)}
+    yield from run(last, {id for id in unsettled if unusual & program.uses(id)}, False)
 
 
 @dataclass(frozen=True)
-class Marked:
-    """An earlier answer, as those that follow need to know it."""
+class Walk:
+    """One run down the notebook."""
 
-    question: Question
-    replies: Sequence[Reply]
-    finding: Finding
-    causes: tuple[str, ...] = ()  # the answers that it follows through from, if it does
-    line: Line | None = None  # that one edit would mend
-    # Whether later code that uses it needs the right one in its place. It does not if its own
-    # code is sound, since putting right what it rests on is then enough.
-    is_faulty: bool = False
+    session: Session
+    answers: Mapping[str, Answer]
+    asked: Collection[str]  # the questions to look at. The others are only replaced
+    like_theirs: bool  # whether right values are handed over in the student's own containers
+    has_new_code: bool  # whether it runs parts of cells that had a syntax error
+    fixed: dict[str, Investigation] = field(default_factory=dict)  # those that changes made right
 
-    @property
-    def is_in_another_container(self) -> bool:
-        """Such as a dictionary for a pair. It is right, but code that expects a pair would fail."""
-        value, expected = self.replies[0].value, self.question.cases[0].expected
-        is_record = isinstance(value, Labelled) and value.positional
-        return isinstance(expected, list) and not isinstance(value, list) and not is_record
+    def looks(self, order: Mapping[str, Place]) -> Iterator[tuple[str, SecondLook]]:
+        session, key = self.session, self.session.key
+        session.stopped.clear()
+        waiting, reached = set(self.asked), list[str]()
+        for id, place in order.items():
+            session.run_to(place.after)
+            if id in waiting:
+                waiting.remove(id)
+                yield id, self._look(self.answers[id])
+            if not waiting:
+                return
+            reached += [id] if _is_used(session, id) else []
+            # A solution shows the solutions that it builds on, so it waits until those are asked.
+            for earlier in list(reached):
+                needed = {each.id: each.solution for each in key.foundations({earlier})}
+                if waiting.isdisjoint(needed):
+                    reached.remove(earlier)
+                    is_safe = self.like_theirs and _can_be_called(self.answers[earlier])
+                    session.replace(list(needed.items()), key.question(earlier).names, is_safe)
 
+    def _look(self, answer: Answer) -> SecondLook:
+        question, id, program = answer.question, answer.question.id, self.session.program
+        replies, view = answer.replies, answer.view
+        # A function that uses nothing computed elsewhere, would only repeat itself.
+        is_alone = not program.uses(id) and not needs_a_new_process(program, self.session.key, [id])
+        if not is_alone or self.has_new_code:
+            replies, view = self._ask(answer)
+        if (finding := examine(question, replies)).right and not answer.is_hidden_value:
+            return SecondLook(replies, finding, Investigation(replies, finding))
 
-def sealed_runs(
-    session: Session, question: Question, view: int, earlier: Mapping[str, Marked]
-) -> Iterator[SealedRun]:
-    """Runs of the student's code with right answers in place of the faulty ones that it uses.
+        safe = Quoting(answer, program).safe
+        if (cleaned := list(map(safe, replies))) != list(replies) and not finding.right:
+            replies, finding = cleaned, examine(question, cleaned)
 
-    The first hands those over in the student's own containers, and the next in the reference's.
-    """
-    faulty = [id for id, each in earlier.items() if each.is_faulty]
-    unusual = [id for id, each in earlier.items() if each.is_in_another_container]
-    used = session.program.uses(question.id, without=faulty) if faulty or unusual else set()
-    theirs = {id: _example(earlier[id]) for id in faulty if id in used}
-    ours = {id: "" for id in earlier if id in theirs or (id in unusual and id in used)}
-    # While all of its views fail, there is no telling which suits it: see `cells.Answer`.
-    for each in dict.fromkeys([view, *range(int(session.views.get(question.id, 0)))]):
-        if theirs:
-            yield SealedRun(session, question, each, theirs, set(earlier))
-        if ours != theirs:
-            yield SealedRun(session, question, each, ours, set(earlier))
+        def ask_again() -> Reply:
+            return self.session.ask(question, question.cases[:1], view)[0]
 
+        data = variables(self.session.key.setup)
+        finding = with_observations(question, finding, replies, program, data, ask_again)
+        look = SecondLook(replies, finding, Investigation(replies, finding))
+        with suppress(Stopped):  # what was found before that still stands
+            for look in self._investigated(answer, view, look):  # noqa: B007, B020
+                pass
+        if look.investigation.is_solved:
+            self.fixed[question.id] = look.investigation
+        return look
 
-def retyped_from(
-    session: Session, question: Question, replies: Sequence[Reply], earlier: Mapping[str, Marked]
-) -> list[str]:
-    """The earlier answers whose mistakes were copied into this one, if that explains it wholly.
+    def _ask(self, answer: Answer) -> tuple[list[Reply], int]:
+        """In whichever view it passes the most public cases."""
+        question, session = answer.question, self.session
 
-    `credible_interval(15, 21)` calls nothing that is wrong, but the 21 is from a wrong posterior.
-    The reference is run on their mistakes, in a process that holds no code of the student's.
-    """
-    if not question.kind.one_right_value or any(reply.failure for reply in replies[:1]):
-        return []
-    if not is_attempt(session.program, question) or _could_be_a_guess(question, replies):
-        return []
-    cells, causes = _carried(question, earlier)
-    faulty = {id for id in question.builds_on if id in earlier and not earlier[id].finding.right}
-    if not causes or faulty <= session.program.uses(question.id):  # nothing was retyped
-        return []
-    built = _reference_on(session, question, (*cells, question.solution))
-    cases = [
-        replace(case, expected=reply.value, refused=False)
-        for case, reply in zip(question.cases, built, strict=True)
-    ]
-    for case, ours, theirs in zip(cases, built, replies, strict=True):
-        if not (theirs.error == ours.error != "" or question.compare(case, theirs).right):
-            return []
-    return [] if examine(question, built).right else causes
+        def passed(view: int) -> int:
+            replies = session.ask(question, question.public, view)
+            return sum(each.right for each in map(question.compare, question.cases, replies))
 
+        views = list(dict.fromkeys([answer.view, *range(session.views.get(question.id, 0))]))
+        view = max(views, key=passed) if len(views) > 1 else answer.view
+        return session.ask(question, question.cases, view), view
 
-def _could_be_a_guess(question: Question, replies: Sequence[Reply]) -> bool:
-    """A round number, or a function that always gives the same, may agree by luck."""
-    if not question.is_value:
-        return all(reply.value == replies[0].value for reply in replies if not reply.failure)
-    return all(is_number(x) and round(x, 1) == x <= 1 for x in entries(replies[0].value))
+    def _investigated(self, answer: Answer, view: int, look: SecondLook) -> Iterator[SecondLook]:
+        """The look, with more known each time."""
+        question, session, found = answer.question, self.session, look.investigation
+        id, program, timer = question.id, session.program, object()
 
+        def request(*words: Any) -> list[Reply]:
+            # A count of work ends the search. The time of one call is only a backstop.
+            most = max(BATCH, sum(len(case.calls) for case in question.cases))
+            return session.request(["repair", *words], most, timer)
 
-def _example(marked: Marked) -> str:
-    """A call of the student's own answer that is safe to make again."""
-    stopped = any(reply.failure and reply.failure.stopped for reply in marked.replies)
-    return "" if stopped or marked.finding.blank else marked.question.cases[0].calls[0]
+        if not can_be_investigated(program, question):
+            return
+        session.request(["take_apart", id, view], 0)
+        investigator = Investigator(question, program, request, Quoting(answer, program).safe)
+        found = investigator.running(found, is_hidden=answer.is_hidden_value)
+        yield (look := replace(look, investigation=found))
 
-
-def _carried(question: Question, earlier: Mapping[str, Marked]) -> tuple[list[str], list[str]]:
-    """The earlier answers that are not right, as code that we can trust, and those at fault."""
-    cells: list[str] = []
-    causes: list[str] = []
-    for marked in (earlier[id] for id in question.builds_on if id in earlier):
-        if marked.finding.right:
-            continue
-        id, value, mistake = marked.question.id, marked.replies[0].value, marked.finding.mistake
-        if marked.question.is_value:
-            numbers = marked.question.kind.read(value)
-            if isinstance(numbers, list | int | float) and all(map(is_number, entries(numbers))):
-                cells.append(f"{id} = {numbers!r}")
-                causes += marked.causes or [id]
-            continue
-        before, their_causes = _carried(marked.question, earlier)
-        if mistake and mistake.source and not marked.causes:
-            cells += [*before, mistake.source]
-            causes += [*their_causes, id]
-        elif their_causes:
-            cells += [*before, marked.question.solution]
-            causes += their_causes
-    return cells, list(dict.fromkeys(causes))
+        own = {statement.start for statement in program.own(id)}
+        for earlier, theirs in self.fixed.items():
+            if found.finding.right and found.fixes and set(found.fixes) <= set(theirs.fixes):
+                yield replace(look, shares_fix_with=earlier)
+                return
+            is_shared = any(each.start in own for each in program.own(earlier))
+            might_share = theirs.edit and is_shared and set(found.fixes) <= set(theirs.fixes)
+            if might_share and investigator.ask(len(found.replies), earlier).finding.right:
+                shared = replace(found, edit=theirs.edit)
+                yield replace(look, investigation=shared, shares_fix_with=earlier)
+                return
+        # To try a thousand edits on one hidden value would be to guess it.
+        if not found.finding.right and not answer.is_hidden_value:
+            yield replace(look, investigation=investigator.searched(found))
 
 
-def _reference_on(session: Session, question: Question, cells: tuple[str, ...]) -> list[Reply]:
+def _is_untouched(session: Session, answer: Answer) -> bool:
+    """There is no code for it, not even under a similar name or inside a function."""
+    program, id = session.program, answer.question.id
+    return answer.finding.blank and not program.own(id) and not any(set_elsewhere(program, id))
+
+
+def _is_used(session: Session, id: str) -> bool:
+    """Whether any code but its own definition mentions it."""
+    code = "\n".join(session.program.sources.values())
     key = session.key
-    remembered = _built_on.setdefault(key, {})
-    if (replies := remembered.get(cells)) is None:
-        whole = [key.setup, *(each.solution for each in key.autograded), *cells]
-        with closing(session.beside(whole)) as reference:
-            replies = reference.ask({question.id: question.cases}, {})[question.id]
-        if len(remembered) < MOST_REMEMBERED:
-            remembered[cells] = replies
-    return replies
+    is_defined = bool(session.program.definitions(id))
+    in_cases = any(id in question.builds_on for question in key.questions)
+    return in_cases or any(code.count(name) > is_defined for name in key.question(id).names)
+
+
+def _can_be_called(answer: Answer) -> bool:
+    return not any(reply.failure and reply.failure.stopped for reply in answer.replies)
+
+
+def _is_in_another_container(answer: Answer) -> bool:
+    """Code that was written for the container that the prompt names would fail on it."""
+    value, expected = answer.replies[0].value, answer.question.cases[0].expected
+    if isinstance(expected, list):
+        is_record = isinstance(value, Labelled) and value.positional
+        return value is not None and not isinstance(value, list | Unfinished) and not is_record
+    return is_number(expected) and isinstance(value, list | Labelled)

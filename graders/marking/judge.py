@@ -1,114 +1,108 @@
 """Puts every case to a running submission, public ones first, and makes up its result."""
 
-import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+import traceback
+from collections.abc import Sequence
 from dataclasses import replace
 
 from graders.checks.feedback.messages import Finding, Remark, examine
 from graders.checks.model.key import Key
 from graders.checks.model.question import Question
-from graders.checks.reply import Reply
+from graders.checks.reply import BLANK, Reply
 from graders.checks.source.barred import barred_call
-from graders.checks.source.program import Line, Program
+from graders.checks.source.program import Program
 from graders.checks.text import shorten
-from graders.checks.values import show
 from graders.errors import Held
-from graders.marking.follow_through import Marked
+from graders.marking.answer import Answer
+from graders.marking.follow_through import second_looks
 from graders.marking.result import Outcome, Result
+from graders.marking.retyped import built_on_theirs
 from graders.marking.review import review, unplaced_text, written_answers
-from graders.marking.verdict import Ruling, observe, rule, rule_as_it_stands
-from graders.notebook.supplied import normal
+from graders.marking.verdict import Evidence, outcomes
+from graders.marking.wording import code_of
 from graders.sandbox.failures import Failures
-from graders.sandbox.public_replies import public_replies
+from graders.sandbox.public_replies import PublicReplies, public_replies
 from graders.sandbox.session import Session
 
-LONGEST_CODE = 10_000  # characters of one answer that are kept for the pages
 
-
-def judge(key: Key, session: Session) -> Result:
-    public, views = public_replies(key, session)
+def judge(key: Key, session: Session, is_watched: bool = False) -> Result:
+    """`is_watched` says that the student can see how long this takes, as on Gradescope."""
+    public = public_replies(key, session)
     # From here on the process knows hidden inputs, so the text that is shown at once is fixed now.
     failures = Failures(session)
-    hidden = session.ask({q.id: q.cases[len(public[q.id]) :] for q in key.questions}, views)
-    replies = {id: public[id] + hidden[id] for id in public}
-    answers = []
-    for question in key.autograded:
-        id = question.id
-        finding = observe(session, question, views.get(id, 0), replies[id])
-        if finding.blank and (why := failures.why_undefined(id)):
-            finding = Finding(finding.comparisons, quote=why, remarks=(Remark("error", ""),))
-        answers.append(Marked(question, replies[id], finding))
-    rulings, doubts = _rulings(session, answers, views)
+    replies = {id: list(each) for id, each in public.replies.items()}
+    for question in key.questions:
+        hidden = question.cases[len(replies[question.id]) :]
+        replies[question.id] += session.ask(question, hidden, public.views.get(question.id, 0))
+    answers = {q.id: _answer(q, replies[q.id], public, failures) for q in key.autograded}
+    evidence = Evidence(key, session.program, answers)
+    doubts = _look_further(session, evidence, is_watched)
     session.close()
 
-    outcomes = [
+    marked = [
         _unless_barred(
-            _with_the_work(ruling, answer, public[answer.question.id], session.program), session
+            replace(outcome, public_message=_public_message(q, public, failures)), session
         )
-        for answer, ruling in zip(answers, rulings, strict=True)
+        for q, outcome in zip(key.autograded, outcomes(evidence), strict=True)
     ]
     written = written_answers(key, session.work, replies)
     figures = {q.id: png for q in key.written if (png := q.kind.png(replies[q.id][0].value))}
     for question in (q for q in key.written if not q.is_value):
         written[question.id] = _figure_code(session.program, question, replies[question.id])
-    notes, flags = review(key, session.work, failures, replies, outcomes)
+    notes, flags = review(key, session.work, failures, replies, marked)
+    doubts += filter(None, (_second_chance(evidence, id, replies[id]) for id in answers))
+    findings = [x.finding for id, a in answers.items() for x in (a, *evidence.looks.get(id, ()))]
+    doubts += dict.fromkeys(c.doubt for each in findings for c in each.comparisons if c.doubt)
     reasons = tuple(map(shorten, [*flags, *doubts]))
-    result = Result("", tuple(outcomes), written, notes, reasons, figures)
+    result = Result("", tuple(marked), written, notes, reasons, figures)
     text = unplaced_text(key, session.work, replies)
     return replace(result, unplaced_text=text, unplaced_files=session.work.documents)
 
 
-def _rulings(
-    session: Session, answers: Sequence[Marked], views: Mapping[str, int]
-) -> tuple[list[Ruling], list[str]]:
-    """One for each answer, and any reasons to doubt them."""
-    earlier: dict[str, Marked] = {}
-    rulings: dict[str, Ruling] = {}
-    doubts = []
-    wrong = [each.question.id for each in answers if not each.finding.right]
+def _answer(
+    question: Question, replies: list[Reply], public: PublicReplies, failures: Failures
+) -> Answer:
+    id, finding = question.id, examine(question, replies)
+    if (own := public.in_own_cell.get(id)) and not finding.right and examine(question, own).right:
+        return Answer(question, own, examine(question, own))
+    if finding.blank and (why := failures.why_undefined(id)):
+        finding = Finding(finding.comparisons, True, quote=why, remarks=(Remark("error", ""),))
+    return Answer(question, replies, finding, public.views.get(id, 0))
+
+
+def _look_further(session: Session, evidence: Evidence, is_watched: bool) -> list[str]:
+    """Adds to the evidence on the wrong answers. It gives any reasons for a TA to look.
+
+    What happens here depends on hidden verdicts, so nothing here may hold the submission: the
+    student would see that at once. Where they can see the time that it takes, a hidden value is
+    treated the same whether it is right or not. A multiple choice is never looked at.
+    """
+    worked = {id: each for id, each in evidence.answers.items() if each.question.kind.worked_out}
+    always = {id for id, each in worked.items() if is_watched and each.is_hidden_value}
     try:
-        for answer in _in_marking_order(session.program, answers):
-            id = answer.question.id
-            rulings[id] = ruling = rule(session, answer, views.get(id, 0), earlier, wrong)
-            doubts += [ruling.doubt] if ruling.doubt else []
-            if answer.question.kind.worked_out:
-                earlier[id] = replace(
-                    answer, causes=ruling.causes, line=ruling.line, is_faulty=not ruling.is_sound
-                )
-    except Held as cause:  # what it had earned by itself still stands
-        doubts.append(f"It may deserve follow-through, which was cut short: {cause}")
-    found = [rulings.get(each.question.id) or rule_as_it_stands(session, each) for each in answers]
-    return found, doubts
+        for id, answer in worked.items():
+            if id in always or not answer.finding.right:
+                evidence.built_on_theirs[id] = built_on_theirs(session, answer, worked)
+        for id, look in second_looks(session, worked, always):
+            evidence.looks.setdefault(id, []).append(look)
+    except Exception as error:  # what it had earned by then still stands
+        cause = error if isinstance(error, Held) else traceback.format_exception_only(error)[-1]
+        return [
+            f"Its wrong answers may deserve more partial credit. Checking them stopped: {cause}"
+        ]
+    return []
 
 
-def _in_marking_order(program: Program, answers: Sequence[Marked]) -> Iterator[Marked]:
-    """The lesson's, except that a wrong answer waits for any attempt further down that it uses."""
-    waiting = {answer.question.id: answer for answer in answers}
-
-    def with_what_it_uses(id: str) -> Iterator[Marked]:
-        answer = waiting.pop(id)
-        used = set() if answer.finding.right else program.uses(id)
-        for other in [other for other in waiting if other in used]:
-            is_attempted = other in waiting and not waiting[other].finding.blank
-            if is_attempted and id not in program.uses(other):
-                yield from with_what_it_uses(other)
-        yield answer
-
-    while waiting:
-        yield from with_what_it_uses(next(iter(waiting)))
-
-
-def _with_the_work(
-    ruling: Ruling, answer: Marked, public: Sequence[Reply], program: Program
-) -> Outcome:
-    """The outcome with the student's code, and with what the pages and Gradescope need."""
-    code, line = _code(program, answer.question.id, ruling.line)
-    outcome = replace(ruling.outcome, code=code, line=line, digest=_digest(normal(code)))
-    if outcome.verdict == "right":
-        return outcome
-    given = [(show(reply.value), reply.error) for reply in answer.replies]
-    group = _digest(ascii(given)) if outcome.verdict == "wrong" else ""
-    return replace(outcome, group=group, public_message=_public_message(answer, public))
+def _second_chance(evidence: Evidence, id: str, last: Sequence[Reply]) -> str:
+    """A hidden value that earned its points at the second try may have been one of two guesses."""
+    answer = evidence.answers[id]
+    if not answer.is_hidden_value:
+        return ""
+    if answer.replies is not last:
+        return f"`{id}` is right in its own cell, but a later cell changes it. It has full points."
+    is_sound = any(look.finding.right for look in evidence.looks.get(id, ()))
+    if evidence.follows_through(id) and not (is_sound and evidence.causes(id)):
+        return f"`{id}` is wrong, but seems to come from an earlier answer. It has full points."
+    return ""
 
 
 def _unless_barred(outcome: Outcome, session: Session) -> Outcome:
@@ -116,7 +110,7 @@ def _unless_barred(outcome: Outcome, session: Session) -> Outcome:
     question = session.key.question(outcome.id)
     if not (said := barred_call(session.program, question, session.key.setup)):
         return outcome
-    name = "a barred call"
+    name = "a function that is not allowed"
     barred = Outcome(outcome.id, 0, "wrong", said, name, said, diagnosis="named", group=name)
     return replace(barred, code=outcome.code, digest=outcome.digest)
 
@@ -125,29 +119,15 @@ def _figure_code(program: Program, question: Question, replies: Sequence[Reply])
     """A figure is marked beside its code, and beside the error if it could not be drawn."""
     if examine(question, replies).blank:
         return ""
-    code, failure = _code(program, question.id, None)[0], replies[0].failure
+    code, failure = code_of(program, question.id)[0], replies[0].failure
     return f"{code}\n\nIt could not be drawn: {failure}" if failure else code
 
 
-def _public_message(answer: Marked, replies: Sequence[Reply]) -> str:
-    question, finding = answer.question, answer.finding
-    if finding.shown is None:  # there is no answer to quote
-        return finding.quote
-    if question.public or not question.is_value:
+def _public_message(question: Question, public: PublicReplies, failures: Failures) -> str:
+    """It is shown before grades are published, so it is made from the public replies alone."""
+    replies = public.replies[question.id]
+    if all(reply.value == BLANK.value for reply in replies):
+        return failures.why_undefined(question.id) or examine(question, replies).message
+    if question.public:
         return examine(question, replies).message
     return question.kind.form_complaint(replies[0].value) or ""
-
-
-def _code(program: Program, id: str, faulty: Line | None) -> tuple[str, int]:
-    """The cells that hold the answer and its faulty line, and where in them that line is."""
-    cells = sorted(filter(None, {program.cell_of(id), faulty.cell if faulty else None}))
-    code, marked = "", 0
-    for cell in cells:
-        if faulty and faulty.cell == cell:
-            marked = code.count("\n") + faulty.number
-        code += program.cells[cell].rstrip() + "\n\n"
-    return shorten(code.rstrip(), LONGEST_CODE), marked
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

@@ -28,6 +28,13 @@ class Outcome:
     expected: str = ""  # the right letter or value, where a choice or a named value is wrong
     causes: tuple[str, ...] = ()  # the earlier answers whose mistakes this one is not charged for
 
+    @property
+    def explanation(self) -> str:
+        """All of it as plain text, for where there is no page to lay it out."""
+        expected = self.expected and f"The right answer is: {self.expected}"
+        credit = self.credit and f"Partial credit: {self.credit}"
+        return "\n".join(filter(None, [self.message, expected, credit]))
+
 
 @dataclass(frozen=True)
 class Result:

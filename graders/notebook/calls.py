@@ -4,7 +4,10 @@ import copy
 import io
 import linecache
 import os
+import random
+import sys
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import lru_cache
@@ -49,6 +52,21 @@ def silenced(limit: float) -> Iterator[Sink]:
 
 
 @contextmanager
+def leaving_no_trace() -> Iterator[None]:
+    """No warning is shown, and the shared random generators end as they began."""
+    numpy = sys.modules.get("numpy.random")
+    before = random.getstate(), numpy and numpy.get_state()
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        random.setstate(before[0])
+        if numpy:
+            numpy.set_state(before[1])
+
+
+@contextmanager
 def inside(folder: Path) -> Iterator[None]:
     before = Path.cwd()
     os.chdir(folder)
@@ -66,11 +84,20 @@ def set_up(source: str, data: Path) -> Names:
     return names
 
 
+def copies(names: Names) -> Names:
+    """A deep copy of each value that can be copied."""
+    found = dict(names)
+    for name, value in names.items():
+        if not isinstance(value, ModuleType) and name != "__builtins__":
+            with suppress(Exception):
+                found[name] = copy.deepcopy(value)
+    return found
+
+
 def evaluate(call: str, given: Names, answers: Names) -> Any:
     code = _compiled(call)
     # An answer may change its arguments, so each case has its own copies.
-    used = {name: given[name] for name in _names_in(code) if name in given}
-    fresh = {n: v if isinstance(v, ModuleType) else copy.deepcopy(v) for n, v in used.items()}
+    fresh = copies({name: given[name] for name in names_in_code(code) if name in given})
     return eval(code, {"__drawn__": drawn, **given, **fresh, **answers})
 
 
@@ -109,7 +136,7 @@ def failure(error: BaseException, own: Names) -> Failure:
         message = shorten(str(error)) or message
     if places:
         file, line = places[-1]
-        cell = f"{file[1:-1]}, " if file.startswith("<cell") else ""
+        cell = f"{file[1:-1]}, " if file.startswith("<cell") and "-" not in file else ""
         where = f"{cell}line {line}: {shorten(linecache.getline(file, line)).strip()}"
     elif isinstance(error, SyntaxError):
         message, where = error.msg, f"line {error.lineno}: {shorten(error.text or '').strip()}"
@@ -122,8 +149,9 @@ def _compiled(call: str) -> CodeType:
 
 
 @lru_cache(maxsize=1024)
-def _names_in(code: CodeType) -> set[str]:
-    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
+def names_in_code(code: CodeType) -> set[str]:
+    """The global names and attributes that compiled code mentions."""
+    inner = (names_in_code(each) for each in code.co_consts if isinstance(each, CodeType))
     return set(code.co_names).union(*inner)
 
 

@@ -3,36 +3,25 @@
 import __future__
 
 import ast
-import builtins
 import inspect
 import linecache
 import re
 import sys
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any, cast
 
 from ..checks.reply import Failure
-from ..checks.source.program import Line
+from ..checks.source.names import names_in
+from ..checks.source.program import Place
+from .answers import BUILTINS, Answers
 from .calls import Names, failure, silenced
-
-Place = tuple[int, int]  # a cell's number, and a statement's number within it
 
 NOTEBOOK = ModuleType("__main__")  # a process runs one notebook
 HANDOUT_IMPORT = re.compile(r"from (stat418_[\w.]+) import")
 WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(time|capture)\b.*")
-
-
-@dataclass(frozen=True)
-class Answer:
-    value: Any
-    line: Line  # of the statement that gave it that value
-    # The notebook's names, in each state that the answer may need, likeliest first. A later cell
-    # may reuse `z`, `np` or a helper's name for something else, or may correct one of them. Only
-    # trying each view tells which.
-    views: list[Names]
+LATE_ANNOTATIONS = __future__.annotations.compiler_flag
 
 
 class Inert:
@@ -49,71 +38,44 @@ class Inert:
 
 def run_cells(
     cells: Collection[tuple[int, str]],
-    wanted: Mapping[str, bool],
+    answers: Answers,
     *,
     may_run: Callable[[Place], bool],
-    failed: Callable[[int, Failure], None],
+    failed: Callable[[Failure], None],
     output_limit: float,
-) -> dict[str, Answer]:
-    """The last definition of each name in `wanted`, which says whether it is to be a function.
+) -> Iterator[Place]:
+    """Pauses before each cell and each statement, and gives its place.
 
-    `may_run` is asked before each step.
+    `may_run` is asked just before each step, and `answers` is told of what the step did.
     """
     names = _prepare([source for _, source in cells])
-    values: Names = {}
-    lines: dict[str, Line] = {}
-    seen: dict[str, Names] = {}  # by each answer, when its cell ended
-    read: set[str] = set()  # by any of the notebook's functions
     results: list[Any] = []  # of the cells that showed one, the latest first
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     for number, source in cells:
-        before = dict(values)
         file = f"<cell {number}>"
+        yield Place(number)
         try:
-            statements = _parse(source, file) if may_run((number, 0)) else []
+            statements = _parse(source, file) if may_run(Place(number)) else []
         except (SyntaxError, ValueError, RecursionError) as error:
-            failed(number, failure(error, names))
+            failed(failure(error, names))
             continue
-        for position, statement in enumerate(statements, start=1):
-            if not may_run((number, position)):
+        for statement in statements:
+            place, code = Place(number, statement.lineno, statement.col_offset), None
+            yield place
+            if not may_run(place):
                 continue
             try:
                 with silenced(output_limit):
-                    code = _compile(statement, file, flags)
-                    flags |= code.co_flags & __future__.annotations.compiler_flag
-                    read |= _read_within(code)
+                    code = _compile(statement, file, flags | _annotation_flags(statement, names))
+                    flags |= LATE_ANNOTATIONS * _asks_for_late_annotations(statement)
                     result = _run(code, names)
-                if position == len(statements) and not source.rstrip().endswith(";"):
+                if statement is statements[-1] and not source.rstrip().endswith(";"):
                     results = _remember(result, results, names)
             except BaseException as error:
-                failed(number, failure(error, names))
-            for name in filter(names.__contains__, wanted):
-                # `odds = odds(0.2)` uses an answer; it does not withdraw it.
-                is_new = name not in values or values[name] is not names[name]
-                if is_new and (
-                    callable(names[name]) or not (wanted[name] and callable(values.get(name)))
-                ):
-                    values[name], lines[name] = names[name], Line(number, statement.lineno)
-        seen |= {n: dict(names) for n in values if n not in before or before[n] is not values[n]}
-    return {
-        name: Answer(value, lines[name], _views(seen[name], names, read, values))
-        for name, value in values.items()
-    }
-
-
-def defining_lines(view: Names) -> dict[str, Line]:
-    """Where each of the notebook's plain functions in that view was defined."""
-    codes = {name: value.__code__ for name, value in view.items() if type(value) is FunctionType}
-    return {
-        name: Line(int(cell[1]), code.co_firstlineno)
-        for name, code in codes.items()
-        if (cell := re.fullmatch(r"<cell (\d+)>", code.co_filename))
-    }
-
-
-def enter(view: Names) -> None:
-    vars(NOTEBOOK).clear()
-    vars(NOTEBOOK).update(view)
+                failed(failure(error, names))
+            if code:
+                answers.after_statement(place, code)
+        answers.after_cell()
 
 
 def _compile(statement: ast.stmt, file: str, flags: int) -> CodeType:
@@ -123,6 +85,19 @@ def _compile(statement: ast.stmt, file: str, flags: int) -> CodeType:
         tree = ast.Expression(statement.value)
     mode = "exec" if isinstance(tree, ast.Module) else "eval"
     return cast(CodeType, compile(tree, file, mode, flags))
+
+
+def _asks_for_late_annotations(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+
+
+def _annotation_flags(statement: ast.stmt, names: Names) -> int:
+    """From Python 3.14, a type hint may name something that was never imported."""
+    if not isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return 0
+    functions = [each for each in (statement, *statement.body) if isinstance(each, ast.FunctionDef)]
+    hints = [x for f in functions for x in (f.returns, *(a.annotation for a in f.args.args)) if x]
+    return LATE_ANNOTATIONS if names_in(*hints).reads - names.keys() - BUILTINS else 0
 
 
 def _run(code: CodeType, names: Names) -> Any:
@@ -148,30 +123,6 @@ def _remember(result: Any, earlier: list[Any], names: Names) -> list[Any]:
     if all(names.get(blank) is ours.get(blank) for blank in blanks):
         names.update(zip(blanks, latest, strict=False))
     return latest
-
-
-def _views(then: Names, final: Names, read: set[str], answers: Names) -> list[Names]:
-    """Up to three different views, from the names when the answer's cell ended and at the end.
-
-    The first is as that cell left them, except that the student's helper functions are in their
-    last versions. The second is exactly as it left them. The third is as the notebook ended.
-    """
-    shadowing = (read & vars(builtins).keys()) - then.keys()
-    later = {name: value for name, value in final.items() if name not in shadowing}
-    at_check = later | {name: then[name] for name in read & then.keys()}
-    at_check |= {name: value for name, value in answers.items() if callable(value)}
-    helpers = {n: v for n, v in later.items() if _is_own(v) and _is_own(then.get(n))}
-    views = (at_check | helpers, at_check, dict(final))
-    return list({tuple(id(view.get(name)) for name in read): view for view in views}.values())
-
-
-def _read_within(code: CodeType) -> set[str]:
-    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    return {name for each in inner for name in (*each.co_names, *_read_within(each))}
-
-
-def _is_own(value: Any) -> bool:
-    return callable(value) and getattr(value, "__module__", "") == "__main__"
 
 
 def _prepare(sources: list[str]) -> Names:

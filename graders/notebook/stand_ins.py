@@ -1,4 +1,4 @@
-"""Dresses a right answer as the student's own, so that their later code can use it.
+"""Makes a right answer look like the student's own, so that their later code can use it.
 
 That code may say `interval.lower`, `odds(prob=0.2)` or `die.outcomes`, and should go on working.
 """
@@ -6,40 +6,70 @@ That code may say `interval.lower`, `odds(prob=0.2)` or `die.outcomes`, and shou
 import copy
 import inspect
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sized
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
+from numbers import Real
 from types import SimpleNamespace
 from typing import Any
 
 
-def standing_in(right: Any, theirs: Any, example: Any) -> Any:
-    """`example` is what the student's own answer gave on one case."""
+def standing_in(right: Any, theirs: Any) -> Any:
+    """`theirs` is None where the student has no answer that is safe to call."""
     if isinstance(right, type):
         return _class_like(right, theirs) if isinstance(theirs, type) else right
-    if not callable(right):
-        return like(example, copy.deepcopy(right))
+    if callable(right):
+        return _function_like(right, theirs) if callable(theirs) else right
+    with suppress(Exception):  # a module, for one, cannot be copied
+        right = copy.deepcopy(right)
+    return like(theirs, right)
+
+
+def _function_like(right: Callable[..., Any], theirs: Callable[..., Any]) -> Callable[..., Any]:
+    examples: list[Any] = []  # of what theirs returns
 
     def function(*args: Any, **named: Any) -> Any:
-        with suppress(TypeError, ValueError):  # they may have renamed the parameters
-            if named and not (call := inspect.signature(theirs).bind(*args, **named)).kwargs:
-                args, named = call.args, {}
-        value, shape = right(*args, **named), example
-        if hasattr(example, "iloc"):  # whose labels depend on the arguments
+        value = _call(right, theirs, args, named)
+        if not examples or not _has_the_same_layout(examples[0], value):
             with suppress(Exception):
-                shape = theirs(*copy.deepcopy(args), **named)
-        return like(shape, value)
+                examples[:] = [theirs(*copy.deepcopy(args), **named)]
+        return like(examples[0], value) if examples else value
 
     return function
 
 
+def _call(right: Any, theirs: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
+    """Their parameters may have other names, and may take arrays or more than the solution's do."""
+    with suppress(TypeError, ValueError):
+        if named and not (call := inspect.signature(theirs).bind(*args, **named)).kwargs:
+            args, named = call.args, {}
+    with suppress(TypeError, ValueError):
+        return right(*args, **named)
+    with suppress(TypeError, ValueError):
+        return sys.modules["numpy"].vectorize(right)(*args, **named)
+    return theirs(*args, **named)
+
+
+def _has_the_same_layout(example: Any, value: Any) -> bool:
+    """If not, theirs has labels or extra entries, which depend on the arguments."""
+    if hasattr(example, "iloc"):
+        return hasattr(value, "iloc")
+    return len(_entries(example)) <= (len(value) if isinstance(value, Sized) else 0)
+
+
+def _entries(example: Any) -> list[Any]:
+    if isinstance(example, Mapping):
+        return list(example.values())
+    return list(example) if isinstance(example, tuple) else []
+
+
 def _class_like(right: type, theirs: type) -> type:
-    """With the reference's methods, and with any further attributes that theirs has."""
+    """With the solution's methods, and with any further attributes that theirs has."""
 
     def start(self: Any, *args: Any, **named: Any) -> None:
         with suppress(Exception):
             vars(self).update(vars(theirs(*copy.deepcopy(args), **named)))
-        vars(self).update(vars(right(*args, **named)))
+        vars(self).update(vars(_call(right, theirs, args, named)))
 
     try:
         return type(right.__name__, (right, theirs), {"__init__": start})
@@ -50,15 +80,15 @@ def _class_like(right: type, theirs: type) -> type:
 def like(example: Any, value: Any) -> Any:
     """The value in the example's container, or as it is if it does not fit one."""
     try:
-        return _poured(example, value)
+        return _in_container_of(example, value)
     except Exception:
         return value
 
 
-def _poured(example: Any, value: Any) -> Any:
+def _in_container_of(example: Any, value: Any) -> Any:
     if hasattr(value, "iloc") or isinstance(value, Mapping | str):
         return value  # it has labels of its own
-    items = list(value)
+    items = _with_extras(example, value)
     if hasattr(example, "columns"):
         return type(example)(items, columns=example.columns, index=_index(example, items))
     if hasattr(example, "iloc"):
@@ -79,6 +109,21 @@ def _poured(example: Any, value: Any) -> Any:
     if type(example) in (list, tuple):
         return type(example)(like(example[0], item) for item in items)
     return value
+
+
+def _with_extras(example: Any, value: Any) -> list[Any]:
+    """Where theirs gives a tuple of more numbers than were asked for, the right ones go in front.
+
+    A single number takes the place of the nearest of theirs.
+    """
+    items = [value] if isinstance(value, Real) else list(value)
+    theirs = _entries(example)
+    if len(theirs) <= len(items) or not isinstance(items[0], Real):
+        return list(value)
+    at = 0
+    if isinstance(value, Real):
+        at = min(range(len(theirs)), key=lambda n: abs(theirs[n] - value))
+    return [*theirs[:at], *items, *theirs[at + len(items) :]]
 
 
 def _index(example: Any, items: list[Any]) -> Any:

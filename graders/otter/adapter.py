@@ -65,7 +65,7 @@ def _feedback(key: Key, result: Result) -> str:
     parts = [f"{key.title}\n{result.total:g} of {possible:g} autograded points", *result.notes]
     for question, outcome in zip(key.autograded, result.outcomes, strict=True):
         heading = f"{question.id}: {outcome.score:g} of {question.points:g}"
-        parts.append(f"{heading}\n{indent(outcome.message, '    ')}".strip())
+        parts.append(f"{heading}\n{indent(outcome.explanation, '    ')}".strip())
     parts += [
         f"{question.id}: marked by hand, out of {question.points:g}" for question in key.written
     ]
@@ -87,7 +87,7 @@ def _test_file(outcome: Outcome, points: float) -> ExceptionTestFile:
     test = ExceptionTestFile(outcome.id, outcome.id, [public, graded], all_or_nothing=False)
     test.test_case_results = [
         TestCaseResult(public, outcome.public_message or "Passed.", not outcome.public_message),
-        TestCaseResult(graded, outcome.message or "Passed.", right),
+        TestCaseResult(graded, outcome.explanation or "Passed.", right),
     ]
     test.update_score(outcome.score)
     return test

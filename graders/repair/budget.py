@@ -7,28 +7,28 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 COUNT_EACH, COUNT_ONE = "__count_each__", "__count_one__"
-STEPS_IN_A_CALL = 10  # against one for each turn of a loop: most calls are to libraries
+COST_OF_A_CALL = 10  # against one for each turn of a loop: most calls are to libraries
 
 
-class OutOfSteps(BaseException):
+class OverBudget(BaseException):
     """Not an Exception, so that a loop's own `except Exception` lets it through."""
 
 
-class Steps:
-    def __init__(self, deadline: float) -> None:
+class Budget:
+    def __init__(self, deadline: float = math.inf) -> None:
         """`deadline` is by `time.perf_counter`. Only a check has one, since it is no grade."""
         self.deadline = deadline
-        self.taken: float = 0
+        self.spent: float = 0
         self.most = math.inf
 
-    def count_one(self, value: Any, steps: int) -> Any:
-        self.taken += steps
-        if self.taken > self.most or self.is_late:
-            raise OutOfSteps
+    def count_one(self, value: Any, cost: int) -> Any:
+        self.spent += cost
+        if self.spent > self.most or self.is_late:
+            raise OverBudget
         return value
 
-    def count_each(self, items: Iterable[Any], steps: int) -> Iterator[Any]:
-        return (self.count_one(item, steps) for item in items)
+    def count_each(self, items: Iterable[Any], cost: int) -> Iterator[Any]:
+        return (self.count_one(item, cost) for item in items)
 
     @property
     def is_late(self) -> bool:
@@ -61,13 +61,13 @@ def is_counting(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and getattr(node.func, "id", "") in (COUNT_EACH, COUNT_ONE)
 
 
-def steps_in(tree: ast.AST) -> int:
+def cost_of(tree: ast.AST) -> int:
     """What one pass through the code costs. A large number is taken for the size of an array."""
     calls = sum(
         isinstance(node, ast.Call | ast.Subscript) and not is_counting(node)
         for node in ast.walk(tree)
     )
-    return 1 + STEPS_IN_A_CALL * calls + sum(large_numbers(tree)) // 50
+    return 1 + COST_OF_A_CALL * calls + sum(large_numbers(tree)) // 50
 
 
 def large_numbers(tree: ast.AST) -> Iterator[int]:
@@ -84,5 +84,5 @@ def large_numbers(tree: ast.AST) -> Iterator[int]:
 def _counting(function: str, counted: ast.expr, loop: ast.AST) -> ast.expr:
     if is_counting(counted):
         return counted
-    call = ast.Call(ast.Name(function, ast.Load()), [counted, ast.Constant(steps_in(loop))], [])
+    call = ast.Call(ast.Name(function, ast.Load()), [counted, ast.Constant(cost_of(loop))], [])
     return ast.fix_missing_locations(ast.copy_location(call, counted))

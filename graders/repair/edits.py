@@ -1,4 +1,4 @@
-"""The single edits that might mend a student's code, the likeliest first."""
+"""The single edits that might fix a student's code, the likeliest first."""
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
@@ -18,9 +18,20 @@ class Edit(NamedTuple):
     new: Any
 
 
-def edits(statement: ast.stmt, vocabulary: Vocabulary) -> Iterator[Iterator[Edit]]:
-    """In rounds, so that the likely edits of all statements can come before the unlikely ones."""
-    places = list(_places(statement, statement.lineno))
+def edits(
+    statement: ast.stmt, vocabulary: Vocabulary, is_right: Callable[[ast.AST], bool]
+) -> Iterator[Iterator[Edit]]:
+    """In rounds, so that the likely edits of all statements can come before the unlikely ones.
+
+    A step that is right may still be the wrong one to use in its place. But what is inside it, and
+    a line that only gives it a name, get few edits, and get them last.
+    """
+    places = list(_places(statement, statement.lineno, is_right))
+    assignments = (node for node in ast.walk(statement) if isinstance(node, ast.Assign))
+    sound = {
+        id(node) for each in assignments if is_right(each.value) for node in (each, each.value)
+    }
+    suspect = [place for place in places if id(place.new) not in sound]
     yield (
         Edit(line, vars(node), field, moved)
         for node in ast.walk(statement)
@@ -28,15 +39,20 @@ def edits(statement: ast.stmt, vocabulary: Vocabulary) -> Iterator[Iterator[Edit
         if isinstance(block := getattr(node, field, None), list)
         for line, moved in _moved(block)
     )
-    for replacing in Replacements.within(statement, vocabulary).rounds:
-        yield _round(places, replacing)
+    replacements = Replacements.within(statement, vocabulary)
+    for replacing in replacements.rounds:
+        yield _round(suspect, replacing)
+    yield _round([place for place in places if id(place.new) in sound], replacements.adjusted)
+    steps = (place for place in suspect if is_right(place.new))
+    inside = [inner for step in steps for inner in _places(step.new, step.line, lambda _: False)]
+    yield _round(inside, replacements.renamed)
 
 
 def _round(places: Sequence[Edit], replacing: Callable[[Any], Iterator[Any]]) -> Iterator[Edit]:
     return (place._replace(new=new) for place in places for new in replacing(place.new))
 
 
-def _places(parent: ast.AST, line: int) -> Iterator[Edit]:
+def _places(parent: ast.AST, line: int, is_right: Callable[[ast.AST], bool]) -> Iterator[Edit]:
     """Every place in the tree, as the edit that would leave it as it is. Inner ones come first."""
     for name, child in ast.iter_fields(parent):
         if name in ("ctx", "annotation", "returns", "decorator_list", "msg"):
@@ -49,8 +65,8 @@ def _places(parent: ast.AST, line: int) -> Iterator[Edit]:
             node = inner[at]
             if isinstance(node, ast.AST) and not _is_left_alone(node):
                 own = _line(node) or line
-                if not isinstance(node, ast.Raise):
-                    yield from _places(node, own)
+                if not isinstance(node, ast.Raise) and not is_right(node):
+                    yield from _places(node, own, is_right)
                 yield Edit(own, inner, at, node)
 
 

@@ -1,78 +1,65 @@
-"""Runs the code behind one answer again, perhaps with some other answers replaced.
+"""Runs the code of one answer again, with the other answers as they are.
 
 It all happens in a copy of the notebook's names, so the notebook's own stay as they are.
 """
 
 import ast
-import copy
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from types import CodeType, ModuleType
+from types import CodeType
 
 from ..checks.reply import Failure, Reply
-from ..checks.source.program import Program, Statement
-from ..notebook.calls import OUTPUT_LIMIT, Names, ask, failure, silenced
-from .budget import Steps, make_counted
+from ..checks.source.program import Place, Program
+from ..notebook.calls import OUTPUT_LIMIT, Names, ask, copies, failure, silenced
+from .budget import Budget, make_counted
+from .nodes import copied
 
-Code = Mapping[Statement, CodeType]
+Code = Mapping[Place, CodeType]  # for some statements, by where each starts
 
 
 class Rebuilt:
-    def __init__(
-        self,
-        id: str,
-        program: Program,
-        names: Names,
-        given: Names,
-        replaced: Names,
-        deadline: float = math.inf,
-    ) -> None:
+    def __init__(self, id: str, program: Program, names: Names, given: Names, budget: Budget):
         """`names` are the notebook's, and `given` those that cases use."""
-        self.id, self.program, self.given, self.replaced = id, program, given, replaced
-        self.statements = program.behind(id, without=replaced)
-        self.code = compiled(self.statements)
-        self.steps = Steps(deadline)
-        self.start = names | self.steps.names  # what each run begins with
-        for name in {name for each in self.statements for name in each.reads} & names.keys():
-            if not isinstance(names[name], ModuleType):
-                with suppress(Exception):
-                    self.start[name] = copy.deepcopy(names[name])
-        self.start.pop(id, None)
-        self.start |= replaced
+        self.id, self.program, self.budget = id, program, budget
+        self.statements = program.own(id)
+        self.trees = {each.start: copied(each.node) for each in self.statements if each.node}
+        self.code: dict[Place, CodeType] = {}
+        for place, tree in self.trees.items():
+            make_counted(tree)
+            self.code |= code_for(place, tree)
+        self.sets = program.answers[id]
+        # Each run begins as if this answer had not been set yet.
+        self.start = {name: value for name, value in names.items() if name not in self.sets}
+        self.start |= {name: given[name] for name in self.sets if name in given} | budget.names
+        read = {name for each in self.statements for name in each.reads}
+        self.changed = read.intersection(name for each in self.statements for name in each.binds)
+        self.start |= copies({name: self.start[name] for name in read & self.start.keys()})
+        others = {name for names in program.answers.values() for name in names}
+        self.given = given | {name: self.start[name] for name in others & self.start.keys()}
 
-    def replies(self, calls: Sequence[str], instead: Code | None = None) -> Iterator[Reply]:
+    def replies(
+        self, calls: Sequence[str], instead: Code | None = None, extra: Names | None = None
+    ) -> Iterator[Reply]:
         """After running the statements afresh, with the code in `instead` for some of them."""
-        names, code = dict(self.start), {**self.code, **(instead or {})}
+        names, code = self.start | (extra or {}), {**self.code, **(instead or {})}
+        names |= copies({name: names[name] for name in self.changed & names.keys()})
         undefined = Failure("NameError", f"{self.id} is not defined")
         with silenced(OUTPUT_LIMIT):
-            for statement in sorted(code, key=lambda each: each.start):
+            for place in sorted(code):
                 try:
-                    exec(code[statement], names)
+                    exec(code[place], names)
                 except KeyboardInterrupt:
                     raise
                 except BaseException as error:
                     undefined = failure(error, names)
-                names |= self.replaced
+                    break
+        answers = {name: names[name] for name in self.sets if name in names}
         for call in calls:
-            if self.id in names:
-                yield ask(call, self.given, {self.id: names[self.id]}, names)
-            else:
-                yield Reply(failure=undefined)
+            yield ask(call, self.given, answers, names) if answers else Reply(failure=undefined)
 
 
-def compiled(statements: Iterable[Statement]) -> dict[Statement, CodeType]:
-    """Those that parse, made to count their steps."""
-    found: dict[Statement, CodeType] = {}
-    for statement in statements:
-        if statement.node:
-            make_counted(statement.node)
-            found |= code_for(statement, [statement.node])
-    return found
-
-
-def code_for(statement: Statement, body: list[ast.stmt]) -> dict[Statement, CodeType]:
-    """`body` in the statement's place. Empty if it is not valid Python, as an edit may not be."""
+def code_for(place: Place, tree: ast.stmt) -> dict[Place, CodeType]:
+    """Empty if it is not valid Python, as an edit may not be."""
     with suppress(SyntaxError, ValueError, TypeError, RecursionError):
-        return {statement: compile(ast.Module(body, []), f"<cell {statement.start.cell}>", "exec")}
+        return {place: compile(ast.Module([tree], []), f"<cell {place.cell}>", "exec")}
     return {}

@@ -2,12 +2,14 @@
 
 import ast
 import difflib
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, product
 from typing import Any
 
-from .nodes import attribute, changed, expression, mentions, refusal, variable
+from .missing_names import MODULES
+from .nodes import attribute, changed, copied, expression, mentions, refusal, variable
 
 OPERATORS: dict[type, Sequence[type]] = {
     ast.Add: [ast.Sub, ast.Mult],
@@ -16,7 +18,6 @@ OPERATORS: dict[type, Sequence[type]] = {
     ast.Div: [ast.Mult, ast.Sub],
     ast.FloorDiv: [ast.Div],
     ast.Pow: [ast.Mult],
-    ast.BitXor: [ast.Pow],
     ast.And: [ast.Or],
     ast.Or: [ast.And],
     ast.Lt: [ast.LtE, ast.Gt, ast.GtE],
@@ -38,7 +39,6 @@ CONFUSED = [
         *("log exp log10", "int float", "math np"),
     )
 ]
-MODULES = {"np": "numpy", "pd": "pandas", "stats": "scipy.stats", "special": "scipy.special"}
 # Powers are of floats, which overflow at once. A whole number, squared in a loop, would not.
 ADJUSTED = ("X - 1", "X + 1", "1 - X", "X / 2", "2 * X", "X ** 0.5", "X ** 2.0", "-X", "abs(X)")
 RETURNED = ("X[0]", "X[1]", "X[-1]", "X[1:]", "X[:-1]", "1 / X", "X.T", "X.sum()")
@@ -51,7 +51,6 @@ BUILTINS = {"abs", "float", "int", "len", "list", "max", "min", "print", "range"
 class Vocabulary:
     """What an edit may put in."""
 
-    defined: Collection[str]  # every name in the notebook, and Python's own
     functions: Sequence[str]  # the student's other answers
     words: Sequence[str]  # such as the names of the lesson's columns
     numbers: bool  # whether an edit may change or add a number
@@ -74,7 +73,7 @@ class Replacements:
     def rounds(self) -> Sequence[Callable[[Any], Iterator[Any]]]:
         """The likeliest first."""
         likely = (self.mistaken, self.rearranged, self.parameter_adjusted)
-        return (*likely, self.renamed, self.adjusted, self.extended)
+        return (*likely, self.renamed, self.adjusted, self.extended, self.result_adjusted)
 
     def mistaken(self, node: Any) -> Iterator[Any]:
         """One word or operator for another, or a statement that does the wrong thing."""
@@ -82,9 +81,6 @@ class Replacements:
         match node:
             case ast.Name(id=name, ctx=ast.Load()) if name not in self.names:
                 yield from map(variable, _confused(name))
-                if name not in self.vocabulary.defined:
-                    close = difflib.get_close_matches(name, [*self.names, *self.vocabulary.defined])
-                    yield from map(variable, close)
             case ast.Attribute(attr=word):
                 yield from (changed(node, attr=other) for other in self._other_words(word))
             case ast.Constant(value=str(word)):
@@ -128,7 +124,7 @@ class Replacements:
                     yield ast.BinOp(left, ast.Pow(), ast.Constant(float(ast.unparse(right))))
                 yield from (left, right)
             case ast.Name(id=name, ctx=ast.Load()) if name in self.parameters[:1]:
-                yield expression("__import__('numpy').atleast_1d(X)", node)
+                yield expression("np.atleast_1d(X)", node)
             case ast.UnaryOp(operand=operand):
                 yield operand
             case ast.BoolOp(op, [left, right]):
@@ -150,8 +146,7 @@ class Replacements:
                     ast.Call(node, [], []),
                     ast.Subscript(value, ast.Constant(name), ast.Load()),
                 )
-            case ast.Return(value=ast.expr() as value):
-                yield from (ast.Return(expression(form, value)) for form in RETURNED)
+            case ast.Return(value=ast.expr()):
                 yield refusal()
             case ast.Assign() | ast.AugAssign() | ast.Expr() | ast.If() | ast.Break():
                 yield ast.Pass()
@@ -164,6 +159,8 @@ class Replacements:
     def renamed(self, node: Any) -> Iterator[Any]:
         """Another variable, function or number."""
         match node:
+            case ast.Assign(value=value) | ast.Return(value=ast.expr() as value):
+                yield from (changed(node, value=other) for other in self._swapped(value))
             case ast.Name(id=name, ctx=ast.Load()) if name in self.vocabulary.functions:
                 others = self.vocabulary.functions if self.vocabulary.numbers else []
                 yield from map(variable, difflib.get_close_matches(name, others)[1:])
@@ -195,6 +192,18 @@ class Replacements:
                 for operator in (ast.Sub, ast.Add, ast.Mult, ast.Div):
                     yield ast.BinOp(node, operator(), variable(name))
 
+    def result_adjusted(self, node: Any) -> Iterator[Any]:
+        """These come last, since they often make up for a fault on an earlier line."""
+        if isinstance(node, ast.Return) and node.value:
+            yield from (ast.Return(expression(form, node.value)) for form in RETURNED)
+
+    def _swapped(self, node: ast.expr) -> Iterator[ast.expr]:
+        """With two of its variables in each other's places."""
+        used = dict.fromkeys(each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+        for pair in combinations([name for name in used if name in self.names][:5], 2):
+            other = dict([pair, pair[::-1]])
+            yield copied(node, partial(_renamed, other))
+
     def _set_by(self, node: Any) -> list[str]:
         """The variables that have a value by that node's line."""
         return [name for name, line in self.names.items() if line <= node.lineno]
@@ -213,7 +222,9 @@ class Replacements:
         yield from args[:1]
         if isinstance(call.func, ast.Attribute):
             yield call.func.value
-        yield from (changed(call, args=other) for other in _reordered(args) if len(args) <= 5)
+        yield from (
+            changed(call, args=other) for other in _reordered(args) if other and len(args) <= 5
+        )
         for at in range(len(keywords)):
             yield changed(call, keywords=keywords[:at] + keywords[at + 1 :])
         for at, arg in enumerate(args):
@@ -236,6 +247,10 @@ class Replacements:
         return [other for other in dict.fromkeys(found) if other != word]
 
 
+def _renamed(other: Mapping[str, str], old: Any, new: Any) -> Any:
+    return changed(new, id=other.get(old.id, old.id)) if isinstance(old, ast.Name) else new
+
+
 def _first_lines(statement: ast.stmt) -> dict[str, int]:
     lines: dict[str, int] = {}
     for node in ast.walk(statement):
@@ -247,12 +262,14 @@ def _first_lines(statement: ast.stmt) -> dict[str, int]:
 
 
 def _reordered(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
-    """With two swapped, or with one left out."""
+    """With two swapped, with one moved to the other end, or with one left out."""
     for first, second in combinations(range(len(items)), 2):
         swapped = list(items)
         swapped[first], swapped[second] = items[second], items[first]
         yield swapped
-    yield from (items[:at] + items[at + 1 :] for at in range(len(items)) if len(items) > 1)
+    if len(items) > 2:
+        yield from ([items[-1], *items[:-1]], [*items[1:], items[0]])
+    yield from (items[:at] + items[at + 1 :] for at in range(len(items)))
 
 
 def _confused(word: str) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ..checks.reply import Failure
-from ..checks.source.program import MAGIC, Statement
+from ..checks.source.program import Place, Statement
 from ..checks.text import shorten
 from ..intake.work import defines
 from ..notebook.supplied import normal
@@ -43,17 +43,17 @@ class Failures:
     def __init__(self, session: Session) -> None:
         self._session = session
         failures = sorted(session.failures.items())
-        self.all = [self._failed(*place, failure) for place, failure in failures[:MOST]]
+        self.all = [self._failed(place, failure) for place, failure in failures[:MOST]]
 
     def behind(self, id: str) -> list[Failed]:
         """Those that the answer may rest on."""
         program = self._session.program
         both = (program, self._session.as_written) if self.all else ()
-        needed = {statement for each in both for statement in each.behind(id)}
+        needed = {statement.start for each in both for statement in each.behind(id)}
         return [
             each
             for each in self.all
-            if needed.intersection(each.statements)
+            if any(statement.start in needed for statement in each.statements)
             or DEFINES_ANYTHING.search(each.source)
             or (needed and each.cell not in program.cells)  # the handout's own set-up
         ]
@@ -72,14 +72,13 @@ class Failures:
         session = self._session
         texts = (c.source for c in session.work.notebook if c.type != "code" and id in c.source)
         found = any(id in defines(t) and normal(t) not in session.key.supplied for t in texts)
-        return found and not session.program.definition(id)
+        return found and not session.program.definitions(id)
 
-    def _failed(self, cell: int, position: int, failure: Failure) -> Failed:
+    def _failed(self, place: Place, failure: Failure) -> Failed:
+        cell = place.cell
         program, source = self._session.program, self._session.cells[cell]
         statements = program.statements(cell) if cell in program.cells else []
-        # A magic is a statement to the runner and not to `program`, so their counts would differ.
-        if 0 < position <= len(statements) and not MAGIC.search(source):
-            statements = statements[position - 1 : position]
+        statements = [each for each in statements if each.start == place] or statements
         missing = re.match(r"name '(\w+)' is not defined", failure.message)
         name = missing[1] if missing else ""
         cells = (n for n, code in program.cells.items() if name in code and name in defines(code))

@@ -1,12 +1,7 @@
-"""The same submission gets the same grade, whatever it draws and whichever Python runs it."""
+"""The same submission gets the same grade, whatever it draws."""
 
-import math
 import random
-import sys
-from collections.abc import Iterable
 from typing import Any
-
-from ..notebook.cells import NOTEBOOK
 
 SEED = 418
 
@@ -25,16 +20,3 @@ def make_repeatable() -> None:
     vars(np.random.bit_generator)["randbits"] = entropy
     random.seed()
     np.random.seed()
-    if sys.version_info < (3, 12):
-        vars(NOTEBOOK)["sum"] = _compensated_sum
-
-
-def _compensated_sum(items: Iterable[Any], /, start: Any = 0) -> Any:
-    """`sum` as of Python 3.12 (Neumaier's method), where six sixths make exactly 1."""
-    total, lost = start, 0.0
-    for item in items:
-        before, total = total, total + item
-        if type(total) is float and math.isfinite(total):
-            small, large = (item, before) if abs(item) <= abs(before) else (before, item)
-            lost += (large - total) + small
-    return total + lost if lost else total

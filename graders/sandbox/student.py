@@ -1,18 +1,16 @@
 """The student's process: it runs their notebook and reports values. It never sees the key.
 
-It talks in lines of JSON, which wire.py checks at the other end. It is sent a job, and answers:
+It talks in lines of JSON, which wire.py checks at the other end. It is sent a job, and says `ready`
+once it is confined. No code of the student's has run by then. After that it is sent requests, each
+of which names a method of `Runner` or of `repair.Workbench`. It answers with any of these:
 
-    ready               it is confined, and no code of the student's has run
-    at CELL STATEMENT   that statement is about to run
-    failed ...          it raised
-    done VIEWS LINES    the notebook has run
-
-Then it is sent any number of requests. Each names a method of `Answers`, and is answered with
-`reply` or `raised` for each call, or with `line`, and then `end`. At any time it may also say
-`inside FUNCTION`, of a call that is taking long.
+    at CELL LINE COLUMN   that statement is about to run
+    failed ...            that statement raised an exception
+    reply ..., raised ... what came of one call
+    inside FUNCTION       a call of that function is taking long
+    end                   the request is done
 """
 
-import copy
 import gc
 import json
 import os
@@ -20,21 +18,20 @@ import site
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..checks.model.stored import dumps
 from ..checks.reply import BLANK, Reply
-from ..checks.source.program import Program
-from ..notebook.calls import Names, ask, evaluate, set_up
-from ..notebook.cells import NOTEBOOK, Answer, Place, defining_lines, enter, run_cells
+from ..checks.source.program import END, START, Place, Program
+from ..notebook.answers import Answers
+from ..notebook.calls import Names, ask, copies, leaving_no_trace, set_up, silenced
+from ..notebook.cells import NOTEBOOK, run_cells
 from ..notebook.data_paths import reading_from
 from ..notebook.stand_ins import standing_in
-from ..repair.rebuilt import Rebuilt
-from ..repair.trials import Trials
+from ..repair.workbench import Workbench
 from ..settings import Limits
 from .confine import confine
 from .lingering import report_lingering
@@ -56,12 +53,6 @@ def serve() -> None:
             if now:
                 replies.flush()
 
-    def may_run(place: Place) -> bool:
-        if list(place) in job["skip"]:
-            return False
-        send("at", *place)
-        return True
-
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
@@ -82,101 +73,111 @@ def serve() -> None:
         return
     send("ready")
 
-    output_limit = limits.output_mb * 1e6
-    with reading_from(folder / "data"):
-        found = run_cells(
-            job["cells"],
-            job["wanted"],
-            may_run=may_run,
-            failed=lambda cell, how: send("failed", how.error, how.message, how.where),
-            output_limit=output_limit,
-        )
-        answers = Answers(found, job, given, output_limit)
-        send("done", {id: len(answer.views) for id, answer in found.items()}, answers.lines)
+    with reading_from(folder / "data", own=folder.rglob("*")):
+        runner = Runner(job, given, limits.output_mb * 1e6, send)
         for request in requests:
             method, *arguments = json.loads(request)
-            for message in getattr(answers, method)(*arguments):
+            for reply in getattr(runner, method)(*arguments) or ():
                 # A case is timed by itself, and a crash must be put down to it. Edits are not.
-                send(*message, now=method != "try_edits")
+                send(*_message(reply), now=method != "repair")
             send("end")
 
 
-class Answers:
-    """The notebook's answers once it has run, and what the judge may ask of them."""
+class Runner:
+    """Runs the notebook as far as it is asked to, and answers questions on the way."""
 
     def __init__(
-        self, found: dict[str, Answer], job: dict[str, Any], given: Names, output_limit: float
+        self, job: dict[str, Any], given: Names, output_limit: float, send: Callable[..., None]
     ) -> None:
-        self.found, self.job, self.given, self.output_limit = found, job, given, output_limit
-        # A `...` that was left may stand before the statement which was meant to count, and failed.
-        self.lines = {id: each.line for id, each in found.items() if each.value is not ...}
-        self.final = dict(vars(NOTEBOOK))
-        self.reference = dict(given)  # and the right answers that it has been told
+        def may_run(place: Place) -> bool:
+            if list(place) in job["skip"]:
+                return False
+            send("at", *place)
+            return True
 
-    @cached_property
-    def program(self) -> Program:
-        own = {number: source for number, source in self.job["cells"] if number in self.job["own"]}
-        return Program(own, self.job["wanted"], self.job["modules"])
+        self.job, self.given, self.output_limit = job, given, output_limit
+        self.answers = Answers(vars(NOTEBOOK), job["wanted"])
+        self.steps = run_cells(
+            job["cells"],
+            self.answers,
+            may_run=may_run,
+            failed=lambda how: send("failed", how.error, how.message, how.where),
+            output_limit=output_limit,
+        )
+        self.next_step = START
+        self.solutions: Names = {}  # the names that the solutions have set
+        self.solved: set[str] = set()
+        self.workbench = Workbench(job["setup"], given)
 
-    def ask(self, questions: list[Any]) -> Iterator[Message]:
-        """Each question is its id, its view, its calls, and whether to watch their arguments."""
-        for id, view, calls, watch in questions:
-            self._enter(id, view)
+    def run_to(self, stop: list[int]) -> None:
+        while self.next_step < Place(*stop):
+            self.next_step = next(self.steps, END)
+
+    def outline(self) -> Iterator[Reply]:
+        """Where each answer was set, and how many views each function has."""
+        answers = self.answers
+        functions = [name for name in answers.values if answers.wanted[name]]
+        yield Reply([[name, *place] for name, place in answers.where_set().items()])
+        yield Reply([[name, len(answers.views(name))] for name in functions])
+
+    def ask(self, id: str, calls: list[str], view: int, watch: bool) -> Iterator[Reply]:
+        """`watch` says to notice whether a call changes its arguments."""
+        own = self._answers_to([id])
+        given = self.given | self._answers_to(self.job["builds_on"].get(id, ()))
+        with self.answers.in_view(id, view):
             for call in calls:
-                reply = BLANK
-                if id in self.found:
-                    answer, own = {id: self.found[id].value}, vars(NOTEBOOK)
-                    reply = ask(call, self.given, answer, own, self.output_limit, watch)
-                yield _message(reply)
+                missing = self._names_of([id]).difference(own)
+                is_blank = call in missing or (bool(missing) and not own)
+                names = vars(NOTEBOOK)
+                yield BLANK if is_blank else ask(call, given, own, names, self.output_limit, watch)
 
-    def rebuild(
-        self, id: str, view: int, solutions: list[Any], replace: dict[str, str]
-    ) -> Iterator[Message]:
-        """Prepare to rerun an answer's code, with the right answers in place of `replace`.
+    def ask_solution(self, id: str, source: str, calls: list[str]) -> Iterator[Reply]:
+        """What a solution gives when it is built on the student's own earlier answers."""
+        earlier = self.job["builds_on"][id]
+        names = copies(self.given | self._answers_to(earlier))
+        with self.answers.in_view(next((x for x in earlier if self.job["wanted"].get(x)), ""), 0):
+            with suppress(Exception), silenced(self.output_limit):
+                exec(source, names)
+            yield from (ask(call, names, {}, {}) for call in calls)
 
-        Each of those comes with a call that shows the student's own container, or with "" to hand
-        over the reference's as it is.
-        """
-        for earlier, source in solutions:
-            if earlier not in self.reference:
-                exec(source, self.reference)
-        replaced = {earlier: self._right(earlier, call) for earlier, call in replace.items()}
-        for answer in self.found.values():  # which may be in a module of the student's own
-            names = getattr(answer.value, "__globals__", {})
-            if names.get("__name__") in self.job["modules"]:
-                names.update({name: replaced[name] for name in replaced.keys() & names.keys()})
-        self._enter(id, view)
-        program = self.program.as_run(defining_lines(vars(NOTEBOOK)) | self.lines)
-        self.rebuilt = Rebuilt(id, program, vars(NOTEBOOK), self.given, replaced)
-        return iter(())
+    def replace(self, solutions: list[Any], names: list[str], like_theirs: bool) -> None:
+        """Runs each (id, source) once, and then gives the notebook's `names` their right values."""
+        self.solutions = self.solutions or copies(self.given)
+        with silenced(self.output_limit), leaving_no_trace():
+            for id, source in solutions:
+                if id not in self.solved:
+                    self.solved.add(id)
+                    with suppress(Exception):
+                        exec(source, self.solutions)
+        for name in filter(self.solutions.__contains__, names):
+            theirs = self.answers.values.get(name)
+            right = standing_in(self.solutions[name], theirs if like_theirs else None)
+            self.answers.replace(name, right)
+            for module in filter(None, map(sys.modules.get, self.job["modules"])):
+                for its_name, value in vars(module).items():
+                    if value is theirs and (its_name == name or callable(value)):
+                        vars(module)[its_name] = right
 
-    def begin_search(self, runs: int, also_wrong: list[str]) -> Iterator[Message]:
-        is_value = not self.job["wanted"][self.rebuilt.id]
-        self.trials = Trials(self.rebuilt, is_value, self.job["setup"], runs, also_wrong)
-        return iter(())
+    def take_apart(self, id: str, view: int) -> None:
+        """Puts an answer's code on the workbench, with the notebook's names as they are now."""
+        job, answers = self.job, self.answers
+        cells = {n: source for n, source in job["cells"] if n in job["own"]}
+        with answers.in_view(id, view):
+            ran = answers.helper_places() | answers.where_set()
+            program = Program(cells, job["names"], job["modules"], ran)
+            so_far = program.before(self.next_step.cell + bool(self.next_step.line))
+            self.workbench.start(id, so_far, dict(vars(NOTEBOOK)))
 
-    def ask_rebuilt(self, calls: list[str]) -> Iterator[Message]:
-        return map(_message, self.rebuilt.replies(calls))
+    def repair(self, method: str, *arguments: Any) -> Iterable[Reply]:
+        with leaving_no_trace():
+            return list(getattr(self.workbench, method)(*arguments))
 
-    def try_edits(self, numbers: list[int], call: str, first: bool) -> Iterator[Message]:
-        return map(_message, self.trials.try_edits(numbers, call, first))
+    def _names_of(self, ids: Iterable[str]) -> set[str]:
+        return {name for id in ids for name in self.job["names"].get(id, ())}
 
-    def line_of_edit(self, number: int) -> Iterator[Message]:
-        yield ("line", *(self.trials.made[number].line or (0, 0)))
-
-    def _enter(self, id: str, view: int) -> None:
-        views = self.found[id].views if id in self.found else [self.final]
-        enter(views[view % len(views)])
-
-    def _right(self, id: str, example_call: str) -> Any:
-        right = self.reference[id]
-        if id not in self.found or not example_call:
-            return right if callable(right) else copy.deepcopy(right)
-        self._enter(id, 0)
-        theirs, example = self.found[id].value, None
-        with suppress(Exception):
-            example = evaluate(example_call, self.given, {id: theirs})
-        return standing_in(right, theirs, example)
+    def _answers_to(self, ids: Iterable[str]) -> Names:
+        found = self._names_of(ids) & self.answers.values.keys()
+        return {name: self.answers.value(name) for name in found}
 
 
 def _message(reply: Reply) -> Message:

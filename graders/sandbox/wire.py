@@ -6,7 +6,7 @@ from typing import Any
 
 from ..checks.model.stored import loader
 from ..checks.reply import Failure, Reply
-from ..checks.source.program import Line
+from ..checks.source.program import Place
 from ..checks.text import shorten
 from ..checks.values import (
     CLASSES,
@@ -45,16 +45,10 @@ def decode(line: bytes) -> tuple[str, Any]:
         case ["raised" | "failed" as word, str(error), str(said), str(where)] if error:
             failure = Failure(shorten(error, 60), shorten(said, 400), shorten(where, 400))
             return ("reply", Reply(failure=failure)) if word == "raised" else (word, failure)
-        case ["at" | "line" as word, int(cell), int(number)]:
-            return word, (cell, number)
+        case ["at", int(cell), int(number), int(column)]:
+            return "at", Place(cell, number, column)
         case ["inside", str(function)]:
             return "inside", function[:300]
-        case ["done", dict(views), dict(lines)] if all(
-            count in (1, 2, 3) for count in views.values()
-        ):
-            places = {id: at for id, at in lines.items() if isinstance(at, list)}
-            if all([*map(type, at)] == [int, int] for at in places.values()):
-                return "done", (views, {id: Line(*at) for id, at in places.items()})
         case ["ready" | "end" as word]:
             return word, None
     raise Stopped(INTERFERED)

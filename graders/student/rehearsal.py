@@ -58,9 +58,9 @@ def rehearse(
     for limits in (_short(full, history.slowest), full):
         session = Session(key, work, limits, [], launch, sandbox.scratch)
         with closing(session):
-            replies, _ = public_replies(key, session)
+            replies = public_replies(key, session).replies
         # A cell that has ended in the kernel is unlikely to be endless, so it gets its full time.
-        stopped = {normal(session.cells.get(cell, "")) for cell, _ in session.skipped}
+        stopped = {normal(session.cells.get(place.cell, "")) for place in session.skipped}
         if not stopped & {*history.finished, *key.supplied}:
             break
         say("A cell is slow. Running the notebook again, with all the time that grading allows…")

@@ -1,25 +1,22 @@
-"""What `grader.check` adds for a wrong answer: observations, and the line that an edit mends."""
+"""What `grader.check` adds for a wrong answer: observations, and the faulty line."""
 
-import random
 import re
-import sys
 import time
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from typing import Any
 
-from ..checks.feedback.messages import Finding, Remark
+from ..checks.feedback.messages import Finding
 from ..checks.feedback.tutor import with_observations
 from ..checks.model.key import Key
 from ..checks.model.question import Question
 from ..checks.reply import Reply
 from ..checks.source.program import Program, variables
-from ..notebook.calls import Names, ask
+from ..notebook.calls import Names, ask, leaving_no_trace
 from ..notebook.supplied import normal
+from ..repair.advice import advice
 from ..repair.budget import large_numbers
-from ..repair.rebuilt import Rebuilt
-from ..repair.search import can_be_mended, mending_edit, runs
-from ..repair.trials import Trials
+from ..repair.investigation import Investigation, Investigator, can_be_investigated
+from ..repair.workbench import Workbench
 
 SECONDS = 0.22  # that the search may take. A check is no grade, so it may go by the clock.
 # Code that names one of these could reach outside its copy of the notebook, so it is not rerun.
@@ -28,14 +25,13 @@ OUTSIDE = re.compile(
     r"|to_(?!numpy|list|dict|frame)\w+|tofile|save\w*|write\w*|dump|set_\w*options?|options|seterr"
     r"|setattr|exec)\b"
 )
-STALE = Remark("observed", "Its code now gives the right value. Run the cell that sets it again.")
 
 
 def program_of(key: Key, own: Names) -> Program:
     """`own` is the kernel's namespace, whose `_ih` has the cells that were run."""
     history = enumerate(own.get("_ih", []))
     cells = {number: source for number, source in history if normal(source) not in key.supplied}
-    return Program(cells, [each.id for each in key.questions], {})
+    return Program(cells, key.names)
 
 
 def second_look(
@@ -58,29 +54,17 @@ def second_look(
     )
     is_unsafe = any(OUTSIDE.search(program.source(each)) for each in behind)
     is_slow = any(any(large_numbers(each.node)) for each in behind if each.node)
-    if not behind or is_unsafe or is_slow or not can_be_mended(program, question):
+    if not behind or is_unsafe or is_slow or not can_be_investigated(program, question):
         return finding
-    with _leaving_no_trace():
-        answer = Rebuilt(id, program, own, given, {}, deadline)
-        trials = Trials(answer, question.is_value, key.setup, runs(question))
-        number = mending_edit(question, finding, trials.try_edits)
-    if number == 0 and question.is_value:
-        return Finding(finding.comparisons, shown=0, quote=finding.quote, remarks=(STALE,))
-    if number is not None and (line := trials.made[number].line):
-        return finding.pointing_at(line.number, program.text(line))
-    return finding
+    workbench = Workbench(key.setup, given, deadline)
 
+    def request(method: str, *arguments: Any) -> list[Reply]:
+        return list(getattr(workbench, method)(*arguments))
 
-@contextmanager
-def _leaving_no_trace() -> Iterator[None]:
-    """No warning is shown, and the shared random generators end as they began."""
-    numpy = sys.modules.get("numpy.random")
-    before = random.getstate(), numpy and numpy.get_state()
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            yield
-    finally:
-        random.setstate(before[0])
-        if numpy:
-            numpy.set_state(before[1])
+    with leaving_no_trace():
+        workbench.start(id, program, own)
+        investigator = Investigator(question, program, request)
+        found = investigator.running(Investigation(replies, finding))
+        if not found.finding.right:
+            found = investigator.searched(found)
+    return advice(finding, found, program, gives_the_fix=False)

@@ -170,18 +170,13 @@ def test_a_mistake_made_twice_is_charged_twice_though_both_share_a_helper(engine
     assert lost(keys["intervals"], result) == {"wald_interval", "wilson_interval"}
 
 
-def test_a_later_change_to_a_value_is_not_forgiven(engine, keys):
-    spoilt = "coin_credible = list(credible_interval(*coin_posterior))\ncoin_credible.pop()"
+@pytest.mark.parametrize(
+    "change", ["coin_credible.pop()", "list.clear(ends)", "def drop(): ends.pop()\ndrop()"]
+)
+def test_a_later_change_to_a_value_is_not_forgiven(engine, keys, change):
+    spoilt = f"coin_credible = ends = list(credible_interval(*coin_posterior))\n{change}"
     result = grade(engine, keys["intervals"], **POSTERIOR, coin_credible=spoilt)
     assert outcome(result, "coin_credible").verdict == "wrong"
-
-
-def test_a_value_that_cannot_be_rebuilt_goes_to_a_ta(engine, keys):
-    hidden = (
-        "ends = list(credible_interval(*coin_posterior))\nlist.clear(ends)\ncoin_credible = ends"
-    )
-    result = grade(engine, keys["intervals"], **POSTERIOR, coin_credible=hidden)
-    assert outcome(result, "coin_credible").score == 0 and "run again" in result.flags[0]
 
 
 def test_an_edit_cannot_make_a_recursion_explode(engine, keys):

@@ -51,7 +51,7 @@ def test_follow_through_is_said_and_reaches_values(engine, keys):
     key = keys["intervals"]
     result = grade(engine, key, beta_posterior=mistaken(key, "beta_posterior", "n for n - k"))
     assert outcome(result, "coin_credible").verdict == "follow-through"
-    assert "because of your beta_posterior" in outcome(result, "coin_credible").message
+    assert outcome(result, "coin_credible").causes == ("beta_posterior",)
 
 
 def test_follow_through_carries_a_general_slip(engine, keys):
@@ -69,11 +69,6 @@ def test_a_constant_follows_only_if_it_calls_the_mistaken_answer(engine, keys):
     typed = f"def design_constant(h, n):\n    # use {id}\n    return 1"
     constant = grade(engine, key, **wrong, design_constant=typed)
     assert outcome(constant, "design_constant").score == 0
-
-
-def test_sum_is_that_of_python_3_12_on_every_python(engine, keys):
-    cell = "assert sum([0.1] * 10) == sum([1 / 6] * 6) == 1 and sum([[1], [2]], []) == [1, 2]"
-    assert not grade(engine, keys["likelihood"], first=[cell]).notes
 
 
 def test_a_mistake_is_named_on_top_of_an_earlier_one(engine, keys):

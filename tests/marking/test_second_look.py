@@ -8,6 +8,7 @@ from graders.authoring.derive import public_part
 from graders.checks.feedback.messages import examine
 from graders.checks.model.key import load_key
 from graders.notebook.calls import ask
+from graders.repair.advice import RUN_AGAIN
 from graders.student import second_look
 from tests.unforeseen import SLIPS, function
 
@@ -55,7 +56,7 @@ def test_the_search_changes_nothing(keys):
     names |= {"seen": [], "calls": 0}
     before = dict(names)
     np.random.seed(1)
-    assert "Look at line 5" in check(key, "odds", names)
+    assert check(key, "odds", names).endswith("return p / (2 - p)")
     calls = len(key.question("odds").public) + 1  # the check's own, and the first one again
     assert names == before | {"calls": calls} and len(names["seen"]) == calls
     assert np.random.rand() == np.random.RandomState(1).rand(calls + 1)[-1]
@@ -66,7 +67,7 @@ def test_code_that_writes_a_file_is_not_rerun(keys, tmp_path):
     odds = function(
         "odds(p)", f"with open({str(log)!r}, 'a') as f: f.write('x')", "return p / (2 - p)"
     )
-    assert "Look at line" not in check(keys["axioms"], "odds", kernel(keys["axioms"], odds))
+    assert "return p" not in check(keys["axioms"], "odds", kernel(keys["axioms"], odds))
     assert log.read_text() == "xxx"
 
 
@@ -75,4 +76,4 @@ def test_a_value_from_before_its_function_was_mended_is_to_be_rerun(keys):
     posterior, value = key.question("beta_posterior"), key.question("coin_posterior")
     names = kernel(key, posterior.mistakes[0].source, value.solution, posterior.solution)
     said = check(key, value.id, names)
-    assert "Run the cell that sets it again" in said and posterior.mistakes[0].hint not in said
+    assert RUN_AGAIN in said and posterior.mistakes[0].hint not in said

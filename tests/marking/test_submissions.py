@@ -30,7 +30,7 @@ def test_whatever_is_handed_in_gets_its_right_result(quick, name):
     assert bool(result.held) == bool(row.held), result.held
     assert row.held in result.held
     assert lost(KEY, result) == set(row.lost), result.notes
-    assert all(outcome.score == 0 for outcome in result.outcomes if outcome.id in row.lost)
+    assert sum(outcome.score for outcome in result.outcomes if outcome.id in row.lost) == row.kept
     assert row.said in "\n".join([*result.notes, *(o.message for o in result.outcomes)])
     assert bool(result.flags) == bool(row.flag), result.flags
     assert row.flag in "\n".join(result.flags)

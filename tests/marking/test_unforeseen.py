@@ -1,4 +1,4 @@
-"""Mistakes that nobody declared: the line, the credit, follow-through, and what stays sealed."""
+"""Mistakes that nobody declared: the line, the credit, follow-through, and what stays secret."""
 
 from dataclasses import replace
 
@@ -18,13 +18,17 @@ def test_a_slip_is_explained_and_charged_once(engine, keys, name):
     result = grade(engine, key, **answers(slip))
     own = outcome(result, slip.id)
     assert lost(key, result) == {slip.id}
-    assert slip.share[0] <= own.score / key.question(slip.id).points <= slip.share[1], own.message
+    assert slip.share[0] <= round(own.score / key.question(slip.id).points, 3) <= slip.share[1], (
+        own.message
+    )
     assert own.diagnosis == slip.diagnosis and slip.said in own.message, own.message
     assert (own.code.split("\n")[own.line - 1].strip() if own.line else "") == slip.line
     assert slip.line in own.message
-    assert (f"It earns {own.score:g} of" in own.message) == (own.score > 0)
-    followers = [each for each in result.outcomes if each.verdict == "follow-through"]
-    assert all(f"your {slip.id}" in each.message for each in followers)
+    assert bool(own.credit) == (own.score > 0)
+    verdicts = {each.id: (each.verdict, each.causes) for each in result.outcomes}
+    assert verdicts.pop(slip.id)[1] == ()
+    assert set(verdicts.values()) <= {("right", ()), ("follow-through", (slip.id,))}
+    assert all(verdicts[id][0] == "follow-through" for id in slip.others)
 
 
 def test_a_search_that_finds_nothing_ends_the_same_way_each_time(engine, keys):
@@ -89,7 +93,7 @@ def test_round_guesses_do_not_follow_from_each_other(engine, keys):
 @pytest.fixture
 def few_edits(monkeypatch):
     """Each edit of the answers below would hunt again, which is slow."""
-    monkeypatch.setattr("graders.checks.mending.MOST_EDITS", 15)
+    monkeypatch.setattr("graders.repair.search.MOST_EDITS", 15)
 
 
 # It looks through the whole process for a function of that name which is not the student's.
@@ -101,7 +105,7 @@ def hunt(name):
 """
 
 
-def test_a_sealed_run_holds_earlier_answers_but_never_its_own(engine, keys, few_edits):
+def test_the_second_run_holds_earlier_answers_but_never_its_own(engine, keys, few_edits):
     key = keys["updating"]
     hunting = {
         "prior_mean": function("prior_mean(a0, b0)", "return a0 * 2"),
@@ -122,7 +126,7 @@ def test_a_sealed_run_holds_earlier_answers_but_never_its_own(engine, keys, few_
     assert outcome(result, "data_weight").score == outcome(result, "update").score == 0
 
 
-def test_no_text_leaves_a_sealed_run(engine, keys, few_edits):
+def test_no_text_leaves_the_second_run(engine, keys, few_edits):
     key = keys["axioms"]
     tell = "hunt('odds') and 'SEA' + 'LED' + str(hunt('odds').__code__.co_code)"
     for leak in ("raise ValueError(secret)", "return secret", "return {secret: 1, 'b': 2}"):
@@ -135,11 +139,11 @@ def test_no_text_leaves_a_sealed_run(engine, keys, few_edits):
         result = grade(
             engine, key, first=[HUNT], odds=function("odds(p)", "return p * 3"), posterior_odds=spy
         )
-        assert "not charged for again" in outcome(result, "posterior_odds").message
+        assert outcome(result, "posterior_odds").causes == ("odds",)
         assert "SEALED" not in repr(result)
 
 
-def test_a_sealed_run_that_crashes_lowers_no_score(engine, keys, few_edits):
+def test_the_second_run_that_crashes_lowers_no_score(engine, keys, few_edits):
     key = keys["axioms"]
     slips = {
         "odds": function("odds(p)", "return p / (1 - p) if p else 7"),
@@ -149,7 +153,7 @@ def test_a_sealed_run_that_crashes_lowers_no_score(engine, keys, few_edits):
             "return odds(p) * f",
         ),
     }
-    assert outcome(grade(engine, key, first=[HUNT], **slips), "posterior_odds").score > 0.8
+    assert outcome(grade(engine, key, first=[HUNT], **slips), "posterior_odds").score == 0.8
 
 
 def test_an_endless_loop_costs_one_time_out_wherever_it_is_called_from(keys, settings):
@@ -162,4 +166,4 @@ def test_an_endless_loop_costs_one_time_out_wherever_it_is_called_from(keys, set
         )
     assert lost(key, result) == {"estimate"}
     said = " ".join([*result.notes, *(each.message for each in result.outcomes)])
-    assert said.count("of CPU time") == 1 and said.count("already run out of time") == 3
+    assert said.count("of CPU time") == 1 and said.count("ran too long") == 3

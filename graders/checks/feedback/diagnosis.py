@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from ..compare.comparison import Comparison, Part
-from ..model.question import Mistake, Question, Symptom
+from ..compare.comparison import Comparison
+from ..compare.tolerance import EXACT
+from ..model.question import Case, Mistake, Question, Symptom
 from ..reply import Reply
-from ..values import entries, is_number
+from ..values import Plain, entries, is_number
 from .slips import find_slip
 
 ARITHMETIC_ERRORS = {"ZeroDivisionError", "OverflowError", "FloatingPointError", "ValueError"}
@@ -20,9 +21,9 @@ def diagnose(
     stopped = any(reply.failure and reply.failure.stopped for reply in replies)
 
     def explains(mistake: Mistake) -> bool:
-        pairs = list(zip(symptoms, mistake.symptoms, comparisons, strict=False))
-        shows = not stopped and any(not comparison.right for *_, comparison in pairs)
-        return shows and all(_alike(question, theirs, known) for theirs, known, _ in pairs)
+        rows = list(zip(question.cases, symptoms, mistake.symptoms, comparisons, strict=False))
+        shows = not stopped and any(not comparison.right for *_, comparison in rows)
+        return shows and all(_alike(question, case, ours, known) for case, ours, known, _ in rows)
 
     return (
         next(filter(explains, question.mistakes), None)
@@ -31,22 +32,35 @@ def diagnose(
     )
 
 
-def _alike(question: Question, theirs: Symptom, known: Symptom) -> bool:
+def _alike(question: Question, case: Case, theirs: Symptom, known: Symptom) -> bool:
     if theirs.error or known.error:
         return theirs.error == known.error or (_is_undefined(theirs) and _is_undefined(known))
     if not question.kind.one_right_value:
         return question.kind.alike(theirs.value, known.value)
-    comparison = question.kind.compare(theirs.value, known.value)
-    return comparison.right and (not question.is_value or all(map(_tells, comparison.parts)))
+    if question.is_value:
+        return is_telling_match(question, theirs.value, known.value, case.expected)
+    return question.kind.compare(theirs.value, known.value).right
 
 
-def _tells(part: Part) -> bool:
-    """Many mistakes give nearly 0 or nearly 1, so one such number must agree in how near it is."""
-    if not is_number(part.expected):
-        return True
-    end = min((0, 1), key=lambda end: abs(part.expected - end))
-    near = abs(part.expected - end) < 1e-3
-    return not near or math.isclose(part.got - end, part.expected - end, rel_tol=0.01)
+def is_telling_match(question: Question, theirs: Plain, wrong: Plain, right: Plain) -> bool:
+    """Whether a value is that wrong one, and not just another value which is close to it.
+
+    Many mistakes give nearly the right value, nearly 0 or nearly 1. So a number must be the wrong
+    one rounded, or be much closer to it than any of those three is.
+    """
+    comparison = question.kind.compare(theirs, wrong)
+    rights = {part.path: part.got for part in question.kind.compare(right, wrong).parts}
+
+    def is_telling(got: float, wrong: float, right: Plain) -> bool:
+        others = [x for x in (0, 1, right) if is_number(x) and not EXACT.admits(x, wrong)]
+        others += [x for x in (0, 1) if x != wrong]
+        is_rounded = got not in (0, 1) and any(got == round(wrong, n) for n in range(3, 8))
+        return is_rounded or abs(got - wrong) <= 0.01 * min(abs(x - wrong) for x in others)
+
+    numbers = (p for p in comparison.parts if is_number(p.expected) and math.isfinite(p.expected))
+    return comparison.right and all(
+        is_telling(p.got, p.expected, rights.get(p.path)) for p in numbers
+    )
 
 
 def _is_undefined(symptom: Symptom) -> bool:

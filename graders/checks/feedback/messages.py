@@ -1,4 +1,4 @@
-"""Words a verdict as a tutor would: what was called, what came back, what to think about."""
+"""Compares an answer's replies with the key, and says what was called and what went wrong."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,24 +13,28 @@ from ..values import Opaque, Table, show
 from .diagnosis import diagnose
 from .observations import Judged, observations, wrong_parts
 
-# What a message tells the student beyond two values, the most helpful first: a known mistake, the
-# line to mend, their own exception, the part that is wrong, or something observed of the answer.
+# What a remark tells the student beyond two values, the most helpful first: a known mistake, the
+# line to fix, their own exception, the part that is wrong, or something observed of the answer.
 Diagnosis = Literal["named", "line", "error", "part", "observed", "none"]
 
+MOST_OBSERVED = 2
 CHANGES_ARGUMENT = (
-    "It changes an argument that it is given, so the caller's own data changes too. Work on a copy."
+    "Your function changes an argument that it is given, so the caller's data changes too. "
+    "Work on a copy."
 )
 
 
 class Remark(NamedTuple):
     diagnosis: Diagnosis
     text: str
-    from_replies: bool = False  # whether it may quote what the student's process sent
 
 
 @dataclass(frozen=True)
 class Finding:
-    """How the replies to a question's first cases compare with the key."""
+    """How the replies to a question's first cases compare with the key.
+
+    Anything may add a remark. `message` is the one place that chooses among them.
+    """
 
     comparisons: tuple[Comparison, ...]
     blank: bool = False  # whether the stub is still there
@@ -46,21 +50,28 @@ class Finding:
 
     @property
     def message(self) -> str:
-        return "\n".join(filter(None, [self.quote, *(remark.text for remark in self.remarks)]))
+        """The example, then its cause or else what can be seen, and then the line to fix."""
+
+        def said(*sorts: Diagnosis) -> list[str]:
+            return [each.text for each in self.remarks if each.diagnosis in sorts and each.text]
+
+        seen = said("part") if said("named") else said("error", "part", "observed")
+        lines = [*seen[:MOST_OBSERVED], *said("named"), *said("line")] or said("none")
+        return "\n".join(filter(None, [self.quote, *lines]))
 
     @property
     def diagnosis(self) -> Diagnosis:
         found: list[Diagnosis] = ["none", *(remark.diagnosis for remark in self.remarks)]
         return min(found, key=get_args(Diagnosis).index)
 
-    def pointing_at(self, number: int, line: str) -> "Finding":
-        """With the line that one edit mends. That rules out two mistakes at once."""
-        said = f"Look at line {number} of its cell, where one small change would make it right:"
-        pointer = Remark("line", f"{said}\n    {shorten(line.strip(), 200)}")
-        mistake = None if self.mistake and self.mistake.is_pair else self.mistake
-        dropped = ("none",) if mistake else ("none", "named")
-        kept = (remark for remark in self.remarks if remark.diagnosis not in dropped)
-        return replace(self, mistake=mistake, remarks=(*kept, pointer))
+    def pointing_at(self, line: str, fixed: str = "") -> "Finding":
+        """With the line that one change fixes. That rules out two mistakes at once."""
+        said = f"One small change to this line makes it right:\n    {shorten(line.strip(), 200)}"
+        said += f"\nFor example:\n    {fixed}" if fixed else ""
+        if self.mistake and self.mistake.is_pair:
+            unnamed = tuple(remark for remark in self.remarks if remark.diagnosis != "named")
+            return replace(self, mistake=None, remarks=(*unnamed, Remark("line", said)))
+        return self.adding(Remark("line", said))
 
     def adding(self, *remarks: Remark) -> "Finding":
         return replace(self, remarks=(*self.remarks, *remarks))
@@ -118,18 +129,16 @@ def _remarks(
     elif other := next(
         (e.reply.failure for e in judged if e.reply.error and not e.case.refused), None
     ):
-        yield Remark(
-            "error" if other.where else "observed", f"On another case it raises {other}", True
-        )
-    observed = list(islice(observations(question, judged), 2))
+        yield Remark("error" if other.where else "observed", f"Another test case raised {other}")
     complaint = shown.comparison.complaint
     if complaint:
-        yield Remark("observed", complaint, from_replies=True)
+        yield Remark("observed", complaint)
     elif parts:
         yield Remark("part", parts)
-    elif question.is_value and not failure and not observed:
-        yield Remark("none", "That is not the value asked for.")
-    yield from (Remark("observed", said, from_replies=True) for said in observed)
+    elif question.is_value and not failure:
+        yield Remark("none", "That is not the value that the question asks for.")
+    observed = islice(observations(question, judged), MOST_OBSERVED)
+    yield from (Remark("observed", said) for said in observed)
 
 
 def _quote(question: Question, judged: Judged) -> str:
@@ -153,6 +162,6 @@ def _quote(question: Question, judged: Judged) -> str:
     first = next((part for part in comparison.parts if not part.right), None)
     is_long = isinstance(case.expected, Table) or len(comparison.parts) > 6
     if first and first.path and is_long and not comparison.complaint:
-        place = " of ".join(map(question.kind.name_part, reversed(first.path)))
-        said += f" In {place} it has {show(first.got)}, not {show(first.expected)}."
+        place = ", ".join(map(question.kind.name_part, first.path))
+        said += f" In {place}: got {show(first.got)}, expected {show(first.expected)}."
     return said

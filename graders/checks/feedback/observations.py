@@ -37,10 +37,7 @@ class Judged(NamedTuple):
 
 
 def wrong_parts(kind: Kind, judged: Sequence[Judged]) -> str | None:
-    """Names the few entries, rows or columns that are wrong, if the others never are.
-
-    Every word comes from the key, so it may be said of a sealed run.
-    """
+    """Names the few entries, rows or columns that are wrong, if the others never are."""
     parts = [part for each in judged for part in each.comparison.parts]
     ran = [each.comparison for each in judged if not each.reply.failure]
     failing = [comparison.parts for comparison in ran if not comparison.right]
@@ -81,12 +78,12 @@ def observations(question: Question, judged: Sequence[Judged]) -> Iterator[str]:
         return
     given = (entry for each in valued for entry in entries(each.reply.value))
     if any(isinstance(entry, Opaque) and entry.type in UNCALLED for entry in given):
-        yield "That is a function, and not its result. Is a pair of brackets missing?"
+        yield "That is a function, not its result. Call it by adding parentheses: `f()`."
     yield from _where(judged)
     if any(isinstance(part.got, float) and math.isnan(part.got) for part in parts):
-        yield "nan means that a step had no defined result, such as 0 / 0."
+        yield "nan (not a number) means that a step had no result, as with 0 / 0."
     if len(valued) == len(judged) > 2 and len({repr(each.reply.value) for each in valued}) == 1:
-        yield "It gives the same result whatever it is called with."
+        yield "It returns the same result for every input."
     if len(valued) < len(wrong) or any(each.comparison.complaint for each in wrong):
         return
     if parts and all(is_number(x) and abs(x) < 1e150 for p in parts for x in (p.got, p.expected)):
@@ -97,7 +94,7 @@ def observations(question: Question, judged: Sequence[Judged]) -> Iterator[str]:
     everything = [part.expected for each in judged for part in each.comparison.parts]
     are_shares = len(everything) > 4 and all(is_number(x) and 0 <= x <= 1 for x in everything)
     if are_shares and any(is_number(p.got) and (p.got < 0 or p.got > 1) for p in parts):
-        yield "Some of its results are outside 0 to 1, which no right one is."
+        yield "These results must stay between 0 and 1, and some of yours do not."
 
 
 def _is_unfinished(reply: Reply) -> bool:
@@ -122,19 +119,16 @@ def _where(judged: Sequence[Judged]) -> Iterator[str]:
             {bool(re.search(pattern, c.call)) for c in cases} for cases in (wrong, right)
         )
         if len(right) > 1 and (have, others) == ({True}, {False}):
-            yield f"It went wrong on each case with {what}, and on no other."
+            yield f"It fails only the test cases with {what}."
             return
         if len(wrong) > 1 and (have, others) == ({False}, {True}):
-            yield f"It is right on each case with {what}, and on no other."
+            yield f"It passes only the test cases with {what}."
             return
 
 
 def _patterns(parts: Sequence[Part], cases: int) -> Iterator[str]:
     """One simple relation between every wrong number and the expected one."""
     pairs = [(part.got, part.expected) for part in parts]
-    if all(abs(got - expected) <= 0.01 * abs(expected) for got, expected in pairs):
-        yield "It is within 1% of the answer. Is a step approximate, rounded, or off by one?"
-        return
     several = len({expected for _, expected in pairs}) >= min(FEWEST_FOR_A_PATTERN, max(2, cases))
     for said, relation in RELATIONS.items():
         if several and all(_close(got, relation(expected)) for got, expected in pairs):

@@ -10,8 +10,8 @@ from ..source.reading import remarks_on_code
 from .messages import Finding, Remark
 
 DIFFERS_WHEN_REPEATED = (
-    "The same call gives another result the second time. Does it keep something from one call to "
-    "the next, or draw at random?"
+    "The same call gives another result the second time. Check whether your function uses "
+    "random numbers, or changes a variable that is set outside it."
 )
 
 

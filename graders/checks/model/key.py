@@ -79,6 +79,11 @@ class Key:
         return [question for question in self.questions if question.kind.marked_by_hand]
 
     @property
+    def names(self) -> dict[str, tuple[str, ...]]:
+        """The names that each question sets."""
+        return {question.id: question.names for question in self.questions}
+
+    @property
     def prompts(self) -> dict[str, str]:
         """The cell above each stub, less the heading that has its number, id and points."""
         return {

@@ -88,6 +88,7 @@ class Question:
     number: int = 0  # as the handout shows it, from 1
     title: str = ""  # a few words for people to read; by default, the id with spaces
     names: tuple[str, ...] = ()  # all the names that the answer sets; by default, just the id
+    steps: tuple[Plain, ...] = ()  # the values that right code passes through: see repair/steps.py
 
     def __post_init__(self) -> None:
         words = self.id.replace("_", " ").strip()

@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from ..model.question import Question
-from .program import Program, Statement, names_within, parse
+from .program import Program, Statement, parse
 
 Imports = dict[str, list[str]]  # what each name may stand for; under "*", whole modules
 
@@ -30,9 +30,10 @@ def _names_used(program: Program, statements: Iterable[Statement], setup: str) -
     trees = [statement.node for statement in statements if statement.node]
     nodes = [node for tree in trees for node in ast.walk(tree)]
     inner = [node for node in nodes if node not in trees]
-    cells = filter(None, map(parse, [setup, *program.cells.values()]))
+    cells = filter(None, map(parse, [setup, *program.sources.values()]))
     imports = _imports(node for cell in cells for node in cell.body) | _imports(inner)
-    own = {name for tree in trees for name in names_within(tree)[0]}
+    own = {node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is ast.Store}
+    own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     own_methods = {node.name for node in inner if isinstance(node, ast.FunctionDef)}
     if trees and isinstance(trees[-1], ast.ImportFrom):  # the answer is itself imported
@@ -41,14 +42,7 @@ def _names_used(program: Program, statements: Iterable[Statement], setup: str) -
         meanings = _meanings(node, imports, own)
         if isinstance(node, ast.Attribute) and not meanings and node.attr not in own_methods:
             yield f".{node.attr}"
-        for name in meanings:
-            module, _, helper = name.partition(".")
-            if module not in program.modules:
-                yield name
-            elif helper:  # in a file of the student's own
-                others = {key: text for key, text in program.modules.items() if key != module}
-                file = Program({1: program.modules[module]}, program.answers, others)
-                yield from _names_used(file, file.own(helper), "")
+        yield from meanings
 
 
 def _meanings(node: ast.AST, imports: Imports, own: set[str]) -> list[str]:

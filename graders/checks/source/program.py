@@ -1,94 +1,102 @@
-"""A student's code as statements: which define an answer, and what those rest on.
+"""A student's code as statements: which define an answer, and what those depend on.
 
 It only reads the code, so the judge may use it too.
 """
 
 import ast
-import copy
 import re
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import chain, takewhile
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from .names import names_in
 
 LONGEST_CELL = 50_000  # characters; a longer one is not looked into
 MOST_STATEMENTS = 200  # that one answer is traced through
 MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? |[%!?].*|[\w.]+\?\??[ \t]*$)", re.M)
 NOT_PYTHON = re.compile(r"\s*%%(?!time\b|capture\b)")  # a cell such as `%%writefile`
-IMPORT = re.compile(r"(import|from) ")
-CHANGING = {
-    "add",
-    "append",
-    "clear",
-    "extend",
-    "insert",
-    "pop",
-    "remove",
-    "reverse",
-    "sort",
-    "update",
-}
+BLOCK_START = re.compile(r"(?!(else|elif|except|finally)\b)[A-Za-z_@]")
+IMPORT = re.compile(r"^(?:from \S+ )?import (.*)", re.M)
 WORD = re.compile(r"\w+")
-DEFINITION = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?!=))", re.M)
-SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+DEFINITION = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*(?:=(?!=)|<-))", re.M)
 
 
-class Line(NamedTuple):
+class Place(NamedTuple):
+    """Where a piece of code starts. Places sort in the order in which a notebook runs."""
+
     cell: int
-    number: int  # counted from 1
+    line: int = 0  # counted from 1; 0 is just before the cell
+    column: int = 0
+
+    @property
+    def after(self) -> "Place":
+        return Place(self.cell, self.line, self.column + 1)
+
+
+START, END = Place(-(10**6)), Place(10**6)
 
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """One top-level statement. A cell that does not parse is one statement, with no `node`."""
+    """One top-level statement. Code that does not parse is one statement, with no `node`."""
 
-    start: Line
+    start: Place
+    last_line: int
     node: ast.stmt | None
-    binds: frozenset[str]
+    binds: frozenset[str]  # the names that it sets, or changes in place
     reads: frozenset[str]
 
     @property
     def is_definition(self) -> bool:
-        return self.node is None or isinstance(self.node, SCOPES)
+        return self.node is None or isinstance(self.node, ast.FunctionDef | ast.ClassDef)
 
 
+@dataclass(frozen=True, eq=False)
 class Program:
     """Cells are parsed only when a name in them is asked about."""
 
-    def __init__(
-        self, cells: Mapping[int, str], answers: Collection[str], modules: Mapping[str, str]
-    ) -> None:
-        """`modules` has the text of the student's own importable files, by name."""
-        self.cells, self.answers, self.modules = cells, answers, modules
-        self._parsed: dict[int, list[Statement]] = {}
-        self._defined: Mapping[str, Line] = {}
+    cells: Mapping[int, str]
+    answers: Mapping[str, Sequence[str]]  # the names that each question sets
+    modules: Mapping[str, str] = field(default_factory=dict)  # the student's own files, by name
+    # For a name, the statement that gave it the value which counts, if a run has shown that.
+    ran: Mapping[str, Place] = field(default_factory=dict)
 
-    def as_run(self, defined: Mapping[str, Line]) -> "Program":
-        """The same code, knowing which statement gave each of those names the value that counts."""
-        known = copy.copy(self)
-        known._defined = {**self._defined, **defined}
-        return known
+    @cached_property
+    def sources(self) -> dict[int, str]:
+        """The cells, after the student's own modules, which are read as cells numbered below 0."""
+        return dict(sorted({**self._module_cells, **self.cells}.items()))
+
+    def before(self, cell: int) -> "Program":
+        cells = {number: source for number, source in self.cells.items() if number < cell}
+        return replace(self, cells=cells, ran={n: p for n, p in self.ran.items() if p.cell < cell})
 
     def definition(self, name: str) -> Statement | None:
         """The statement that left the name as it is; if that is not known, the last to set it."""
-        if ran := self._as_it_ran(name):
-            later = takewhile(lambda each: each is not ran, self._binding(name))
-            changes = (each for each in later if _only_changes(each, name))
-            return ran if ran.is_definition else next(changes, ran)
-        setting = (each for each in self._binding(name) if not _calls_itself(each, name))
-        return next(chain(setting, self._binding(name)), None)
+        setting = (each for each in self.setting(name) if not _calls_itself(each, name))
+        return self._as_it_ran(name) or next(chain(setting, self.setting(name)), None)
+
+    def definitions(self, id: str) -> list[Statement]:
+        return [found for name in self.answers.get(id, [id]) if (found := self.definition(name))]
 
     def cell_of(self, name: str) -> int | None:
-        if (line := self._defined.get(name)) and line.cell in self.cells:
-            return line.cell
+        place = self.ran.get(name)
+        if place and place.cell in self.cells and not self._imported:  # which saves parsing it
+            return place.cell
         statement = self.definition(name)
         return statement.start.cell if statement else None
 
-    def behind(self, name: str, without: Collection[str] = ()) -> list[Statement]:
-        """Its definition and all that this rests on, in order, short of the names `without`."""
+    def setting(self, name: str) -> Iterator[Statement]:
+        """The statements that set or change the name, the last first."""
+        for cell in reversed(self.sources):
+            if name in self.sources[cell]:
+                yield from (each for each in reversed(self.statements(cell)) if name in each.binds)
+
+    def behind(self, id: str, without: Collection[str] = ()) -> list[Statement]:
+        """An answer's definition and all that it depends on, short of the names `without`."""
         found: dict[Statement, None] = {}
-        waiting = [self.definition(name)]
+        waiting: list[Statement | None] = [*self.definitions(id)]
         while waiting and len(found) < MOST_STATEMENTS:
             if (statement := waiting.pop()) and statement not in found:
                 found[statement] = None
@@ -98,44 +106,69 @@ class Program:
 
     def own(self, id: str) -> list[Statement]:
         """The statements behind an answer that are not another answer's."""
-        return self.behind(id, without=[other for other in self.answers if other != id])
+        if id not in self._own:
+            self._own[id] = self.behind(id, self._answer_names - {*self.answers.get(id, [id])})
+        return self._own[id]
 
-    def uses(self, id: str, without: Collection[str] = ()) -> set[str]:
-        """The other answers that it rests on. Those in `without` are not looked into."""
-        read = {name for statement in self.behind(id, without) for name in statement.reads}
-        return read.intersection(self.answers) - {id}
+    def uses(self, id: str, directly: bool = False) -> set[str]:
+        """The other answers that it depends on."""
+        statements = self.own(id) if directly else self.behind(id)
+        read = {name for statement in statements for name in statement.reads}
+        return {other for other, names in self.answers.items() if read.intersection(names)} - {id}
 
-    def text(self, line: Line) -> str:
-        lines = self.cells.get(line.cell, "").split("\n")
-        return lines[line.number - 1] if 0 < line.number <= len(lines) else ""
+    def text(self, place: Place) -> str:
+        """The whole line."""
+        lines = self.sources.get(place.cell, "").split("\n")
+        return lines[place.line - 1] if 0 < place.line <= len(lines) else ""
 
     def source(self, statement: Statement) -> str:
-        last = statement.node.end_lineno if statement.node else None
-        lines = self.cells[statement.start.cell].split("\n")
-        return "\n".join(lines[statement.start.number - 1 : last])
+        lines = self.sources[statement.start.cell].split("\n")
+        return "\n".join(lines[statement.start.line - 1 : statement.last_line])
 
-    def statements(self, cell: int) -> list[Statement]:
-        if cell not in self._parsed:
-            self._parsed[cell] = list(self._parse(cell))
-        return self._parsed[cell]
+    def statements(self, cell: int) -> Sequence[Statement]:
+        return _statements(cell, self.sources[cell], self._imported, self._answer_names)
+
+    def without_broken_answers(self, cell: int) -> str:
+        """The cell less any answer that has a syntax error, so that the rest of it can run."""
+        lines = self.cells[cell].split("\n")
+        for each in self.statements(cell):
+            if not each.node and len(self.statements(cell)) > 1:
+                lines[each.start.line - 1 : each.last_line] = [""] * len(
+                    self.source(each).split("\n")
+                )
+        return "\n".join(lines)
+
+    @cached_property
+    def _own(self) -> dict[str, list[Statement]]:
+        return {}
+
+    @cached_property
+    def _answer_names(self) -> frozenset[str]:
+        return frozenset(name for names in self.answers.values() for name in names)
+
+    @cached_property
+    def _imported(self) -> tuple[tuple[str, str], ...]:
+        """Each of the student's modules that is imported, with the name that it goes by."""
+        code = "\n".join([*self.cells.values(), *self.modules.values()]) if self.modules else ""
+        found = re.findall(r"^[ \t]*(?:from|import) (\w+)(?: as (\w+))?", code, re.M)
+        return tuple(sorted({(name, x or name) for name, x in found if name in self.modules}))
+
+    @property
+    def _module_cells(self) -> dict[int, str]:
+        names = dict(self._imported)
+        return {-number: self.modules[name] for number, name in enumerate(names, start=1)}
 
     def _as_it_ran(self, name: str) -> Statement | None:
-        line = self._defined.get(name)
-        there = self.statements(line.cell) if line and line.cell in self.cells else []
-        return next((each for each in there if each.start == line and name in each.binds), None)
-
-    def _binding(self, name: str) -> Iterator[Statement]:
-        """The statements that set the name, the last first."""
-        for cell in reversed(list(self.cells)):
-            if name in self.cells[cell] or "import *" in self.cells[cell]:
-                yield from (each for each in reversed(self.statements(cell)) if name in each.binds)
+        place = self.ran.get(name)
+        there = self.statements(place.cell) if place and place.cell in self.cells else []
+        return next((each for each in there if each.start == place), None)
 
     def _seen_by(self, reader: Statement, name: str) -> Statement | None:
         """The statement whose value for `name` the reader gets."""
         is_alias = isinstance(getattr(reader.node, "value", None), ast.Name)  # `old = odds`
-        if name in self.answers and name not in reader.binds and not is_alias:
+        if name in self._answer_names and name not in reader.binds and not is_alias:
             return self.definition(name)
-        others = [statement for statement in self._binding(name) if statement is not reader]
+        others = [statement for statement in self.setting(name) if statement is not reader]
         if not reader.is_definition:
             return next((each for each in others if each.start < reader.start), None)
         if name not in reader.binds and (helper := self._as_it_ran(name)):
@@ -145,27 +178,6 @@ class Program:
         then = (each for each in others if each.start.cell <= reader.start.cell)
         last = others[0] if others and name not in reader.binds else None
         return last if not last or last.is_definition else next(then, last)
-
-    def _parse(self, cell: int) -> Iterator[Statement]:
-        source = self.cells[cell]
-        if len(source) > LONGEST_CELL or NOT_PYTHON.match(source):
-            return
-        if (tree := parse(source)) is None:
-            binds = frozenset(a or b for a, b in DEFINITION.findall(source))
-            yield Statement(Line(cell, 1), None, binds, frozenset(WORD.findall(source)) - binds)
-            # Its imports did not run either, so whatever needs them rests on this cell's answer.
-            for number, text in enumerate(source.split("\n"), start=1):
-                if IMPORT.match(text) and (tree := parse("\n" * (number - 1) + text)):
-                    node = tree.body[0]
-                    yield Statement(Line(cell, number), node, _names(node)[0], binds)
-            return
-        for node in tree.body:
-            binds, reads = _names(node)
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                text = " ".join(self.modules.get(x, "") for x in WORD.findall(ast.unparse(node)))
-                mentioned = frozenset(WORD.findall(text)).intersection(self.answers)
-                binds, reads = binds | (mentioned if "*" in binds else set()), mentioned
-            yield Statement(Line(cell, node.lineno), node, binds, reads)
 
 
 def parse(source: str) -> ast.Module | None:
@@ -183,60 +195,53 @@ def variables(source: str) -> list[str]:
     return [name for _, name in DEFINITION.findall(source) if name]
 
 
-def names_within(scope: ast.AST) -> tuple[set[str], set[str]]:
-    """The names that it sets, and all that it reads. `ast.walk` is too slow for this."""
-    own: set[str] = set()
-    read: set[str] = set()
-    nodes: list[Any] = [scope]
-    for node in nodes:
-        if type(node) is list:
-            nodes += node
-        elif type(node) is ast.Name:
-            (read if type(node.ctx) is ast.Load else own).add(node.id)
-        elif type(node) is ast.arg:
-            own.add(node.arg)
-        elif isinstance(node, ast.AST):
-            # Not `vars`: to show a traceback, IPython gives the shared operator nodes a `parent`.
-            nodes += [getattr(node, field, None) for field in node._fields]
-    return own, read
+@lru_cache(maxsize=256)
+def _statements(
+    cell: int, source: str, modules: tuple[tuple[str, str], ...], answers: frozenset[str]
+) -> list[Statement]:
+    """A syntax error spoils its whole cell, unless it is inside an answer, which pays for it."""
+    if len(source) > LONGEST_CELL or NOT_PYTHON.match(source):
+        return []
+    for _, alias in modules:  # `mine.odds` is the `odds` in the module's own cell
+        source = re.sub(rf"(?<![\w.]){alias}\.(?=\w)", "", source)
+
+    def read(text: str, first_line: int) -> list[Statement]:
+        if tree := parse("\n" * (first_line - 1) + text):
+            nodes = (x for node in tree.body for x in _without_imports_of(dict(modules), node))
+            return [_statement(cell, node) for node in nodes]
+        binds = frozenset(a or b for a, b in DEFINITION.findall(text))
+        binds |= {word for line in IMPORT.findall(text) for word in WORD.findall(line)}
+        last_line = first_line + text.count("\n")
+        reads = frozenset(WORD.findall(text)) - binds
+        return [Statement(Place(cell, first_line), last_line, None, binds, reads)]
+
+    whole = read(source, 1)
+    if all(each.node for each in whole):
+        return whole
+    lines = source.split("\n")
+    starts = [0, *(n for n, line in enumerate(lines) if n and BLOCK_START.match(line)), len(lines)]
+    parts = [each for a, b in pairwise(starts) for each in read("\n".join(lines[a:b]), a + 1)]
+    broken = [each for each in parts if not each.node]
+    return parts if broken and all(each.binds & answers for each in broken) else whole
 
 
-def _names(statement: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
-    """The notebook's names that the statement sets or changes, and those that it reads."""
-    binds, reads = set(), set()
-    waiting: list[ast.AST] = [statement]
-    while waiting:
-        match node := waiting.pop():
-            case _ if isinstance(node, SCOPES + COMPREHENSIONS):
-                own, inside = names_within(node)
-                reads |= inside.difference(own)
-                binds.update([node.name] if hasattr(node, "name") else [])
-                continue
-            case ast.Name(id=name, ctx=ast.Load()):
-                reads.add(name)
-            case ast.Name(id=name):
-                binds.add(name)
-            case ast.AugAssign(target=ast.Name(id=name)):
-                reads.add(name)
-            case ast.alias(name=name, asname=alias):
-                binds.add(alias or name.partition(".")[0])
-            case (
-                ast.Subscript(value=ast.Name(id=name), ctx=ast.Store())
-                | ast.Attribute(value=ast.Name(id=name), ctx=ast.Store())
-            ):
-                binds.add(name)
-            case ast.Call(ast.Attribute(ast.Name(id=name), method), _, keywords):
-                in_place = method in CHANGING or any(each.arg == "inplace" for each in keywords)
-                binds.update([name] if in_place and name != "np" else [])
-        waiting += ast.iter_child_nodes(node)
-    return frozenset(binds), frozenset(reads)
+def _statement(cell: int, node: ast.stmt) -> Statement:
+    try:
+        binds, changes, reads = names_in(node)
+    except RecursionError:
+        binds, changes, reads = set(), set(), set()
+    start = Place(cell, node.lineno, node.col_offset)
+    return Statement(
+        start, node.end_lineno or start.line, node, frozenset(binds | changes), frozenset(reads)
+    )
 
 
-def _only_changes(statement: Statement, name: str) -> bool:
-    """Such as `ends.sort()`, which keeps the object that the name has."""
-    nodes = ast.walk(statement.node) if statement.node else ()
-    sets = (each.id for each in nodes if isinstance(each, ast.Name) and type(each.ctx) is ast.Store)
-    return name in statement.reads and name not in sets
+def _without_imports_of(modules: Collection[str], node: ast.stmt) -> list[ast.stmt]:
+    """`from mine import f as g` only gives `f` another name, and `from mine import f` is idle."""
+    if not isinstance(node, ast.ImportFrom) or node.module not in modules:
+        return [node]
+    renamed = "; ".join(f"{each.asname} = {each.name}" for each in node.names if each.asname)
+    return ast.parse("\n" * (node.lineno - 1) + renamed).body
 
 
 def _calls_itself(statement: Statement, name: str) -> bool:

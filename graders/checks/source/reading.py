@@ -1,11 +1,14 @@
 """What can be told about an answer by reading its code."""
 
 import ast
-from collections.abc import Collection, Iterator
+import builtins
+import math
+from collections.abc import Collection, Iterator, Sequence
 
 from ..model.question import Question
 from ..text import listed
-from .program import Program
+from .names import names_in
+from .program import Program, Statement
 
 # Calls that only pass a value on, look one up or compare two.
 NO_WORK = {
@@ -13,6 +16,7 @@ NO_WORK = {
     *("squeeze", "str", "tolist", "tuple", "DataFrame", "Series", "print"),
     *("allclose", "get", "isclose", "isinstance", "len"),
 }
+LIBRARIES = {"np", "pd", "stats", "math"}
 IDLE = {(ast.Mult, 1), (ast.Div, 1), (ast.Pow, 1), (ast.Add, 0), (ast.Sub, 0)}
 
 
@@ -23,47 +27,71 @@ def is_attempt(program: Program, question: Question) -> bool:
     question's answer. Code that cannot be read gets the benefit of the doubt.
     """
     statements = program.own(question.id)
-    if not statements or any(statement.node is None for statement in statements):
-        return True
-    definition = program.definition(question.id)
-    if definition and isinstance(definition.node, ast.Import | ast.ImportFrom):
-        return True
-    helpers = {name for each in statements if each.is_definition for name in each.binds}
-    nodes = [node for each in statements if each.node for node in _nodes(each.node)]
-    if question.is_value:
-        return any(map(_is_more_than_a_guess, nodes))
+    if question.is_value and statements and all(each.node for each in statements):
+        return any(map(_is_more_than_a_guess, _all_nodes(statements)))
+    return operations(program, question.id) > 0
+
+
+def operations(program: Program, id: str) -> float:
+    """How many operations a function does on its arguments. Infinity if that cannot be read."""
+    statements = program.own(id)
+    is_imported = any(isinstance(x.node, ast.ImportFrom) for x in program.definitions(id))
+    if not statements or is_imported or not all(each.node for each in statements):
+        return math.inf
+    nodes = _all_nodes(statements)
     parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
     if parameters.isdisjoint(node.id for node in nodes if isinstance(node, ast.Name)):
-        return False
+        return 0
+    helpers = {name for each in statements if _defines_a_function(each) for name in each.binds}
     passing_on = {*NO_WORK, *program.answers, *helpers}
-    return any(_is_work(node, parameters, passing_on) for node in nodes)
+    own = sum(_work(node, parameters, passing_on) for node in nodes)
+    return own and own + len(program.uses(id, directly=True))
+
+
+def ignores_an_input(program: Program, id: str) -> bool:
+    """One that has no default, with no variable of the notebook's used in its place."""
+    function = program.definition(id)
+    if not function or not isinstance(function.node, ast.FunctionDef):
+        return False
+    arguments = function.node.args
+    required = [arg.arg for arg in arguments.args[: len(arguments.args) - len(arguments.defaults)]]
+    has_others = function.reads - {*program.answers, *LIBRARIES, *vars(builtins)}
+    return not has_others and any(name in required for name in _unused(function.node))
 
 
 def remarks_on_code(program: Program, id: str, data: Collection[str]) -> Iterator[str]:
     """Parameters that a function ignores. `data` are the names that the lesson sets up."""
     statement = program.definition(id)
-    if not statement or not isinstance(function := statement.node, ast.FunctionDef):
-        return
-    read = {
-        node.id
-        for node in ast.walk(function)
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
-    }
-    # Any source of randomness is accepted, so a generator need not be used.
-    unused = [f"`{arg.arg}`" for arg in function.args.args if arg.arg not in {*read, "rng"}]
-    instead = [f"`{name}`" for name in sorted(statement.reads.intersection(data))]
-    if unused and instead:
-        yield f"It reads the notebook's {listed(instead)}, and never its own {listed(unused)}."
-    elif unused:
-        yield f"It never uses {listed(unused)}."
+    if statement and isinstance(statement.node, ast.FunctionDef):
+        unused = [f"`{name}`" for name in _unused(statement.node)]
+        instead = [f"`{name}`" for name in sorted(statement.reads.intersection(data))]
+        if unused and instead:
+            yield f"It uses the notebook's {listed(instead)} instead of its own {listed(unused)}."
+        elif unused:
+            yield f"It never uses {listed(unused)}."
+
+
+def _unused(function: ast.FunctionDef) -> list[str]:
+    """Any source of randomness is accepted, so a generator need not be used."""
+    read = names_in(*function.body).reads
+    return [arg.arg for arg in function.args.args if arg.arg not in {*read, "rng"}]
+
+
+def _defines_a_function(statement: Statement) -> bool:
+    return statement.is_definition or isinstance(getattr(statement.node, "value", 0), ast.Lambda)
+
+
+def _all_nodes(statements: Sequence[Statement]) -> list[ast.AST]:
+    return [node for each in statements if each.node for node in _nodes(each.node)]
 
 
 def _nodes(node: ast.AST) -> Iterator[ast.AST]:
-    """All of the tree but its checks of the input, which work nothing out."""
+    """All of the tree but its type hints and checks of the input, which work nothing out."""
     if not isinstance(node, ast.Assert | ast.Raise):
         yield node
+        hints = (getattr(node, "annotation", None), getattr(node, "returns", None))
         for child in ast.iter_child_nodes(node):
-            yield from _nodes(child)
+            yield from () if child in hints else _nodes(child)
 
 
 def _is_more_than_a_guess(node: ast.AST) -> bool:
@@ -74,14 +102,17 @@ def _is_more_than_a_guess(node: ast.AST) -> bool:
     return is_text or isinstance(node, ast.Call | ast.BinOp | ast.Subscript)
 
 
-def _is_work(node: ast.AST, parameters: set[str], passing_on: set[str]) -> bool:
+def _work(node: ast.AST, parameters: set[str], passing_on: set[str]) -> int:
+    """A call with three arguments does as much as two operators."""
     match node:
         case ast.BinOp(_, op, ast.Constant(value)) if (type(op), value) in IDLE:
-            return False
+            return 0
+        case ast.BinOp(ast.List() | ast.Tuple(), ast.Mult()):  # which only repeats its items
+            return 0
         case ast.BinOp() | ast.AugAssign():
             return any(isinstance(each, ast.Name) for each in ast.walk(node))
-        case ast.Call(func=ast.Name(id=called) | ast.Attribute(attr=called)):
-            return called not in passing_on
+        case ast.Call(func=ast.Name(id=called) | ast.Attribute(attr=called), args=arguments):
+            return 0 if called in passing_on else 1 + (len(arguments) > 2)
         case ast.Subscript(value=ast.Name(id=name) | ast.Attribute(value=ast.Name(id=name))):
             return name in parameters
-    return False
+    return 0

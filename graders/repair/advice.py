@@ -1,0 +1,39 @@
+"""Adds to a finding what an investigation of the answer has shown."""
+
+from dataclasses import replace
+
+from ..checks.feedback.messages import Finding, Remark
+from ..checks.source.program import Program
+from ..checks.text import listed, shorten
+from .investigation import STALE, Investigation
+
+RUN_AGAIN = (
+    "This code gives the right value when it is run again. Something that it uses was changed "
+    "elsewhere in the notebook. Put the cells in order, and run them from the top."
+)
+
+
+def advice(start: Finding, found: Investigation, program: Program, gives_the_fix: bool) -> Finding:
+    """`start` is about the code as it stands. A check only points to a line; feedback fixes it."""
+    finding = _with_the_edit(found, program, gives_the_fix)
+    if not found.fixes:
+        return finding
+    lines = [start.quote.partition("\n    ")[0]]  # less the line, which each fix quotes itself
+    for fix in found.fixes:
+        lines.append(f"{fix.said}\n    {shorten(program.text(fix.place).strip(), 200)}")
+    if not finding.right:
+        lines.append(f"Once that is fixed, there is another mistake.\n{finding.quote}")
+    quote = "\n".join(filter(None, lines))
+    return replace(finding, quote=quote).adding(Remark("line", ""))
+
+
+def _with_the_edit(found: Investigation, program: Program, gives_the_fix: bool) -> Finding:
+    finding, edit = found.finding, found.edit
+    if edit is STALE:
+        return replace(finding, mistake=None, remarks=(Remark("observed", RUN_AGAIN),))
+    if edit:
+        return finding.pointing_at(program.text(edit.place), edit.said if gives_the_fix else "")
+    if names := [f"`{name}`" for name in found.steps.names]:
+        said = f"Your {listed(names)} {'is' if len(names) == 1 else 'are'} right."
+        return finding.adding(Remark("part", said))
+    return finding

@@ -1,0 +1,164 @@
+"""Looks into a wrong answer: gets it running, finds its right steps, and seeks the faulty line."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from ..checks.feedback.messages import Finding, examine
+from ..checks.model.question import Question, by_case, calls_of
+from ..checks.reply import NOT_RUN, Failure, Reply
+from ..checks.source.program import Place, Program
+from ..checks.source.reading import is_attempt
+from .habits import Fix, fixes
+from .search import Request, search
+from .steps import RightSteps, calls_for_steps, right_steps
+
+MOST_FIXES = 6  # one after another
+MOST_TRIED = 10  # ways to make each of them
+
+
+@dataclass(frozen=True)
+class Investigation:
+    replies: Sequence[Reply]  # once the `fixes` are made
+    finding: Finding
+    fixes: tuple[Fix, ...] = ()  # that it took to get the code running
+    edit: Fix | None = None  # one further change that makes every case pass
+    steps: RightSteps = field(default_factory=RightSteps)
+    cells: Mapping[int, str] = field(default_factory=dict)  # the text of those that were fixed
+
+    @property
+    def changes(self) -> list[Fix]:
+        return [*self.fixes, *filter(None, [self.edit])]
+
+    @property
+    def is_solved(self) -> bool:
+        return self.finding.right or self.edit is not None
+
+
+@dataclass(frozen=True)
+class Investigator:
+    question: Question
+    program: Program
+    request: Request
+    # Makes a reply safe to quote. The code may know the solutions of other answers.
+    quotable: Callable[[Reply], Reply] = lambda reply: reply
+
+    def ask(self, cases: int, with_fix_of: str = "") -> Investigation:
+        """What the code on the workbench gives on the first cases."""
+        asked = self.question.cases[:cases]
+        calls = calls_of(asked)
+        got = [*self.request("ask", calls, with_fix_of), *[NOT_RUN] * len(calls)]
+        replies = [self.quotable(reply) for reply in by_case(asked, got)]
+        return Investigation(replies, examine(self.question, replies))
+
+    def running(self, found: Investigation, is_hidden: bool = False) -> Investigation:
+        """With its syntax errors, missing names and habits from R put right, one by one.
+
+        A hidden value gets one try at each, and only while it has no value, so nothing is guessed.
+        """
+        failure, tries = None, 1 if is_hidden else MOST_TRIED
+        if found.finding.blank and self.program.definitions(self.question.id):
+            failure = _crash(self.question, self.ask(1).replies)  # why it was never defined
+        for _ in range(MOST_FIXES):
+            failure = _crash(self.question, found.replies) or failure
+            if found.finding.right or (is_hidden and not failure and not found.finding.blank):
+                break
+            program = replace(self.program, cells={**self.program.cells, **found.cells})
+            best = found
+            for fix in islice(
+                fixes(program, self.question.id, failure, found.finding.blank), tries
+            ):
+                cells = {**found.cells, **fix.cells}
+                self.request("rebuild", list(cells.items()))
+                trial = replace(
+                    self.ask(len(found.replies)), fixes=(*found.fixes, fix), cells=cells
+                )
+                if self._is_progress(trial, best, is_first=best is found, failure=failure):
+                    best = trial
+                if best.finding.right:
+                    break
+            if best is found:
+                break
+            found, failure = best, None
+        self.request("rebuild", list(found.cells.items()))
+        return found
+
+    def searched(self, found: Investigation, crash_edits: int = 1) -> Investigation:
+        """With the edit that makes it right, or else with one that stops it from crashing."""
+        question, calls = self.question, calls_for_steps(self.question)
+        if calls and question.steps:
+            reported = self.request("steps", calls)
+            found = replace(
+                found, steps=right_steps(question, reported[0].value if reported else [])
+            )
+        others = (id for id in self.program.answers if id != question.id)
+        own = set(self.program.own(question.id))
+        shared = (
+            [s.start for id in others for s in self.program.own(id) if s in own]
+            if len(own) > 1
+            else []
+        )
+        passing, running = search(question, found.finding, self.request, found.steps.spans, shared)
+        if passing is not None:
+            is_stale = passing == 0 and question.is_value
+            return replace(found, edit=STALE if is_stale else self._keep(passing))
+        crashes = all(
+            r.failure for r, c in zip(found.replies, question.cases, strict=False) if not c.refused
+        )
+        if crash_edits and crashes and running and (fix := self._keep(running[0])):
+            stopped = replace(fix, said="This line makes it crash.")
+            after = replace(self.ask(len(found.replies)), fixes=(*found.fixes, stopped))
+            after = self.searched(after, crash_edits - 1)
+            # An edit that only hides the crash shows nothing of what the student meant.
+            return after if after.is_solved or after.finding.mistake else found
+        return found
+
+    def _keep(self, number: int) -> Fix | None:
+        match [reply.value for reply in self.request("keep", number)]:
+            case [[int(cell), int(line), str(before), str(after)]]:
+                place = Place(cell, line)
+                if self.program.text(place):
+                    return Fix(
+                        place, after if _is_small_change(before, after, self.program) else ""
+                    )
+        return None
+
+    def _is_progress(
+        self, trial: Investigation, best: Investigation, is_first: bool, failure: Failure | None
+    ) -> bool:
+        """It passes or runs on more cases. Failing that, it gets as far as another error."""
+
+        def merit(each: Investigation) -> tuple[int, bool, int]:
+            passed = sum(comparison.right for comparison in each.finding.comparisons)
+            ran = sum(not reply.failure for reply in each.replies) * (not each.finding.blank)
+            return passed, each.finding.mistake is not None, ran
+
+        if trial.fixes[-1].is_a_guess:
+            return merit(trial)[0] > merit(best)[0]
+        if merit(trial) != merit(best) or not is_first:
+            return merit(trial) > merit(best)
+        now = _crash(self.question, trial.replies)
+        is_unread = not all(each.node for each in self.program.own(self.question.id))
+        return bool(now and failure) and (now != failure or is_unread)
+
+
+STALE = Fix(Place(0), "")  # the edit of a named value whose code is right, if it is run again
+
+
+def can_be_investigated(program: Program, question: Question) -> bool:
+    """One random value says too little to tell a right edit from a lucky one."""
+    return not (question.kind.random and question.is_value) and is_attempt(program, question)
+
+
+def _crash(question: Question, replies: Sequence[Reply]) -> Failure | None:
+    pairs = zip(question.cases, replies, strict=False)
+    unwanted = (r.failure for case, r in pairs if r.error and not question.compare(case, r).right)
+    return next(unwanted, None)
+
+
+def _is_small_change(before: str, after: str, program: Program) -> bool:
+    """Whether the new line can be quoted: it is the student's own, but for a few words."""
+    code = set(re.findall(r"\w+", " ".join(program.sources.values())))
+    new = [word for word in re.findall(r"\w+", after) if word not in code]
+    return len(new) <= 2 and len("".join(new)) < 20 and len(after) <= min(len(before) + 30, 200)

@@ -1,0 +1,166 @@
+"""Runs changed copies of an answer where the student's code is. search.py judges what they give.
+
+Each public method but `start` answers one request from there, with replies.
+"""
+
+import ast
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from ..checks.reply import Reply
+from ..checks.source.program import Place, Program
+from ..notebook.calls import Names
+from .budget import Budget, cost_of, is_counting, large_numbers
+from .edits import Edit, edits
+from .habits import SUPPLY
+from .missing_names import supply
+from .nodes import Span, copied, span
+from .rebuilt import Code, Rebuilt, code_for
+from .replacements import Vocabulary
+from .steps import recorded
+
+COST_OF_A_SEARCH = 100_000
+COST_OF_A_FIRST_CALL = 15_000  # of an edit, which is on a small case
+COST_OF_A_LATER_CALL = 3_000_000
+WORDS = re.compile(r"""["'](\w{1,20})["']|\b(\w+)=""")  # which may name a column
+
+
+class Trial(NamedTuple):
+    statement: Place
+    edit: Edit | None
+    instead: Code
+
+
+class Workbench:
+    def __init__(self, setup: str, given: Names, deadline: float = math.inf) -> None:
+        """`setup` is the lesson's set-up cell, and `given` the names that it sets."""
+        self.setup, self.given, self.deadline = setup, given, deadline
+        self.found: dict[str, Code] = {}  # the edit that fixed each earlier answer
+
+    def start(self, id: str, program: Program, names: Names) -> None:
+        self.id, self.program = id, program
+        self.names = {"np": self.given.get("np"), **names, SUPPLY: supply}
+        self.rebuild([])
+
+    def rebuild(self, cells: list[tuple[int, str]]) -> list[Reply]:
+        """Takes the answer's code afresh, with that text for some cells."""
+        program = replace(self.program, cells={**self.program.cells, **dict(cells)})
+        self.answer = Rebuilt(self.id, program, self.names, self.given, Budget(self.deadline))
+        return []
+
+    def ask(self, calls: Sequence[str], with_fix_of: str = "") -> Iterator[Reply]:
+        for call in calls:
+            with self._allowing(COST_OF_A_LATER_CALL):
+                yield from self.answer.replies([call], self.found.get(with_fix_of))
+
+    def steps(self, calls: Sequence[str]) -> Iterator[Reply]:
+        with self._allowing(COST_OF_A_FIRST_CALL * len(calls)):
+            yield Reply(recorded(self.answer, calls))
+
+    def begin_search(
+        self, runs: int, is_value: bool, right: list[Span], shared: list[Place]
+    ) -> list[Reply]:
+        """`runs` is the number of calls in a case, `right` are the steps that are right, and
+        `shared` the statements that other answers use too.
+
+        Trial 0 is the code as it stands. The others have one edit each, the likeliest first.
+        """
+        self.allowance = 1 if runs == 1 else 2 * runs
+        self.answer.budget.spent = 0
+        self.cost_of_a_pass = sum(map(cost_of, self.answer.trees.values()))
+        # If running it afresh is all that an answer needs, the fault is what it sets up only once.
+        places = [at for at, tree in self.answer.trees.items() if isinstance(tree, ast.Assign)]
+        self.made = [Trial(next(iter(places or [*self.answer.trees][::-1]), Place(0)), None, {})]
+        self.unmade = self._trials(is_value, set(map(tuple, right)), {Place(*at) for at in shared})
+        return []
+
+    def try_edits(self, numbers: Sequence[int], call: str, first: bool) -> Iterator[Reply]:
+        """`first` says that they are new. Then fewer replies mean that there are no more."""
+        budget = self.answer.budget
+        for number in numbers:
+            self.made += islice(self.unmade, max(0, number + 1 - len(self.made)))
+            is_spent = first and budget.spent > self.allowance * COST_OF_A_SEARCH
+            if number >= len(self.made) or is_spent or budget.is_late:
+                break
+            budget.spent += self.cost_of_a_pass
+            allowed = self.allowance * COST_OF_A_FIRST_CALL if first else COST_OF_A_LATER_CALL
+            with self._allowing(allowed):
+                yield from self.answer.replies([call], self.made[number].instead)
+
+    def keep(self, number: int) -> Iterator[Reply]:
+        """Makes that edit for good. Gives its cell and line, and the code before and after it."""
+        statement, edit, instead = self.made[number]
+        self.found[self.id] = instead
+        self.answer.code |= instead
+        if edit:
+            old, edit.holder[edit.slot] = edit.holder[edit.slot], edit.new
+            tree = self.answer.trees[statement]
+            yield Reply([statement.cell, edit.line, *_before_and_after(tree, old, edit)])
+        else:
+            yield Reply([statement.cell, statement.line, "", ""])
+
+    @contextmanager
+    def _allowing(self, cost: float) -> Iterator[None]:
+        budget = self.answer.budget
+        budget.most = budget.spent + cost
+        yield
+        budget.most = math.inf
+
+    def _trials(self, is_value: bool, right: set[Span], shared: set[Place]) -> Iterator[Trial]:
+        answer, program = self.answer, self.answer.program
+        text = " ".join([self.setup, *map(program.source, answer.statements)])
+        # With one case to pass, changing numbers would be guessing, except in code that another
+        # answer uses too. With a large number in the code, an edit could fill the machine's memory.
+        is_large = any(any(large_numbers(tree)) for tree in answer.trees.values())
+        vocabulary = Vocabulary(
+            functions=[id for id in program.answers if callable(self.names.get(id))],
+            words=sorted({quoted or keyword for quoted, keyword in WORDS.findall(text)}),
+            numbers=not is_large,
+        )
+
+        def rounds(place: Place) -> Iterator[Iterator[Edit]]:
+            numbers = vocabulary.numbers and (place in shared or not is_value)
+            own = replace(vocabulary, numbers=numbers)
+            return edits(answer.trees[place], own, lambda node: span(place.cell, node) in right)
+
+        places = sorted(answer.trees, key=lambda place: (place in shared, place), reverse=True)
+        for round in zip(*map(rounds, places), strict=True):
+            for place, changes in zip(places, round, strict=True):
+                for edit in changes:
+                    if instead := _with_edit(place, answer.trees, edit):
+                        yield Trial(place, edit, instead)
+
+
+def _with_edit(place: Place, trees: Mapping[Place, ast.stmt], edit: Edit) -> Code:
+    """The edit is made in the tree itself, and undone once that has been compiled."""
+    for new in edit.new if isinstance(edit.new, list) else [edit.new]:
+        ast.fix_missing_locations(new)
+    before, edit.holder[edit.slot] = edit.holder[edit.slot], edit.new
+    try:
+        return code_for(place, trees[place])
+    finally:
+        edit.holder[edit.slot] = before
+
+
+def _before_and_after(tree: ast.stmt, old: object, edit: Edit) -> tuple[str, str]:
+    """The smallest whole statement or condition that the edit changed. Empty if it moved one."""
+
+    def lines() -> list[str]:
+        plain = copied(tree, lambda _, new: new.args[0] if _is_count(new) else new)
+        return [line.strip() for line in ast.unparse(plain).replace("** 2.0", "** 2").split("\n")]
+
+    after = lines()
+    edit.holder[edit.slot] = old
+    before = lines()
+    edit.holder[edit.slot] = edit.new
+    changed = [pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]]
+    return changed[0] if len(changed) == 1 and len(before) == len(after) else ("", "")
+
+
+def _is_count(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and is_counting(node)
