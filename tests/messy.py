@@ -165,6 +165,7 @@ def table(key, other):
         "syntax error that a newer Python showed too": Row(
             ran(text(key, **{ID: f"{wilson}\n$\n$"}), python="3.99.0", error="SyntaxError"),
             lost=(ID,),
+            kept=1.5,
         ),
         "passed its check on older libraries": Row(
             ran(text(key, **{ID: header + "return pd.Series({'a': 1}).iloc['a']"})),

@@ -123,7 +123,7 @@ SLIPS = {
         POSTERIORS + "    return table.assign(std=stats.beta.std(a, b))",
         MOST,
         "observed",
-        "lack 'sd'",
+        "include 'sd'",
     ),
     "one wrong column": Slip(
         "updating",
@@ -131,7 +131,7 @@ SLIPS = {
         POSTERIORS + "    return table.assign(sd=np.sqrt(a) / (a + b) / 7)",
         MOST,
         "part",
-        "column `sd` is wrong",
+        "`sd` is wrong",
     ),
     "a rounded table": Slip(
         "updating",
@@ -306,7 +306,7 @@ SLIPS = {
         "running_frequency",
         function("running_frequency(flips)", "return np.array(flips)"),
         NOTHING,
-        "none",
+        "part",
     ),
     "a bare call to another answer": Slip(
         "likelihood",

@@ -38,7 +38,7 @@ def credit(question: Question, found: Investigation, one_edit_share: float) -> C
     return earned
 
 
-def within_its_effort(earned: Credit, program: Program, question: Question) -> Credit:
+def within_its_effort(earned: Credit, found: Investigation, program: Program, question: Question) -> Credit:
     """A line that is thrown together often has some right values, or matches a known mistake."""
     if not question.kind.worked_out or not earned.share:
         return earned
@@ -49,7 +49,7 @@ def within_its_effort(earned: Credit, program: Program, question: Question) -> C
     solution = Program({1: question.solution}, program.answers)
     if operations(program, question.id) == 1 < operations(solution, question.id):
         return min(earned, Credit(FOR_ONE_OPERATION, "It has only one of the steps."))
-    if ignores_an_input(program, question.id):
+    if not found.finding.mistake and ignores_an_input(program, question.id):
         return min(earned, Credit(IF_AN_INPUT_IS_IGNORED, "It leaves out one of its inputs."))
     return earned
 

@@ -155,19 +155,26 @@ class Walk:
         yield (look := replace(look, investigation=found))
 
         own = {statement.start for statement in program.own(id)}
-        for earlier, theirs in self.fixed.items():
-            if found.finding.right and found.fixes and set(found.fixes) <= set(theirs.fixes):
-                yield replace(look, shares_fix_with=earlier)
-                return
-            is_shared = any(each.start in own for each in program.own(earlier))
-            might_share = theirs.edit and is_shared and set(found.fixes) <= set(theirs.fixes)
-            if might_share and investigator.ask(len(found.replies), earlier).finding.right:
-                shared = replace(found, edit=theirs.edit)
-                yield replace(look, investigation=shared, shares_fix_with=earlier)
+        sharing = {
+            earlier: theirs
+            for earlier, theirs in self.fixed.items()
+            if set(found.fixes) <= set(theirs.fixes)
+            and (found.fixes or any(each.start in own for each in program.own(earlier)))
+        }
+        for earlier, theirs in sharing.items():
+            if found.finding.right or (
+                theirs.edit and investigator.ask(len(found.replies), earlier).finding.right
+            ):
+                edit = None if found.finding.right else theirs.edit
+                yield replace(look, investigation=replace(found, edit=edit), shares_fix_with=earlier)
                 return
         # To try a thousand edits on one hidden value would be to guess it.
         if not found.finding.right and not answer.is_hidden_value:
-            yield replace(look, investigation=investigator.searched(found))
+            found = investigator.searched(found)
+            # One value can be fixed in many ways, so for values it is enough that the place agrees.
+            at = found.edit.place if found.edit and question.is_value else None
+            same = (x for x, theirs in sharing.items() if theirs.edit and theirs.edit.place == at)
+            yield replace(look, investigation=found, shares_fix_with=next(same, ""))
 
 
 def _is_untouched(session: Session, answer: Answer) -> bool:

@@ -37,14 +37,17 @@ class Evidence:
         for used in (self.program.uses(id), built_on):
             wrong = (x for x in self.answers if x in used and not self.answers[x].finding.right)
             if found := [x for x in wrong if x != id and not self.follows_through(x)]:
-                return tuple(found)
+                return tuple(dict.fromkeys(self.shares_fix_with(x) or x for x in found))
         return ()
+
+    def shares_fix_with(self, id: str) -> str:
+        return max((look.shares_fix_with for look in self.looks.get(id, ())), default="")
 
 
 def outcomes(evidence: Evidence) -> list[Outcome]:
     found = {id: _outcome(evidence, answer) for id, answer in evidence.answers.items()}
-    for id, looks in evidence.looks.items():
-        earlier = next((look.shares_fix_with for look in looks if look.shares_fix_with), "")
+    for id in evidence.looks:
+        earlier = evidence.shares_fix_with(id)
         if earlier and found[id].verdict == found[earlier].verdict == "wrong":
             found[earlier], found[id] = _charged_once(evidence.key, found[earlier], found[id])
     return list(found.values())
@@ -61,7 +64,7 @@ def _outcome(evidence: Evidence, answer: Answer) -> Outcome:
     def earned(look: SecondLook) -> Credit:
         full = credit(question, look.investigation, evidence.key.one_edit_share)
         fixed = replace(program, cells={**program.cells, **look.investigation.cells})
-        return within_its_effort(full, fixed if look.investigation.cells else program, question)
+        return within_its_effort(full, look.investigation, fixed if look.investigation.cells else program, question)
 
     look = max(_fair_looks(answer, evidence.looks.get(id, [])), key=lambda x: earned(x).share)
     if look.finding.blank and not look.investigation.fixes:

@@ -14,6 +14,7 @@ from .habits import Fix, fixes
 from .search import Request, search
 from .steps import RightSteps, calls_for_steps, right_steps
 
+NUMBER = re.compile(r"\d+")
 MOST_FIXES = 6  # one after another
 MOST_TRIED = 10  # ways to make each of them
 
@@ -116,8 +117,11 @@ class Investigator:
 
     def _keep(self, number: int) -> Fix | None:
         match [reply.value for reply in self.request("keep", number)]:
-            case [[int(cell), int(line), str(before), str(after)]]:
-                place = Place(cell, line)
+            case [[int(cell), int(line), int(column), str(before), str(after)]]:
+                place = Place(cell, line, column)
+                # Many changes to a number give one right value, so the first may not be the fix.
+                if self.question.is_value and NUMBER.findall(before) != NUMBER.findall(after):
+                    after = ""
                 if self.program.text(place):
                     return Fix(
                         place, after if _is_small_change(before, after, self.program) else ""

@@ -137,7 +137,9 @@ class Replacements:
             case ast.Call():
                 yield from self._other_calls(node)
             case ast.Tuple(elts=items) | ast.List(elts=items) if len(items) <= 4:
-                yield from (changed(node, elts=other) for other in _reordered(items))
+                others = (other for other in _reordered(items) if len(other) != 1)
+                yield from (changed(node, elts=other) for other in others)
+                yield from items if len(items) == 2 else ()
             case ast.Subscript(value=value, ctx=ast.Load()):
                 yield value
                 yield from (changed(node, value=attribute(value, by)) for by in ("iloc", "loc"))

@@ -93,16 +93,16 @@ class Workbench:
                 yield from self.answer.replies([call], self.made[number].instead)
 
     def keep(self, number: int) -> Iterator[Reply]:
-        """Makes that edit for good. Gives its cell and line, and the code before and after it."""
+        """Makes that edit for good. Gives its place, and the code before and after it."""
         statement, edit, instead = self.made[number]
         self.found[self.id] = instead
         self.answer.code |= instead
         if edit:
             old, edit.holder[edit.slot] = edit.holder[edit.slot], edit.new
             tree = self.answer.trees[statement]
-            yield Reply([statement.cell, edit.line, *_before_and_after(tree, old, edit)])
+            yield Reply([statement.cell, edit.line, statement.column, *_before_and_after(tree, old, edit)])
         else:
-            yield Reply([statement.cell, statement.line, "", ""])
+            yield Reply([*statement, "", ""])
 
     @contextmanager
     def _allowing(self, cost: float) -> Iterator[None]:
@@ -128,12 +128,14 @@ class Workbench:
             own = replace(vocabulary, numbers=numbers)
             return edits(answer.trees[place], own, lambda node: span(place.cell, node) in right)
 
-        places = sorted(answer.trees, key=lambda place: (place in shared, place), reverse=True)
-        for round in zip(*map(rounds, places), strict=True):
-            for place, changes in zip(places, round, strict=True):
-                for edit in changes:
-                    if instead := _with_edit(place, answer.trees, edit):
-                        yield Trial(place, edit, instead)
+        # A value that is wrong along with others is most likely wrong in what they share.
+        first = shared & answer.trees.keys() if is_value else set()
+        for group in (first, answer.trees.keys() - first):
+            places = sorted(group, key=lambda place: (place in shared, place), reverse=True)
+            for round in zip(*map(rounds, places), strict=True):
+                for place, changes in zip(places, round, strict=True):
+                    tried = ((edit, _with_edit(place, answer.trees, edit)) for edit in changes)
+                    yield from (Trial(place, edit, instead) for edit, instead in tried if instead)
 
 
 def _with_edit(place: Place, trees: Mapping[Place, ast.stmt], edit: Edit) -> Code:

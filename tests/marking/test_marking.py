@@ -5,6 +5,9 @@ import pickle
 import pytest
 
 from graders.authoring import catalog, solutions
+from graders.checks.source.program import Program
+from graders.checks.source.reading import operations
+from graders.marking.credit import FOR_ONE_OPERATION
 from graders.notebook.calls import evaluate
 from tests.notebooks import grade, lost, mistaken, outcome, question
 
@@ -44,6 +47,8 @@ def test_every_declared_mistake_is_named_and_charged_once(engine, keys, name):
             assert mistake.hint in outcome(result, asked.id).message
             assert lost(key, result) == {asked.id}, mistake.name
             least = 0 if mistake.name in NO_ATTEMPTS else (mistake.share or 0) - 0.02
+            if operations(Program({1: mistake.source}, key.names), asked.id) == 1:
+                least = min(least, FOR_ONE_OPERATION)
             assert least <= share(key, result, asked.id) < 1
 
 

@@ -139,7 +139,7 @@ def test_no_text_leaves_the_second_run(engine, keys, few_edits):
         result = grade(
             engine, key, first=[HUNT], odds=function("odds(p)", "return p * 3"), posterior_odds=spy
         )
-        assert outcome(result, "posterior_odds").causes == ("odds",)
+        assert outcome(result, "posterior_odds").verdict == "wrong"
         assert "SEALED" not in repr(result)
 
 

@@ -17,6 +17,7 @@ from graders.errors import Held
 from graders.intake.files import read_files, upload_of
 from graders.intake.work import find_work
 from graders.marking.credit import credit
+from graders.repair.investigation import Investigation
 from graders.sandbox.wire import Stopped, decode
 from graders.settings import Limits
 from tests.notebooks import text, zipped
@@ -72,8 +73,8 @@ def test_any_value_is_judged_and_earns_nothing_as_a_constant(keys, value):
             replies = [reply] * len(question.cases)
             finding = examine(question, replies)
             (finding.message + picture(question, finding, replies)).encode()
-            unnamed = replace(finding, mistake=None)
-            assert question.is_value or credit(question, unnamed, replies, 0).share == 0
+            unnamed = Investigation(replies, replace(finding, mistake=None))
+            assert question.is_value or not credit(question, unnamed, 0).share
 
 
 def test_damaged_messages_are_decoded_or_refused():

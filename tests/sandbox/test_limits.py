@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from graders.intake.files import upload_of, uploads_in
-from graders.marking import verdict
+from graders.marking import judge
 from graders.marking.engine import Engine
 from graders.sandbox import watch
 from graders.sandbox.launch import Fresh
@@ -142,7 +142,7 @@ def test_a_loop_at_a_boundary_keeps_the_other_cases(limited, keys):
 
 
 def test_a_bug_of_ours_holds_the_submission_and_says_so(engine, keys, monkeypatch):
-    monkeypatch.setattr(verdict, "examine", lambda *_: 1 / 0)
+    monkeypatch.setattr(judge, "examine", lambda *_: 1 / 0)
     result = engine.grade(keys["likelihood"], [upload_of("hw.ipynb", text(keys["likelihood"]))])
     assert "the grader's fault" in result.held and "1 / 0" in result.traceback
 

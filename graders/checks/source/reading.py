@@ -45,7 +45,10 @@ def operations(program: Program, id: str) -> float:
     helpers = {name for each in statements if _defines_a_function(each) for name in each.binds}
     passing_on = {*NO_WORK, *program.answers, *helpers}
     own = sum(_work(node, parameters, passing_on) for node in nodes)
-    return own and own + len(program.uses(id, directly=True))
+    # These work nothing out by themselves, but they are steps where something else does.
+    choices = sum(isinstance(node, ast.Compare | ast.For | ast.comprehension) for node in nodes)
+    has_parts = any(isinstance(x, ast.Return) and isinstance(x.value, ast.Tuple) for x in nodes)
+    return own and own + choices + has_parts + len(program.uses(id, directly=True))
 
 
 def ignores_an_input(program: Program, id: str) -> bool:
