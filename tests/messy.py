@@ -155,12 +155,13 @@ def table(key, other):
         ),
         "newer syntax in scratch work": scratch(NEWER, "SyntaxError"),
         "newer syntax in an answer": answer(
-            f"{wilson}\n{NEWER}\n{NEWER}", lost=(ID,), flag="newer Python"
+            f"{wilson}\n{NEWER}\n{NEWER}", lost=(ID,), flag="newer Python", kept=1.5
         ),
         "saved by a newer Python": Row(
             ran(text(key, **{ID: f"{wilson}\n$\n$"}), python="3.99.0"),
             lost=(ID,),
             flag="newer Python",
+            kept=1.5,
         ),
         "syntax error that a newer Python showed too": Row(
             ran(text(key, **{ID: f"{wilson}\n$\n$"}), python="3.99.0", error="SyntaxError"),

@@ -38,7 +38,9 @@ def credit(question: Question, found: Investigation, one_edit_share: float) -> C
     return earned
 
 
-def within_its_effort(earned: Credit, found: Investigation, program: Program, question: Question) -> Credit:
+def within_its_effort(
+    earned: Credit, found: Investigation, program: Program, question: Question
+) -> Credit:
     """A line that is thrown together often has some right values, or matches a known mistake."""
     if not question.kind.worked_out or not earned.share:
         return earned

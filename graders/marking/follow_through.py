@@ -166,7 +166,9 @@ class Walk:
                 theirs.edit and investigator.ask(len(found.replies), earlier).finding.right
             ):
                 edit = None if found.finding.right else theirs.edit
-                yield replace(look, investigation=replace(found, edit=edit), shares_fix_with=earlier)
+                yield replace(
+                    look, investigation=replace(found, edit=edit), shares_fix_with=earlier
+                )
                 return
         # To try a thousand edits on one hidden value would be to guess it.
         if not found.finding.right and not answer.is_hidden_value:

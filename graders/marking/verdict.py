@@ -64,7 +64,9 @@ def _outcome(evidence: Evidence, answer: Answer) -> Outcome:
     def earned(look: SecondLook) -> Credit:
         full = credit(question, look.investigation, evidence.key.one_edit_share)
         fixed = replace(program, cells={**program.cells, **look.investigation.cells})
-        return within_its_effort(full, look.investigation, fixed if look.investigation.cells else program, question)
+        return within_its_effort(
+            full, look.investigation, fixed if look.investigation.cells else program, question
+        )
 
     look = max(_fair_looks(answer, evidence.looks.get(id, [])), key=lambda x: earned(x).share)
     if look.finding.blank and not look.investigation.fixes:

@@ -100,7 +100,9 @@ class Workbench:
         if edit:
             old, edit.holder[edit.slot] = edit.holder[edit.slot], edit.new
             tree = self.answer.trees[statement]
-            yield Reply([statement.cell, edit.line, statement.column, *_before_and_after(tree, old, edit)])
+            yield Reply(
+                [statement.cell, edit.line, statement.column, *_before_and_after(tree, old, edit)]
+            )
         else:
             yield Reply([*statement, "", ""])
 
