@@ -16,6 +16,7 @@ from graders.checks.model.digest import digest
 from graders.checks.model.key import Handout, Key, prompt_digest
 from graders.checks.model.question import Case, Question
 from graders.errors import UserError
+from graders.files import write
 
 FILE, HANDOUTS = "accepted.json", "handouts.json"
 Stored = TypeVar("Stored")
@@ -68,7 +69,7 @@ def changes(key: Key, folder: Path) -> Iterator[str]:
     if not (handouts := _handouts(key, folder)):
         return
     last, now, answered_anew = handouts[-1], key.handouts[-1], _new_answers(key, folder)
-    decision = "A TA will make one decision for all students who were asked differently."
+    decision = "For those with an earlier handout, a TA makes one choice in `stat418 decide`."
     for id in now.prompts:
         if id not in last.prompts:
             yield f"{id} was added. {decision}"
@@ -87,10 +88,9 @@ def changes(key: Key, folder: Path) -> Iterator[str]:
 def accept(key: Key, folder: Path) -> None:
     """One line for each question or handout, so that a change reads well in a diff."""
     lines = (msgspec.json.encode({id: each})[1:-1] for id, each in _record(key).items())
-    (folder / HANDOUTS).write_bytes(
-        b"[\n" + b",\n".join(map(msgspec.json.encode, key.handouts)) + b"\n]\n"
-    )
-    (folder / FILE).write_bytes(b"{\n" + b",\n".join(lines) + b"\n}\n")
+    handouts = map(msgspec.json.encode, key.handouts)
+    write(folder / HANDOUTS, b"[\n" + b",\n".join(handouts) + b"\n]\n")
+    write(folder / FILE, b"{\n" + b",\n".join(lines) + b"\n}\n")
 
 
 def _new_answers(key: Key, folder: Path) -> dict[str, str]:

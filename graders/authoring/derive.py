@@ -4,6 +4,8 @@ import base64
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache, partial
+from typing import Any
 
 from graders.authoring import expected, mistakes, solutions, sources
 from graders.authoring.declare import Assignment, Declaration
@@ -38,7 +40,7 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, files: Mapping[str
     questions = tuple(done.values())
     stubs = {id: _stub(each, lesson.starters.get(id)) for id, each in declared.items()}
     contexts = _contexts(draft, lesson, stubs)
-    lesson = lesson.with_numbers(solutions.solved(draft))
+    lesson = lesson.with_numbers(cache(partial(_names_after, draft)))
     questions = tuple(
         replace(question, number=number, title=lesson.titles[question.id])
         for number, question in enumerate(questions, start=1)
@@ -87,7 +89,7 @@ def _in_lesson_order(assignment: Assignment, lesson: Lesson) -> dict[str, Declar
     if twice := next((id for id in ids if ids.count(id) > 1), ""):
         raise ValueError(f"{twice} is the name of two questions. Rename or remove one of them.")
     asked = [cell.answers for cell in lesson.cells if cell.answers]
-    for id in [*declared, *asked]:
+    for id in [*asked, *declared]:
         if id not in declared:
             raise ValueError(
                 f"`Question: {id}` is in lesson.md, but the `Assignment([...])` in questions.py "
@@ -156,6 +158,14 @@ def _with_mistakes(
         built_on = [earlier[each.id] for each in key.foundations(set(question.builds_on))]
         derived += mistakes.inherited_mistakes(key, question, built_on)
     return replace(question, derived=tuple(derived))
+
+
+def _names_after(key: Key, count: int) -> dict[str, Any]:
+    """Every answer, but with any name that a later question updates as it is before that."""
+    names = solutions.solved(key)
+    if any(question.updates for question in key.questions[count:]):
+        return names | solutions.solved(replace(key, questions=key.questions[:count]))
+    return names
 
 
 def _provides(cell: Cell) -> list[str]:

@@ -1,11 +1,12 @@
 """Writes the files that `build` generates, and keeps any that a person has edited since."""
 
-import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+
+from graders.files import digest_of_bytes
 
 RECORD = ".generated.json"  # a digest of each file, as `build` last wrote it in that folder
 
@@ -39,7 +40,7 @@ def _digest(name: str, content: bytes) -> str:
         if name.endswith(".ipynb"):
             sources = ("".join(cell["source"]).strip() for cell in json.loads(content)["cells"])
             content = json.dumps([*filter(None, sources)]).encode()
-    return hashlib.sha256(content).hexdigest()[:10]
+    return digest_of_bytes(content)[:10]
 
 
 def _free_names(path: Path) -> Iterator[Path]:

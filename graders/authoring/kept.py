@@ -4,16 +4,17 @@ The copy lies in the assignment's `__pycache__`, which is as private as its answ
 only while nothing that it was worked out from has changed.
 """
 
-import hashlib
 import os
 import site
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+from graders import files
 from graders.authoring.accepted import FILE, HANDOUTS
 from graders.authoring.generated import RECORD
 from graders.checks.model.key import Key, dump_key, load_key
+from graders.errors import UserError
 from graders.settings import CHAPTER, ROOT, Settings
 
 
@@ -35,8 +36,7 @@ def stamp(name: str, settings: Settings) -> str:
         if path.name not in written_by_build and path.exists()
         for state in [path.stat()]
     ]
-    described = ascii([name, sys.version, settings, states])
-    return hashlib.sha256(described.encode()).hexdigest()
+    return files.digest(name, sys.version, settings, states)
 
 
 def recall(folder: Path, stamp: str) -> Key | None:
@@ -48,17 +48,14 @@ def recall(folder: Path, stamp: str) -> Key | None:
 
 def keep(folder: Path, stamp: str, key: Key) -> None:
     """A course that cannot be written to is only slower."""
-    with suppress(OSError):
-        _path(folder).parent.mkdir(exist_ok=True)
-        draft = _path(folder).with_suffix(f".{os.getpid()}")
-        draft.write_text(f"{_with_records(folder, stamp)}\n{dump_key(key)}", encoding="ascii")
-        draft.replace(_path(folder))
+    with suppress(UserError):
+        files.write(_path(folder), f"{_with_records(folder, stamp)}\n{dump_key(key)}".encode())
 
 
 def _with_records(folder: Path, stamp: str) -> str:
     """`build` writes these files after the stamp is taken, and the audit reads them."""
     records = [path.read_bytes() for path in (folder / FILE, folder / HANDOUTS) if path.exists()]
-    return stamp + hashlib.sha256(b"".join(records)).hexdigest()
+    return files.digest(stamp, records)
 
 
 def _path(folder: Path) -> Path:

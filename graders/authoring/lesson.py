@@ -5,18 +5,20 @@ import base64
 import json
 import mimetypes
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from string import Template
 from typing import Any
 from urllib.parse import unquote
 
-from graders.authoring.sources import bound_names, names_in
 from graders.checks.compare.plain import plain
 from graders.checks.model.key import Cell, Key
 from graders.checks.model.question import Question
+from graders.checks.source.names import names_in
+from graders.checks.text import count
 from graders.checks.values import show
 from graders.notebook.supplied import DEFINITIONS, helpers
 from graders.student.grading import package_name
@@ -73,24 +75,18 @@ class Lesson:
         for cell in self.cells:
             id = cell.answers or id
             names = questions[id].names if id and id not in starters else ()
-            has_blank = cell.type == "code" and "..." in cell.source
-            if has_blank and {*names} & {*bound_names(without_magics(cell.source))}:
+            if cell.type == "code" and _is_starter(cell.source, names):
                 starters[id] = cell.source
-                # Cases and solutions may use its helpers, but for those that need other cells.
-                setup += [
-                    code
-                    for statement in helpers(cell.source, names)
-                    for code in [ast.unparse(statement)]
-                    if isinstance(statement, DEFINITIONS) or names_in(code) <= {*bound_names(code)}
-                ]
+                setup += [*_for_setup(helpers(cell.source, names), setup)]
             else:
                 cells.append(cell)
         return replace(self, setup="\n".join(setup), cells=tuple(cells), starters=starters)
 
-    def with_numbers(self, names: dict[str, Any]) -> "Lesson":
-        """With each computed number in its text worked out from those names."""
+    def with_numbers(self, names_after: Callable[[int], dict[str, Any]]) -> "Lesson":
+        """With each computed number worked out, from the names after the questions above it."""
 
-        def computed(match: re.Match[str]) -> str:
+        def computed(above: int, match: re.Match[str]) -> str:
+            names = names_after(above)
             try:
                 value = eval(" ".join(match[1].split("\n")), dict(names))
                 as_is = match[2] or isinstance(value, str)
@@ -99,11 +95,14 @@ class Lesson:
                 said = f"{type(error).__name__}: {error}"
                 raise ValueError(f"{match[0]} raised {said}") from None
 
-        cells = tuple(
-            c._replace(source=COMPUTED.sub(computed, c.source)) if c.type == "markdown" else c
-            for c in self.cells
-        )
-        return replace(self, title=COMPUTED.sub(computed, self.title), cells=cells)
+        cells, above = [], 0
+        for cell in self.cells:
+            if cell.type == "markdown":
+                cell = cell._replace(source=COMPUTED.sub(partial(computed, above), cell.source))
+            cells.append(cell)
+            above += bool(cell.answers)
+        title = COMPUTED.sub(partial(computed, 0), self.title)
+        return replace(self, title=title, cells=tuple(cells))
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -150,6 +149,20 @@ def without_magics(source: str) -> str:
     return re.sub(r"(?m)^( *)(.* = )?get_ipython\(\).*", r"\1\2None", code)
 
 
+def _is_starter(source: str, answers: Sequence[str]) -> bool:
+    used = names_in(ast.parse(without_magics(source)))
+    return "..." in source and not (used.binds | used.changes).isdisjoint(answers)
+
+
+def _for_setup(statements: Sequence[ast.stmt], setup: Sequence[str]) -> Iterator[str]:
+    """The starter code's helpers that cases and solutions may use: new ones that stand alone."""
+    taken = names_in(*map(ast.parse, setup)).binds
+    for statement in statements:
+        used = names_in(statement)
+        if not used.binds & taken and (isinstance(statement, DEFINITIONS) or not used.reads):
+            yield ast.unparse(statement)
+
+
 def _with_images(text: str, folder: Path) -> str:
     """Each picture goes into the text itself, so that it shows wherever the notebook is opened."""
 
@@ -184,7 +197,7 @@ def student_cells(
             cells.append(cell)
             continue
         question, title = by_id[id], titles[id] and f" - {titles[id]}"
-        worth = f"{question.points:g} point{'s' * (question.points != 1)}"
+        worth = count(question.points, "point")
         _, newline, text = cell.source.partition("\n")
         prompt = f"### Question {question.number}: `{id}`{title} ({worth}){newline}{text}"
         prompt += "".join(f"\n\n**{x}.** {text}" for x, text in question.options.items())

@@ -4,7 +4,6 @@ import ast
 import copy
 import inspect
 import re
-import symtable
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
@@ -15,6 +14,7 @@ from typing import Any
 
 from graders.authoring.course import PACKAGES
 from graders.authoring.declare import Declaration
+from graders.checks.source import names as scopes
 
 Definition = ast.FunctionDef | ast.ClassDef
 
@@ -109,8 +109,7 @@ def names_in(source: str) -> set[str]:
 
 def bound_names(source: str) -> list[str]:
     """The global names that running the code binds."""
-    table = symtable.symtable(source, "<lesson>", "exec")
-    return sorted(s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported())
+    return sorted(scopes.names_in(ast.parse(source)).binds)
 
 
 def _tree(snippet: str) -> ast.Module:

@@ -47,14 +47,14 @@ def built(engine, tmp_path):
         (QUESTIONS, '"0.2, 3", ', "", "passes the public cases"),
         (QUESTIONS, "mistakes=[", 'mistakes=[Mistake("twin", "p**n", "?"), ', 'taken for "twin"'),
         (QUESTIONS, "still_waiting(1 / 6, 4)", "__import__('os').getpid()", "solution loses"),
-        (LESSON, ": no_six", ": no_sixes", r"questions.py, line \d+: no_six needs"),
+        (LESSON, ": no_six", ": no_sixes", r"lesson.md, line \d+: `Question: no_sixes`"),
     ],
 )
 def test_build_refuses_and_says_what_to_change(waiting, built, tmp_path, file, old, new, said):
     edit(waiting / file, old, new)
     with pytest.raises(UserError, match=said) as refusal:
         built(waiting)
-    assert re.search(r"\.py, line \d+: ", str(refusal.value))
+    assert re.search(r"\.(py|md), line \d+: ", str(refusal.value))
     assert not (tmp_path / "dist").exists()
 
 

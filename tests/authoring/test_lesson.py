@@ -127,3 +127,29 @@ def test_an_error_in_the_lesson_names_its_line(hw, old, new):
     line = TEXT[: TEXT.index(old)].count("\n") + 1
     with pytest.raises(UserError, match=re.escape(f"{LESSON}, line {line}: ")):
         key_of(edited(hw, (LESSON, old, new)))
+
+
+def test_a_question_may_update_the_data(tmp_path):
+    lesson = """\
+# Cleaning
+
+```python tags=["setup"]
+data, cut = [1, 2, 99], 50
+```
+
+### Question: data
+
+There are `{python} len(data)`. Drop the last.
+
+```python
+cut = 0
+data.remove(...)
+```
+
+Now there are `{python} len(data)`.
+"""
+    declared = ("data", "value('data', '[x for x in data if x < cut]', points=1)")
+    key = key_of(course(tmp_path, "", declared, files={LESSON: lesson}))
+    assert "are 3" in key.prompts["data"] and key.questions[0].cases[0].expected == [1, 2]
+    assert [cell.source for cell in key.cells if cell.answers] == ["cut = 0\ndata.remove(...)"]
+    assert any("Now there are 2" in cell.source for cell in key.cells)
