@@ -13,7 +13,7 @@ from typing import Any
 from graders.checks.feedback.messages import examine
 from graders.checks.feedback.tutor import with_observations
 from graders.checks.reply import Reply
-from graders.checks.source.program import Place, variables
+from graders.checks.source.program import END, Place, variables
 from graders.checks.values import Labelled, Unfinished, is_number
 from graders.marking.answer import Answer, SecondLook
 from graders.marking.order import needs_a_new_process, order_of
@@ -83,7 +83,7 @@ class Walk:
         session.stopped.clear()
         waiting, reached = set(self.asked), list[str]()
         for id, place in order.items():
-            session.run_to(place.after)
+            session.run_to(min(place.after, END))
             if id in waiting:
                 waiting.remove(id)
                 yield id, self._look(self.answers[id])

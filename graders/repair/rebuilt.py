@@ -43,7 +43,7 @@ class Rebuilt:
         """After running the statements afresh, with the code in `instead` for some of them."""
         names, code = self.start | (extra or {}), {**self.code, **(instead or {})}
         names |= copies({name: names[name] for name in self.changed & names.keys()})
-        undefined = Failure("NameError", f"{self.id} is not defined")
+        failed = None
         with silenced(OUTPUT_LIMIT):
             for place in sorted(code):
                 try:
@@ -51,11 +51,13 @@ class Rebuilt:
                 except KeyboardInterrupt:
                     raise
                 except BaseException as error:
-                    undefined = failure(error, names)
+                    failed = failure(error, names)
                     break
         answers = {name: names[name] for name in self.sets if name in names}
+        if not answers and not failed:
+            failed = Failure("NameError", f"{self.id} is not defined")
         for call in calls:
-            yield ask(call, self.given, answers, names) if answers else Reply(failure=undefined)
+            yield Reply(failure=failed) if failed else ask(call, self.given, answers, names)
 
 
 def code_for(place: Place, tree: ast.stmt) -> dict[Place, CodeType]:
