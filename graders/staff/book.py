@@ -96,7 +96,7 @@ class Book(Record):
         self._answers: dict[str, tuple[Answer, ...]] = {}
         self._abouts: dict[object, About] = {}
         names, pages, works = json.loads(self.note("names") or "{}"), set[str](), []
-        for work in filter(None, map(self.work_of, self.log.values("student"))):
+        for work in self.works():
             # Each page needs a name that is free even on a file system that ignores case.
             page = free_name(work.page, lambda name: name.casefold() in pages)
             pages.add(page.casefold())

@@ -35,7 +35,7 @@ def run_outstanding(
 ) -> int:
     """Puts the results in the book's draft step, and says how many there are."""
     facts, waiting, without = book.facts, [], []
-    for work in filter(None, map(book.work_of, book.log.values("student"))):
+    for work in book.works():
         id, is_run = work.student.id, work.attempts[-1].files is not None
         for attempt, files in _files_to_run(book, work):
             name = digest(*(file.copy or file for file in files))

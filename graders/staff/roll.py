@@ -10,7 +10,7 @@ from functools import cached_property
 from graders.errors import UserError
 
 from .downloads.sites.plain import names_nobody, personal_part
-from .names import NameIndex, agree
+from .names import NameIndex, agree, free_name
 from .spreadsheet import from_text
 from .students import Member, Student, StudentWork
 
@@ -39,7 +39,10 @@ class Roll:
         if work := self.works.get(number):
             namesakes = self.index.find(name)
             return [work.student] + ([] if work.student in namesakes else namesakes)
-        return self.index.find(text)
+        found = self.index.find(text)
+        # A person's name means the member, even if their group's submission is named after them.
+        groups = {self.works[student.id].group for student in found}
+        return [student for student in found if student not in groups]
 
     def find(self, text: str) -> Student:
         if len(students := self.could_be(text)) != 1:
@@ -89,34 +92,24 @@ def members_of(
 
     A site names the submission after the group, or after the member who sent it.
     """
-    groups = defaultdict(list)
+    groups, by_id = defaultdict(list), {member.id: member for member in listed}
     for member in listed:
         groups[member.group].append(member)
-    by_name = NameIndex((name, name) for name in groups)
-    by_member = NameIndex((member.name, member) for member in listed)
-    group_of, senders = {}, set()
+    by_group = NameIndex((name, name) for name in groups)
+    by_name = NameIndex((member.name, member) for member in listed)
+    group_of, sent = {}, {}
     for work in works if listed else ():
-        student = work.student
-        if names := by_name.find(student.real_name):
-            group_of[work] = names[0]
-            continue
-        found = [m for m in listed if m.id == student.id and agree(m.name, student.name)]
-        if len(found := found or by_member.find(student.real_name)) == 1:
-            group_of[work] = found[0].group
-            senders.add((work, found[0]))
-    sent = {member for _, member in senders}
-    return {
-        work.student.id: [
-            _member(work, member)
-            for member in groups[group]
-            if member not in sent or (work, member) in senders
-        ]
-        for work, group in group_of.items()
-    }
-
-
-def _member(work: StudentWork, member: Member) -> StudentWork:
-    """Their number names the submission too, since a Moodle group's can equal a participant's."""
-    student = Student(member.name, f"{member.id or member.name} in {work.student.id}")
-    logins = (member.id,) if member.id else ()
-    return replace(work, student=student, logins=logins, full_name="", group=work.student)
+        id, name = work.student.id, work.student.real_name
+        senders = [by_id[id]] if id in by_id and agree(by_id[id].name, name) else by_name.find(name)
+        if found := by_group.find(name):
+            group_of[id] = work, found[0]
+        elif len(senders) == 1 and len(groups[senders[0].group]) > 1:
+            group_of[id], sent[senders[0]] = (work, senders[0].group), id
+    members, taken = defaultdict(list), set[str]()
+    for id, (work, group) in group_of.items():
+        for member in (each for each in groups[group] if sent.get(each, id) == id):
+            taken.add(name := free_name(f"{member.name} in {group}", taken.__contains__))
+            logins = (member.id,) if member.id else ()
+            own = StudentWork(Student(name), work.attempts, work.page, logins, member.name)
+            members[id].append(replace(own, group=work.student))
+    return dict(members)

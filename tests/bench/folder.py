@@ -1,32 +1,36 @@
 """The grades folder with 2,000 students: python -m tests.bench.folder
 
-Only 40 made-up notebooks are really run. The others are given copies of their results, each with
+Only 20 made-up notebooks are really run. The others are given copies of their results, each with
 a written answer of its own, so the folder is as large as a real one and takes seconds to make.
 """
 
-import json
-import os
-import re
+import gc
 import subprocess
 import tempfile
 import time
 import zipfile
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 from random import Random
 from statistics import median
-from urllib.request import ProxyHandler, build_opener
+
+import psutil
 
 from graders.cli.engines import CORES, engine_and_key
 from graders.demo.made_up import made_up_notebook
 from graders.intake.files import upload_of
 from graders.settings import load_settings
+from graders.staff import actions
+from graders.staff.book import Book
+from graders.staff.grades.marks import Mark, SavedComment
+from graders.staff.opening import refreshed
+from graders.staff.publish import publish
 from graders.staff.run import grade_class
-from tests.commands import BIN, stat418
-from tests.staff.classes import read_rows, write_rows
+from tests.commands import BIN
 
-ASSIGNMENT, STUDENTS, SAMPLE, REPEATS = "intervals", 2000, 40, 20
+ASSIGNMENT, STUDENTS, SAMPLE, REPEATS = "intervals", 2000, 20, 10
 
 
 class Copier:
@@ -65,72 +69,54 @@ def late_arrival(download, out, text):
     for number, (path, what) in enumerate([(late, "alone"), (download, "in the whole download")]):
         with zipfile.ZipFile(path, "a") as archive:
             add(archive, STUDENTS + number, text)
-        start, cpu = time.perf_counter(), sum(os.times()[2:4])
-        assert "Ran 1 attempt." in stat418("grade", ASSIGNMENT, path, "-o", out)
-        wall, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - cpu
-        print(f"One late arrival, {what}: {wall:.1f} s, and {cpu:.1f} s of CPU")
+        start, command = (
+            time.perf_counter(),
+            [BIN / "stat418", "grade", ASSIGNMENT, path, "-o", out],
+        )
+        with psutil.Popen(command, stdout=subprocess.DEVNULL) as run:
+            memory = 0
+            with suppress(psutil.NoSuchProcess):
+                while run.poll() is None:
+                    memory, cpu = max(memory, run.memory_info().rss), sum(run.cpu_times()[:2])
+                    time.sleep(0.02)
+        assert run.returncode == 0
+        wall = time.perf_counter() - start
+        print(f"One late arrival, {what}: {wall:.1f} s ({cpu:.1f} s of CPU), {memory / 1e6:.0f} MB")
 
 
-def marking(address, key, marks):
-    opener = build_opener(ProxyHandler({}))
-
-    def ask(path, body=None):
-        with opener.open(address + path, body and json.dumps(body).encode()) as response:
-            return json.load(response)
-
-    def shown(card):
-        return re.findall(r'data-seen="(\w+)"', ask("card", {"card": card})["html"])
-
-    def timed(what, card, change):
-        """From the key to the card drawn again, as the page does it."""
+def actions_on(book, subject):
+    def timed(what, action):
         times = []
         for repeat in range(REPEATS):
-            path, body = change(repeat, shown(card))
             start = time.perf_counter()
-            ask(path, {"card": card} | body)
-            shown(card)
+            with refreshed(book):
+                assert action(repeat)
             times.append(1000 * (time.perf_counter() - start))
-            ask("piles")
         print(f"{what}: median {median(times):.0f} ms, slowest {max(times):.0f} ms")
 
-    def toggle(repeat, seen):
-        return "mark", {"seen": seen[0], "toggle": label}
+    def comment(repeat):
+        return SavedComment("c1", subject, -repeat / 10, "Say why.")
 
-    def new_comment(card):
-        ask("comment", {"card": card, "seen": shown(card)[0], "text": "Say why.", "points": "0.5"})
-        return re.search(r'data-toggle="(\w+)"', ask("card", {"card": card})["html"])[1]
-
-    groups = [
-        ask(f"piles/{pile['id']}")[0] for pile in ask("piles")["piles"] if pile["section"] == "code"
-    ]
-    largest = max(groups, key=lambda card: len(card["students"]))
-    label = new_comment(largest)
-    timed(f"A comment on a group of {len(largest['students'])}", largest, toggle)
-
-    first = ask(f"piles/{key.written[0].id}")[0]
-    label = new_comment(first)
-    timed("A comment on one written answer", first, toggle)
-    rows = read_rows(marks)
-    everyones = {"mark": "2.5", "labels": label}
-    write_rows(marks, [row | everyones if row["status"] else row for row in rows])
-
-    def edit(repeat, seen):
-        return "comment", {"seen": seen[1], "label": label, "text": "Why?", "points": f"1.{repeat}"}
-
-    timed("Editing a comment that the whole class has", first, edit)
+    with refreshed(book):
+        first = next(iter(book.grades))
+        everyone = dict.fromkeys(book.grades, Mark(labels=("c1",)))
+        actions.give(book, subject, everyone, [comment(REPEATS)])
+    gc.freeze()  # as the marking page does
+    timed("A mark", lambda n: actions.give(book, subject, {first: Mark(n / 10)}))
+    timed("Undoing it", lambda n: actions.undo(book, book.version))
+    timed("An adjustment", lambda n: actions.set_policy(book, adjust=[(first, str(n + 1))]))
+    timed("Editing a comment that all have", lambda n: actions.save_comment(book, comment(n)))
 
 
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         download, out = Path(scratch, "download.zip"), Path(scratch, "grades")
         key, text = make(download, out)
+        with closing(Book(out)) as book:
+            actions_on(book, key.written[0].id)
+            with refreshed(book):
+                publish(book)
         late_arrival(download, out, text)
-        command = [BIN / "stat418", "mark", out, "--no-browser"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                marking(server.stdout.readline().split()[-1], key, out / "marks.csv")
-            finally:
-                server.kill()
 
 
 if __name__ == "__main__":

@@ -157,6 +157,14 @@ def test_gradescopes_export_with_a_group(tmp_path, monkeypatch, request):
     }
 
 
+def test_canvas_keeps_data_files_whose_names_end_in_a_number(tmp_path):
+    sent = {"hw-1.ipynb": "work", "part-1.csv": "1", "part-2.csv": "2", "data-1.csv": "3"}
+    put(tmp_path, {f"ann_LATE_1_{100 + n}_{name}": sent[name] for n, name in enumerate(sent)})
+    [files] = found(tmp_path)[1].values()
+    wanted = {"hw.ipynb": "work", "part-1.csv": "1", "part-2.csv": "2", "data.csv": "3"}
+    assert wanted.items() <= files.items() and "hw-1.ipynb" not in files
+
+
 def test_a_student_cannot_pose_as_another_by_naming_a_file(tmp_path):
     inner = "9-9 - Bo Wu - Sep 21, 2024 105 PM/wubo_12_345_hw.ipynb"
     assert students(put(tmp_path / "a", {f"{ANN} 105 PM/{inner}": ""})) == ["Ann Lee #1-9"]

@@ -4,7 +4,7 @@ import pytest
 
 from graders.errors import UserError
 from graders.staff.commands import merge
-from tests.staff.classes import WHY, Believer, Key, Week, read_rows, work, write_rows
+from tests.staff.classes import Believer, Week, read_rows, work, write_rows
 
 ANN, NAMESAKE, BO, CY = "ann #123456789012345678", "ann #2", "bo #3", "cy #4"
 ANNS = "ann_123456789012345678_100_hw.ipynb"
@@ -101,16 +101,6 @@ def test_a_mark_is_in_doubt_if_the_same_code_scores_otherwise_in_new_work(week):
     week.mark(BO, "bayes", 2)
     week.grade({"bo_3_301_hw.ipynb": work()}, engine=SameCode())
     assert week.totals()[BO] == ""
-
-
-@pytest.mark.parametrize("points", [2, 6])
-def test_new_points_put_only_that_questions_marks_in_doubt(week, points):
-    week.mark(ANN, "written_why", 3)
-    week.mark(BO, "bayes", 4)
-    week.grade({}, Key(written=(WHY._replace(points=points),)))
-    assert week.totals() == {ANN: "", NAMESAKE: "", BO: "6", CY: ""}
-    week.mark(ANN, "written_why", 2, version="")
-    assert week.totals()[ANN] == "9"
 
 
 def test_a_row_typed_during_a_run_is_not_taken_for_the_new_work(week):

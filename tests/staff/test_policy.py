@@ -1,9 +1,13 @@
+import os
+import time
+from dataclasses import replace
+
 import pytest
 
 from graders.errors import UserError
-from graders.staff.commands import policy
+from graders.staff.commands import decide, policy
 from tests.commands import stat418
-from tests.staff.classes import brightspace, work
+from tests.staff.classes import WHY, Believer, Key, brightspace, put, work
 
 ANN = "Ann #1-9"
 DUE = {"due": "2024-09-20 23:59", "late_penalty": 10}
@@ -117,3 +121,67 @@ def test_a_bad_policy_is_refused(week, change, cause):
     week.grade({ann("20 105 PM"): work()})
     with pytest.raises(UserError, match=cause):
         policy(week.out, **change)
+
+
+GRADESCOPE = """\
+submission_11:
+  :submitters:
+  - :name: Ann Lee
+    :email: ann@example.edu
+  :created_at: 2024-09-20 22:30:00.000000000 -07:00
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sets the time zone")
+@pytest.mark.parametrize("machine", ["UTC0", "JST-9"])
+@pytest.mark.parametrize(
+    ("due", "total"),
+    [
+        ("2024-09-20 23:59", "7"),
+        ("2024-09-20 22:29", "6"),
+        ("2024-09-20 23:59 -04:00", "6"),
+        ("2024-09-21T05:30Z", "7"),
+    ],
+)
+def test_the_machines_zone_changes_no_grade(week, monkeypatch, request, machine, due, total):
+    request.addfinalizer(lambda: (monkeypatch.undo(), time.tzset()))
+    monkeypatch.setenv("TZ", machine)
+    time.tzset()
+    files = {"submission_metadata.yml": GRADESCOPE, "submission_11/hw.ipynb": work()}
+    week.grade_paths([put(week.folder / "export.zip", files)])
+    policy(week.out, due=due, late_penalty=10)
+    assert list(week.totals().values()) == [total]
+
+
+@pytest.mark.parametrize(
+    ("points", "choice", "totals"),
+    [(6, "rescale", ["13", "9"]), (6, "keep", ["10", "8"]), (2, "keep", ["9", "8"])],
+)
+def test_one_decision_settles_all_marks_when_a_questions_points_change(
+    week, points, choice, totals
+):
+    week.grade({"ann.ipynb": work(why="So."), "bo.ipynb": work(why="No."), "cy.ipynb": work()})
+    week.mark("ann", "written_why", 3)
+    week.mark("bo", "written_why", 1)
+    week.grade({}, Key(written=(WHY._replace(points=points),)))
+    assert list(week.statuses().values()) == ["decide", "decide", "graded"]
+    with pytest.raises(UserError, match="rescale, keep"):
+        decide(week.out, "written_why", "full")
+    decide(week.out, "written_why", choice)
+    assert list(week.totals().values()) == [*totals, "7"]
+
+
+@pytest.mark.parametrize(
+    ("choice", "total"), [("full", "7"), ("excuse", "6.25"), ("as-graded", "5")]
+)
+def test_one_decision_covers_everyone_who_had_an_earlier_handout(week, choice, total):
+    class Earlier(Believer):
+        def grade(self, key, uploads):
+            return replace(super().grade(key, uploads), asked_differently={"odds": "added"})
+
+    week.grade({"ann.ipynb": work(None), "bo.ipynb": work(None)}, engine=Earlier())
+    week.mark("bo", "odds", 1)
+    assert week.statuses() == {"ann.ipynb": "decide", "bo.ipynb": "graded"}
+    decide(week.out, "odds", choice)
+    week.grade({"cy.ipynb": work(None)}, engine=Earlier())
+    assert list(week.totals().values()) == [total, "6", total]

@@ -2,6 +2,7 @@ import errno
 import json
 import os
 import sys
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -116,6 +117,35 @@ def test_an_older_download_with_no_times_is_not_taken_for_a_resubmission(week, c
     for odds in (0, 2, 0):
         week.grade({file: work(odds)})
         assert list(week.totals().values()) == ["7"]
+
+
+@pytest.mark.parametrize(
+    ("day", "odds", "total"), [(21, 2, "7"), (21, 0, ""), (20, 2, ""), (19, 2, ""), (19, 1, "6")]
+)
+def test_a_moodle_download_replaces_work_only_if_it_is_clearly_newer(week, day, odds, total):
+    for date, text in [(20, work(1)), (day, work(odds, remark=" "))]:
+        with zipfile.ZipFile(path := week.folder / "moodle.zip", "w") as archive:
+            name = "Ann_1_assignsubmission_file/hw.ipynb"
+            archive.writestr(zipfile.ZipInfo(name, (2024, 9, date, 0, 0, 0)), text)
+        week.grade_paths([path])
+    assert week.totals() == {"Ann #1": total}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "total"),
+    [
+        ("Cy Fox", "Cy Fox (1)", ""),
+        ("Cy Fox", "Cy Fox-2", ""),
+        ("Cy Fox", "fox_cy_odds_v2", ""),
+        ("José García", "Jose Garcia", ""),
+        ("alee", "alee2", "7"),
+        ("student 1", "student 2", "7"),
+    ],
+)
+def test_two_files_whose_names_may_be_one_students_go_to_review(week, first, second, total):
+    for name in (first, second):
+        week.grade({f"{name}.ipynb": work()})
+    assert list(week.totals().values()) == [total, total]
 
 
 def test_a_student_whose_file_is_given_as_anothers_is_not_set_aside_in_silence(week, capsys):

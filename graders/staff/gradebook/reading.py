@@ -89,12 +89,11 @@ def candidates(
     has_numbers = site == book.site and any(person.number for person in book.people)
 
     def could_be(work: StudentWork) -> list[Person]:
-        student, name = work.student, work.student.short_name
-        if student.number and has_numbers and (work.logins or not work.group):
-            known = "" if name in (*HIDDEN_NAMES, student.number, *work.logins) else name
-            found = [
-                p for id in (student.number, *work.logins) for p in by_number[id] + by_login[id]
-            ]
+        name = work.name if work.group else work.student.short_name
+        ids = list(filter(None, (work.student.number, *work.logins)))
+        if has_numbers and ids:
+            known = "" if name in (*HIDDEN_NAMES, *ids) else name
+            found = [person for id in ids for person in by_number[id] + by_login[id]]
             return [person for person in dict.fromkeys(found) if agree(known, person.name)]
 
         def with_login(logins: Iterable[str]) -> list[Person]:

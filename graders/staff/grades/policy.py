@@ -10,6 +10,10 @@ class Adjustment:
     points: float  # signed
     reason: str = ""
 
+    def __add__(self, other: "Adjustment") -> "Adjustment":
+        reasons = "; ".join(filter(None, (self.reason, other.reason)))
+        return Adjustment(self.points + other.points, reasons)
+
     def __str__(self) -> str:
         return f"{self.points:+g} ({self.reason})" if self.reason else f"{self.points:+g}"
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import add
 from typing import TYPE_CHECKING
 
 from graders.marking.result import Result
@@ -32,7 +34,7 @@ def unmarked_answers(assignment: Assignment, result: Result) -> tuple[Answer, ..
 
 
 def grade_of(book: "Book", work: StudentWork) -> Grade:
-    # A group's marks and policies count for each member who has none of their own.
+    # A group's marks and policies count for each member, whose own marks come first.
     ids = [student.id for student in (work.student, work.group) if student]
     due = book.policy.due_for(*ids)
     standing = work.standing_attempts
@@ -60,7 +62,7 @@ def grade_of(book: "Book", work: StudentWork) -> Grade:
             doubts.append(Doubt("review", REVIEW, " ".join(reviews)))
     doubts.sort(key=lambda doubt: doubt.cause == "to mark")
 
-    adjustments = filter(None, map(book.policy.adjustments.get, ids))
+    adjustments = list(filter(None, map(book.policy.adjustments.get, ids)))
     return Grade(
         work=work,
         attempts=tuple(attempts),
@@ -76,7 +78,7 @@ def grade_of(book: "Book", work: StudentWork) -> Grade:
         late_rate=book.policy.late_penalty,
         earned=earned,
         penalty=penalty,
-        adjustment=next(adjustments, None),
+        adjustment=reduce(add, adjustments) if adjustments else None,
         reviews=tuple(reviews),
         doubts=tuple(doubts),
         members=tuple(grade_of(book, member) for member in book.members.get(ids[0], ())),

@@ -19,6 +19,7 @@ from ..spreadsheet import read_number
 from ..terminal import one_line, points_text
 from .rows import (
     BLANK,
+    CONFLICT,
     SAVED,
     Cells,
     Place,
@@ -88,13 +89,14 @@ class Edits:
                 now[at] != typed[at] and short(now[at]) != version.cells[at] for at in edited
             )
             has_seen = version.step == step or not any(clashes)
+            origin = str(version)
         else:  # it has no version, or it comes from another folder
             is_since = 0 < self._position(step) <= self._position(self.as_of)
             has_seen = not step or (is_since and self.has_versions and not row.named["version"])
             is_whole = has_seen and row.place not in self.versioned
             edited = [at for at in range(3) if typed[at] or (is_whole and now[at])]
-        origin = row.place, row.named["version"] or self.as_of
-        names = {at: digest(origin, at, typed[at]) for at in edited}
+            origin = (version and version.step) or row.named["version"] or self.as_of
+        names = {at: digest(row.place, origin, at, typed[at]) for at in edited}
         new = [at for at in edited if names[at] not in self.known]
         if not new:
             return None
@@ -121,7 +123,8 @@ class Edits:
             book.comments = book.comments | {label: comment}
 
     def _take_mark(self, row: Row, id: str, subject: str) -> None:
-        if row.cells == BLANK and row.named["version"] and not _is_ours(self.book, row):
+        has_no_mark = row.cells in (BLANK, (CONFLICT, "", ""))
+        if has_no_mark and row.named["version"] and not _is_ours(self.book, row):
             return
         book, (about, is_unsure) = self.book, self._about(row, id, subject)
         marking = marking_of(book, id, subject, about)
@@ -141,7 +144,9 @@ class Edits:
         """The work that the row's mark is for, and whether that is only a guess."""
         book, version, work = self.book, row.version, self.book.roll.works[id]
         if version and version.cells:
-            return version.about, False
+            # Another folder's row may show a mark that is still waiting to be confirmed there.
+            is_waiting = row.named["status"].startswith(("changed", "decide"))
+            return version.about, is_waiting and version.cells[0] == short(row.cells[0])
         if version and (subject != REVIEW or not work.standing_attempts):
             out_of = read_number(row.named["out of"])
             return about_from_format2(book, work, subject, version.about, out_of), False

@@ -139,8 +139,13 @@ class Record:
         if text != self.note(name):
             self.db.execute("REPLACE INTO notes VALUES (?, ?)", [name, text])
 
+    def works(self) -> Iterator[StudentWork]:
+        return filter(None, map(self.work_of, self.log.entries["student", ""]))
+
     def work_of(self, id: str) -> StudentWork | None:
-        if not (found := self.log.current(("student", "", id))):
+        """None if they have no attempt. A later one keeps them here if their first is undone."""
+        found = self.log.current(("student", "", id)) or self.log.entries["student", ""].get(id)
+        if not found:
             return None
         removed, stored = self.log.values("removed", id), self.log.values("attempt", id).values()
         attempts = [replace(a, removed=True) if removed.get(a.id) else a for a in stored]
