@@ -1,5 +1,6 @@
 """The `stat418` command. Each subcommand imports its own machinery, so that help is instant."""
 
+import gc
 import io
 import sys
 from pathlib import Path
@@ -27,6 +28,7 @@ for command in (*instructor.COMMANDS, *ta.COMMANDS):
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # a large class is a million objects, and hardly any are garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal can print every name
     try:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from .assignment import Assignment
 from .grades.changes import Change, change_between
 from .grades.grade import Answer, Decision, Grade, Marking
 from .grades.markings import about_of, marking_of
@@ -35,6 +36,9 @@ class Book(Record):
         self.marks_seen: object = None  # marks.csv and its copies, when they were last read
         self.marks_fault = ""  # why marks.csv could not be taken in
         self.opened_at = ""  # the last step before those files were read
+        self.assignment = Assignment("", "", ())
+        self._answers: dict[str, tuple[Answer, ...]] = {}  # both are kept only for speed
+        self._abouts: dict[object, About] = {}
 
     def load(self) -> None:
         super().load()
@@ -55,8 +59,8 @@ class Book(Record):
         """Makes one step of all that has been put, with how it changed each grade."""
         if not (self.log.pending or details):
             return None
-        touched = None if {"undoes", "is_merge"} & details.keys() else self._touched()
         step, before = self.log.finish(text, **details), dict(self.grades)
+        touched = self._touched(step)
         self.refresh(touched)
         pairs = ((before.get(id), self.grades.get(id)) for id in touched or before | self.grades)
         changes = (change for old, new in pairs if old is not new for change in _changes(old, new))
@@ -64,10 +68,10 @@ class Book(Record):
         self.db.commit()
         return step
 
-    def _touched(self) -> set[str] | None:
-        """The students whose grades the draft step can change, or None for anyone's."""
+    def _touched(self, step: Step) -> set[str] | None:
+        """The students whose grades that step can change, or None for anyone's."""
         ids = set()
-        for kind, whose, name in self.log.pending:
+        for kind, whose, name in self.log.reach(step):
             if kind == "comment":
                 ids |= {id for id, grade in self.grades.items() if _has_label(grade, name)}
             elif kind == "mark" or kind in PERSONAL:
@@ -90,11 +94,11 @@ class Book(Record):
 
     def _read_class(self) -> None:
         facts = self.facts
-        self.assignment, self.site, self.key = facts.assignment, facts.site, facts.key
+        if facts.assignment != self.assignment:
+            self.assignment, self._answers, self._abouts = facts.assignment, {}, {}
+        self.site, self.key = facts.site, facts.key
         self.confinement, self.points = facts.confinement, facts.assignment.points
         self.questions = {question.id: question for question in self.assignment.questions}
-        self._answers: dict[str, tuple[Answer, ...]] = {}
-        self._abouts: dict[object, About] = {}
         names, pages, works = json.loads(self.note("names") or "{}"), set[str](), []
         for work in self.works():
             # Each page needs a name that is free even on a file system that ignores case.

@@ -123,10 +123,10 @@ def test_an_older_download_with_no_times_is_not_taken_for_a_resubmission(week, c
     ("day", "odds", "total"), [(21, 2, "7"), (21, 0, ""), (20, 2, ""), (19, 2, ""), (19, 1, "6")]
 )
 def test_a_moodle_download_replaces_work_only_if_it_is_clearly_newer(week, day, odds, total):
-    for date, text in [(20, work(1)), (day, work(odds, remark=" "))]:
+    for date, sent in [(20, work(1)), (day, work(odds, remark=" "))]:
         with zipfile.ZipFile(path := week.folder / "moodle.zip", "w") as archive:
             name = "Ann_1_assignsubmission_file/hw.ipynb"
-            archive.writestr(zipfile.ZipInfo(name, (2024, 9, date, 0, 0, 0)), text)
+            archive.writestr(zipfile.ZipInfo(name, (2024, 9, date, 0, 0, 0)), sent)
         week.grade_paths([path])
     assert week.totals() == {"Ann #1": total}
 

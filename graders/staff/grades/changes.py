@@ -40,7 +40,7 @@ def change_between(old: Grade | None, new: Grade | None) -> Change | None:
     before, was = (old.so_far, old.status) if old else (None, "")
     after, now = (new.so_far, new.status) if new else (None, "")
     detail = ", ".join(_differences(old, new)) if old and new else ""
-    is_other = bool(old and new and _work(old) != _work(new))
+    is_other = bool(old and new and old.attempt is not new.attempt and _work(old) != _work(new))
     if (before, was) == (after, now) and not (detail or is_other):
         return None
     student = either.student
@@ -55,9 +55,11 @@ def _differences(old: Grade, new: Grade) -> Iterator[str]:
     if old.attempt.id != new.attempt.id:
         yield "another attempt counts"
     earlier = {answer.question.id: answer for answer in old.answers}
-    for answer in new.answers if not (old.result.held and not new.result.held) else ():
-        if (before := earlier.get(id := answer.question.id, answer)) is answer:
-            continue
+    is_released = old.result.held and not new.result.held  # then every answer is new
+    for answer in [
+        a for a in new.answers if earlier.get(a.question.id, a) is not a and not is_released
+    ]:
+        before = earlier[id := answer.question.id]
         if before.text != answer.text:
             yield f"{id} rewritten"
         elif answer.is_marked and before.score != answer.score:

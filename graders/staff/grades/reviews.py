@@ -68,10 +68,9 @@ def reasons_to_review(
         )
     if result.held or attempt.files is None:  # format 1 let its flagged scores stand
         return
-    answered = _answered(chosen)
-    most = max(map(_answered, attempts)) if len(attempts) > 1 else answered
-    is_suspect = result.flags or not answered or 2 * answered < most
-    if is_suspect and any(x.lost_points and not x.is_marked for x in chosen.answers):
+    is_plain = len(attempts) == 1 and not result.flags and result.total > 0
+    if not is_plain and any(x.lost_points and not x.is_marked for x in chosen.answers):
+        answered, most = _answered(chosen), max(map(_answered, attempts))
         yield from (f"{flag.rstrip('.')}." for flag in result.flags)
         if not answered:
             yield "Nothing is answered, so this may be the wrong upload."

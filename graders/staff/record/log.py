@@ -81,7 +81,8 @@ class Log:
 
     def current(self, place: Place) -> list[Entry]:
         """The values that nothing has replaced, the latest last."""
-        found, replaced = [], set[str]()
+        found: list[Entry] = []
+        replaced: set[str] = set()
         for entry in reversed(self.entries[place[:2]].get(place[2], ())):
             if entry.step in replaced or entry.step not in self.undone:
                 found += [] if entry.step in replaced else [entry]
@@ -150,7 +151,7 @@ class Log:
 
     def reach(self, step: Step) -> set[Place]:
         """The places whose values depend on whether that step is undone."""
-        parts = (each for each in self.steps.values() if each.merged_by == step.id)
+        parts = [s for s in self.steps.values() if s.merged_by == step.id] if step.is_merge else []
         undone = [self.steps[step.undoes]] if step.undoes in self.steps else []
         return set(self.places[step.id]).union(*map(self.reach, [*parts, *undone]))
 
