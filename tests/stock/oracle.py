@@ -6,7 +6,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from graders.settings import ROOT
 from tests.commands import BIN
+
+# Otter's own sample assignments, which are not part of this project.
+SAMPLES = Path(os.environ.get("OTTER_SAMPLES", ROOT.parent / "shared/otter-samples"))
 
 
 def otter_run(zip, submission):
