@@ -11,13 +11,14 @@ import random
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from IPython.core.getipython import get_ipython
 
 LONGEST_OUTPUT = 1_000_000  # characters
 SEED: dict[str, Any] = {}  # Otter's `seed` and `seed_variable`; the key adds a line that sets them
@@ -71,7 +72,7 @@ def _observe(run: Callable[..., None], *arguments: Any) -> list[str]:
 def _show(example: str, names: dict[str, Any]) -> None:
     """Prints the value of an expression, as Python's prompt does. `display` prints nothing."""
     sys.displayhook = sys.__displayhook__
-    if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+    if shell := get_ipython():
         shell.display_pub.publish = lambda *args, **kwargs: None
     exec(compile(example, "<test>", "single"), names)
 
@@ -88,12 +89,3 @@ def _test_file(source: str) -> dict[str, Any]:
 
 def _notebook() -> dict[str, Any]:
     return vars(sys.modules["__main__"])
-
-
-def run_master(cells: list[str], names: dict[str, Any]) -> None:
-    """Runs more of the master notebook, for follow-through. An error ends only its cell."""
-    names.update({name: _notebook().get(name) for name in ("get_ipython", "display", "grader")})
-    for cell in cells:
-        before_cell(cell, names)
-        with suppress(Exception):
-            exec(cell, names)

@@ -43,7 +43,7 @@ def read_master(path: Path) -> OtterKey:
     handout = solutions.strip_solutions_and_output(assignment, transformed.transformed_nb).cells
     questions = [each for config in configs for each in _questions(config, key, solved, handout)]
     cells = [Cell(c.cell_type, c.source, _question(c) * utils.has_tag(c, ANSWER)) for c in handout]
-    code = [_python(cell) for cell in solved]
+    code = [f"before_cell({cell.source[:2]!r}, globals())\n{_python(cell)}" for cell in solved]
     return replace(key, questions=tuple(questions), cells=tuple(cells), solved=tuple(code))
 
 

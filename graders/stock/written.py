@@ -2,29 +2,39 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+from graders.checks.text import shorten
 from graders.intake.notebooks import SavedCell
+from graders.intake.work import Work
+from graders.marking.result import Result
+from graders.marking.review import MAX_WRITTEN
 
-from .model import OtterKey, OtterQuestion
+from .model import OtterKey
 
 BEGIN = "<!-- BEGIN QUESTION -->"
 OTTERS_TEXT = re.compile(r"<!-- \w+ QUESTION -->|^grader\.\w+\(.*\)$", re.M)
+PNG = re.compile(r"iVBOR[\w+/=]{1,4000000}", re.ASCII)
 
 
-def answer_cells(
-    key: OtterKey, question: OtterQuestion, notebook: Sequence[SavedCell]
-) -> list[SavedCell]:
-    """If cells around the question were changed or deleted, its part grows to the next ones."""
-    found = _handout_cells_in(notebook, key)
-    first, last = min(question.shown, default=0), max(question.shown, default=0)
-    start = max((theirs for ours, theirs in found.items() if ours <= first), default=0)
-    after = (theirs for ours, theirs in found.items() if ours > last and theirs > start)
+def with_manual_answers(result: Result, key: OtterKey, work: Work) -> Result:
+    """If cells around a question were changed or deleted, its part grows to the next ones."""
+    found, written, figures = _handout_cells_in(work.notebook, key), {}, {}
     given = {_words(cell.source) for cell in key.cells} | {()}
-    part = notebook[start : min(after, default=len(notebook)) + 1]
-    return [cell for cell in part if _words(cell.source) not in given]
+    for question in (each for each in key.questions if not each.check):
+        first, last = min(question.shown, default=0), max(question.shown, default=0)
+        start = max((theirs for ours, theirs in found.items() if ours <= first), default=0)
+        after = (theirs for ours, theirs in found.items() if ours > last and theirs > start)
+        part = work.notebook[start : min(after, default=len(work.notebook)) + 1]
+        cells = [cell for cell in part if _words(cell.source) not in given]
+        files = "\n".join(f"The answer may be in the file {path}." for path in work.documents)
+        written[question.id] = shorten("\n\n".join(map(_shown, cells)) or files, MAX_WRITTEN)
+        images = ("".join(cell.png.split()) for cell in cells)
+        figures |= {question.id: png for png in images if PNG.fullmatch(png)}
+    return replace(result, written=written, figures=figures, unplaced_files=work.documents)
 
 
-def as_markdown(cell: SavedCell) -> str:
+def _shown(cell: SavedCell) -> str:
     text = OTTERS_TEXT.sub("", cell.source).strip()
     return f"```python\n{text}\n```\n\n{cell.output}".strip() if cell.type == "code" else text
 
