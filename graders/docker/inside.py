@@ -43,6 +43,7 @@ def main() -> None:
         Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
         Path(folder, name).write_text(text, encoding="utf-8")
     sys.path.insert(0, folder)
+    import graders.stock  # noqa: F401  (the key may be of an Otter assignment)
     from graders.checks.model.key import load_key
     from graders.marking.engine import Engine
 

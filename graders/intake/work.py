@@ -119,7 +119,9 @@ def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
     }
     others = (str(f.path) for f in files if f.path not in copies and f.content.strip())
     documents = tuple(path for path in others if not NOT_A_DOCUMENT.search(path))
-    return Work(_code(saved), beside, flags, saved, work.build, str(chosen.path), documents)
+    cells = _code(saved)
+    cells = {n: cells[n] for n in cells if not (key.otter and _otter_ignores(saved.cells[n - 1]))}
+    return Work(cells, beside, flags, saved, work.build, str(chosen.path), documents)
 
 
 def defines(source: str) -> set[str]:
@@ -180,6 +182,13 @@ def _read_script(content: bytes) -> Notebook:
 
 def _code(saved: Notebook) -> Cells:
     return {n: cell.source for n, cell in enumerate(saved.cells, start=1) if cell.type == "code"}
+
+
+def _otter_ignores(cell: SavedCell) -> bool:
+    match cell.metadata:
+        case {"otter": {"ignore": True}}:
+            return True
+    return "otter_ignore" in re.findall(r"\w+", str(cell.metadata.get("tags")))
 
 
 def _check_size(characters: int, limits: Limits) -> None:

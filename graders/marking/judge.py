@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import singledispatch
 
 from graders.checks.feedback.messages import Finding, Remark, examine
 from graders.checks.model.key import Key
@@ -24,6 +25,7 @@ from graders.sandbox.public_replies import PublicReplies, public_replies
 from graders.sandbox.session import Session
 
 
+@singledispatch  # graders/stock has a judge of its own, for the keys of Otter assignments
 def judge(key: Key, session: Session, is_watched: bool = False) -> Result:
     """`is_watched` says that the student can see how long this takes, as on Gradescope."""
     public = public_replies(key, session)

@@ -77,7 +77,7 @@ def _doubt(question: Question, work: Work, failures: Failures, replies: Sequence
             return cause
     seen = replies if question.is_value else replies[: len(question.public)]
     for number, reply in enumerate(replies):
-        if reply.failure and (lack := _lack(reply.failure, work)):
+        if reply.failure and (lack := lack_in(reply.failure, work)):
             # What the student's process says of a hidden case could quote that case.
             quotable = number < len(seen) or reply.failure.stopped
             return f"It {lack} ({_brief(reply.failure) if quotable else reply.error})"
@@ -90,7 +90,7 @@ def _doubt(question: Question, work: Work, failures: Failures, replies: Sequence
 
 def _doubt_of_statement(failed: Failed, work: Work) -> str:
     cell, said = f"Cell {failed.cell}", _brief(failed.failure)
-    if lack := _lack(failed.failure, work):
+    if lack := lack_in(failed.failure, work):
         return f"{cell} {lack} ({said})"
     if failed.needs_later:
         return f"{cell} needs {failed.needs_later}, which is only defined further down the notebook"
@@ -103,7 +103,7 @@ def _doubt_of_statement(failed: Failed, work: Work) -> str:
     return f"{cell} ran for the student, but failed in grading ({said})" if saved.ran else ""
 
 
-def _lack(failure: Failure, work: Work) -> str:
+def lack_in(failure: Failure, work: Work) -> str:
     """For a failure that the student's own machine may not have given."""
     error = getattr(builtins, failure.error, None)
     kinds = error.__mro__ if isinstance(error, type) else ()

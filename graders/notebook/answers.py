@@ -83,6 +83,9 @@ class Answers:
     @contextmanager
     def in_view(self, name: str, number: int) -> Iterator[None]:
         """A named value needs no view. Afterwards the notebook's names are as they were."""
+        if not name:  # a test of Otter's, which may change them
+            yield
+            return
         before = dict(self.names)
         if self.wanted.get(name):
             views = self.views(name)
@@ -106,7 +109,7 @@ class Answers:
     def _set(self, name: str, value: Any) -> None:
         self.values[name] = value
         self._contents.pop(name, None)
-        if hasattr(type(value), "__setitem__") or isinstance(value, set):
+        if name in self.wanted and (hasattr(type(value), "__setitem__") or isinstance(value, set)):
             self._contents[name] = _content(value)
 
     def _note_changes(self, place: Place, names: list[str]) -> None:

@@ -43,10 +43,12 @@ def run_cells(
     may_run: Callable[[Place], bool],
     failed: Callable[[Failure], None],
     output_limit: float,
+    as_otter: Callable[[str], None] | None = None,
 ) -> Iterator[Place]:
     """Pauses before each cell and each statement, and gives its place.
 
     `may_run` is asked just before each step, and `answers` is told of what the step did.
+    For an Otter assignment, `as_otter` prepares each cell, and an error ends the whole cell.
     """
     names = _prepare([source for _, source in cells])
     results: list[Any] = []  # of the cells that showed one, the latest first
@@ -54,6 +56,8 @@ def run_cells(
     for number, source in cells:
         file = f"<cell {number}>"
         yield Place(number)
+        if as_otter:
+            as_otter(source)
         try:
             statements = _parse(source, file) if may_run(Place(number)) else []
         except (SyntaxError, ValueError, RecursionError) as error:
@@ -73,6 +77,8 @@ def run_cells(
                     results = _remember(result, results, names)
             except BaseException as error:
                 failed(failure(error, names))
+                if as_otter:
+                    break
             if code:
                 answers.after_statement(place, code)
         answers.after_cell()

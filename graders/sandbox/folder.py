@@ -2,8 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from uuid import uuid4
 
@@ -13,17 +14,26 @@ from ..intake.files import File
 from ..settings import Limits
 
 
-def fill(folder: Path, key: Key, files: Iterable[File]) -> None:
-    (folder / "data").mkdir()
-    for name, content in key.files.items():
-        (folder / "data" / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / "data" / name).write_bytes(content)
+def fill(folder: Path, key: Key, files: Sequence[File]) -> None:
+    """Otter puts its files beside the notebook, and keeps a student's own that are in a folder."""
+    (ours := folder if key.otter else folder / "data").mkdir(exist_ok=True)
+    theirs = {file.path.as_posix() for file in files if key.otter and file.path.parent.name}
+    for name, content in _files(key).items():
+        if name not in theirs:
+            (ours / name).parent.mkdir(parents=True, exist_ok=True)
+            (ours / name).write_bytes(content)
     for file in files:
         # Our data wins, and a name that this file system refuses costs only that file.
         with suppress(OSError, ValueError):
             (folder / file.path).parent.mkdir(parents=True, exist_ok=True)
             with (folder / file.path).open("xb") as copy:
                 copy.write(file.content)
+
+
+@lru_cache(maxsize=1)
+def _files(key: Key) -> dict[str, bytes]:
+    """Decoded once for the whole class."""
+    return key.files
 
 
 def check_size(folder: Path, limits: Limits) -> None:

@@ -45,7 +45,7 @@ class Session:
     ) -> None:
         self.key, self.work, self.limits, self.means = key, work, limits, means
         self.launch, self.scratch = launch, scratch
-        self.cells = dict(needed(work.cells, key))
+        self.cells = work.cells if key.otter else dict(needed(work.cells, key))
         own = {n: source for n, source in self.cells.items() if normal(source) not in key.supplied}
         modules = {
             file.path.stem: file.content[:LONGEST_MODULE].decode(errors="replace")
@@ -60,8 +60,9 @@ class Session:
             "modules": modules,
             "names": key.names,
             "builds_on": {question.id: question.builds_on for question in key.questions},
-            "wanted": {name: not q.is_value for q in key.questions for name in q.names},
+            "wanted": {name: not q.is_value for q in key.questions for name in key.names[q.id]},
             "setup": key.setup,
+            "otter": key.otter,
             "limits": asdict(limits),
             "means": means,
         }
@@ -148,6 +149,14 @@ class Session:
                 replies.append(Reply(failure=self._stop(cause)))
                 self.stopped.update([id] if id else [])
         return replies + [NOT_RUN] * (len(calls) - len(replies))
+
+    def run_test(self, call: str) -> Reply:
+        """For a call that may change the notebook's values. A new process repeats it."""
+        (reply,) = self.ask_calls("", [call])
+        if self.process:
+            self.tell(["ask", "", [call], 0, False])
+            self.done += 1
+        return reply
 
     def request(self, request: Request, most: int, step: object = None) -> list[Reply]:
         """Up to `most` replies. It raises Stopped if the process was stopped.

@@ -19,7 +19,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +73,7 @@ def serve() -> None:
         return
     send("ready")
 
-    with reading_from(folder / "data", own=folder.rglob("*")):
+    with nullcontext() if job["otter"] else reading_from(folder / "data", own=folder.rglob("*")):
         runner = Runner(job, given, limits.output_mb * 1e6, send)
         for request in requests:
             method, *arguments = json.loads(request)
@@ -103,6 +103,7 @@ class Runner:
             may_run=may_run,
             failed=lambda how: send("failed", how.error, how.message, how.where),
             output_limit=output_limit,
+            as_otter=given["before_cell"] if job["otter"] else None,
         )
         self.next_step = START
         self.solutions: Names = {}  # the names that the solutions have set

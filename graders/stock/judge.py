@@ -12,7 +12,7 @@ from graders.checks.text import listed, shorten
 from graders.errors import Held
 from graders.marking.judge import judge
 from graders.marking.result import Outcome, Result
-from graders.marking.review import MAX_NOTES, lack
+from graders.marking.review import MAX_NOTES, lack_in
 from graders.notebook.supplied import normal
 from graders.sandbox.failures import Failures
 from graders.sandbox.session import Session
@@ -129,7 +129,7 @@ def _doubts(session: Session, lost: Sequence[Check], faults: dict[Check, Faults]
         lacks = (
             f"Its code {what} ({shorten(failure.message, 110)})"
             for failure in (*earlier, *filter(None, faults[check]))
-            if (what := lack(failure, work))
+            if (what := lack_in(failure, work))
         )
         fails_public = any(
             f and c.public for c, f in zip(question.cases, faults[check], strict=True)

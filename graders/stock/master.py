@@ -7,6 +7,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,8 @@ def read_master(path: Path) -> OtterKey:
         key = read_zip(_write_zip(assignment, transformed))
     solved = transformed.transformed_nb.cells
     handout = solutions.strip_solutions_and_output(assignment, transformed.transformed_nb).cells
+    for above, cell in pairwise(handout):  # Otter adds a cell to type a written answer in
+        cell.metadata.setdefault("question", _question(above) * utils.has_tag(cell, ANSWER))
     questions = [each for config in configs for each in _questions(config, key, solved, handout)]
     cells = [Cell(c.cell_type, c.source, _question(c) * utils.has_tag(c, ANSWER)) for c in handout]
     code = [f"before_cell({cell.source[:2]!r}, globals())\n{_python(cell)}" for cell in solved]

@@ -47,6 +47,11 @@ class OtterKey(Key):
     otter: ClassVar[bool] = True
 
     @property
+    def names(self) -> dict[str, tuple[str, ...]]:
+        """The student's process is told none, since they are words from the hidden tests."""
+        return {question.id: () for question in self.questions}
+
+    @property
     def prompts(self) -> dict[str, str]:
         return {question.id: question.prompt for question in self.questions}
 

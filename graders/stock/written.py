@@ -10,28 +10,41 @@ from graders.intake.work import Work
 from graders.marking.result import Result
 from graders.marking.review import MAX_WRITTEN
 
-from .model import OtterKey
+from .model import OtterKey, OtterQuestion
 
 BEGIN = "<!-- BEGIN QUESTION -->"
 OTTERS_TEXT = re.compile(r"<!-- \w+ QUESTION -->|^grader\.\w+\(.*\)$", re.M)
+NOT_HERE = "No answer is written under this question. The submission also has:"
 PNG = re.compile(r"iVBOR[\w+/=]{1,4000000}", re.ASCII)
 
 
 def with_manual_answers(result: Result, key: OtterKey, work: Work) -> Result:
-    """If cells around a question were changed or deleted, its part grows to the next ones."""
-    found, written, figures = _handout_cells_in(work.notebook, key), {}, {}
+    """An answer is "", and so scores 0 without a person, only if it cannot be anywhere else."""
+    manual = [question for question in key.questions if not question.check]
+    if not manual:
+        return result
     given = {_words(cell.source) for cell in key.cells} | {()}
-    for question in (each for each in key.questions if not each.check):
-        first, last = min(question.shown, default=0), max(question.shown, default=0)
-        start = max((theirs for ours, theirs in found.items() if ours <= first), default=0)
-        after = (theirs for ours, theirs in found.items() if ours > last and theirs > start)
-        part = work.notebook[start : min(after, default=len(work.notebook)) + 1]
-        cells = [cell for cell in part if _words(cell.source) not in given]
-        files = "\n".join(f"The answer may be in the file {path}." for path in work.documents)
-        written[question.id] = shorten("\n\n".join(map(_shown, cells)) or files, MAX_WRITTEN)
-        images = ("".join(cell.png.split()) for cell in cells)
-        figures |= {question.id: png for png in images if PNG.fullmatch(png)}
+    new = {at: cell for at, cell in enumerate(work.notebook) if _words(cell.source) not in given}
+    found = _handout_cells_in(work.notebook, key)
+    parts = {q.id: [at for at in new if at in _part(q, found, len(work.notebook))] for q in manual}
+    prose = (at for at in new if new[at].type != "code")
+    spare = [_shown(new[at]) for at in prose if not any(at in part for part in parts.values())]
+    elsewhere = [*spare, *(f"The file {path}" for path in work.documents)]
+    written, figures = {}, {}
+    for id, part in parts.items():
+        texts = [_shown(new[at]) for at in part] or (elsewhere and [NOT_HERE, *elsewhere])
+        written[id] = shorten("\n\n".join(texts), MAX_WRITTEN)
+        for png in filter(PNG.fullmatch, ("".join(new[at].png.split()) for at in part)):
+            figures[id] = png
     return replace(result, written=written, figures=figures, unplaced_files=work.documents)
+
+
+def _part(question: OtterQuestion, found: dict[int, int], length: int) -> range:
+    """If the cells around a question were changed or deleted, its part grows to the next ones."""
+    first, last = min(question.shown, default=0), max(question.shown, default=0)
+    start = max((theirs for ours, theirs in found.items() if ours <= first), default=0)
+    after = (theirs for ours, theirs in found.items() if ours > last and theirs > start)
+    return range(start, min(after, default=length))
 
 
 def _shown(cell: SavedCell) -> str:
@@ -44,7 +57,9 @@ def _handout_cells_in(notebook: Sequence[SavedCell], key: OtterKey) -> dict[int,
     theirs = {_words(cell.source): at for at, cell in enumerate(notebook)}
     ours = [_words(cell.source) for cell in key.cells]
     found = {
-        at: theirs[text] for at, text in enumerate(ours) if text in theirs and ours.count(text) == 1
+        at: theirs[text]
+        for at, text in enumerate(ours)
+        if text and text in theirs and ours.count(text) == 1
     }
     our_marks = [at for at, cell in enumerate(key.cells) if BEGIN in cell.source]
     marks = [at for at, cell in enumerate(notebook) if BEGIN in cell.source]

@@ -9,7 +9,7 @@ BIKES = {
     "hours for minutes": ([(MINUTES, f"{MINUTES} / 60")], {"q1.2": 1.5, "q1.3": 1}),
     "an error ends its cell": ([(MINUTES, f"{MINUTES}; 1 / 0")], {"q1.2": 0.5}),
     "variance": ([(UNITS, "/ np.var(values)")], {"q4.1": 1, "q4.2": 2}),
-    "another exception": ([("ValueError", "TypeError")], {"q4.1": 1}),
+    "another exception": ([("raise ValueError", "raise TypeError")], {"q4.1": 1}),
     "prints": (
         [("    if len(values)", "    print(1)\n    if len(values)")],
         {"q4.1": 2, "q4.2": 2},

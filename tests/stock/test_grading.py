@@ -1,5 +1,6 @@
 """Scores, follow-through, feedback and manual answers, for assignments written for Otter."""
 
+import base64
 import copy
 import csv
 import json
@@ -19,7 +20,7 @@ from tests.stock.project import changed
 from tests.stock.submissions import BIKES, DICE, MINUTES, UNITS
 
 PLACEHOLDER = "_Type your answer here, replacing this text._"
-PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n").decode()
 
 
 def grade(engine, key, notebook, name=None, **beside):
@@ -153,11 +154,13 @@ def test_expected_output_and_solutions_stay_out_of_the_first_run(engine, bikes):
     key = bikes.master_key
     sent = key.setup + "".join(case.call for q in key.autograded for case in q.cases)
     assert "6.3, 5.4" in key.question("q5").cases[1].text and "6.3, 5.4" not in sent
-    looks = "import os\nassert sorted(os.listdir()) == ['data', 'limit.txt', 'tools.py']\nax = "
+    looks = "import os\nassert not os.path.exists('tests')\nax = "
     assert lost(key, grade(engine, key, changed(bikes.solved, ("ax = ", looks)))) == {}
 
 
-@pytest.mark.parametrize("how", ["in place", "in the prompt", "in a new cell", "prompt deleted"])
+@pytest.mark.parametrize(
+    "how", ["in place", "in the prompt", "in a new cell", "prompt deleted", "at the end"]
+)
 def test_a_manual_answer_is_found_wherever_it_is_typed(how, engine, bikes):
     notebook = copy.deepcopy(bikes.blank)
     cells = notebook.cells
@@ -166,6 +169,8 @@ def test_a_manual_answer_is_found_wherever_it_is_typed(how, engine, bikes):
     cells[at - 2].outputs = [new_output("display_data", data={"image/png": PNG})]
     if how == "in a new cell":
         cells.insert(at + 1, new_markdown_cell("It is flat."))
+    elif how == "at the end":
+        cells.append(new_markdown_cell("It is flat."))
     elif how == "in the prompt":
         cells[at - 1].source += "\nIt is flat."
     else:
@@ -185,4 +190,4 @@ def test_from_the_command_line_to_the_grades(dice, tmp_path):
     how = [] if can_confine() else ["--unconfined"]
     stat418("grade", dice.master, tmp_path / "class", "-o", tmp_path / "grades", *how)
     with (tmp_path / "grades/final_grades.csv").open(encoding="utf-8-sig") as file:
-        assert [float(row["total"]) for row in csv.DictReader(file)] == [7, 5]
+        assert [float(row["total_points_earned"]) for row in csv.DictReader(file)] == [7, 7, 5]
