@@ -72,7 +72,8 @@ def _observe(run: Callable[..., None], *arguments: Any) -> list[str]:
 def _show(example: str, names: dict[str, Any]) -> None:
     """Prints the value of an expression, as Python's prompt does. `display` prints nothing."""
     sys.displayhook = sys.__displayhook__
-    if shell := get_ipython():
+    shell: Any = get_ipython()
+    if shell:
         shell.display_pub.publish = lambda *args, **kwargs: None
     exec(compile(example, "<test>", "single"), names)
 
