@@ -1,51 +1,38 @@
 """`stat418 demo`: a TA's whole week, from download to gradebook, with a made-up class."""
 
 import os
-import re
 import shutil
 import zipfile
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
-from random import Random
 
 from graders.authoring import catalog
 from graders.authoring.build import write
-from graders.authoring.lesson import filled_in
 from graders.checks.model.key import Key
-from graders.demo.made_up import made_up_notebook, right_answers
 from graders.errors import UserError
 from graders.marking.engine import Engine
 from graders.sandbox.confine import can_confine
 from graders.settings import Settings
+from graders.staff import actions
+from graders.staff.book import Book
 from graders.staff.export import export
-from graders.staff.grades.marks import MARKS
+from graders.staff.grades.marks import Mark, SavedComment
+from graders.staff.opening import opened
 from graders.staff.reports.pages import FEEDBACK, REPORT
 from graders.staff.run import grade_class
-from graders.staff.spreadsheet import Sheet, read_sheet
+from graders.staff.spreadsheet import Sheet
 from graders.staff.terminal import say
+
+from .students import DUE, LATE, Submission, essays, made_up_class
 
 NOTICE = "MADE-UP.txt"  # also shows that a folder is the demo's own
 NOTICE_TEXT = "Every student and mark here is made up. `stat418 demo` writes over this folder.\n"
-FIRST_NAMES = ("Amara", "Bo", "Chloé", "Dev", "Emeka", "Farah", "Goran", "Hana")
-LAST_NAMES = ("Example", "Madeup", "Placeholder", "Sample")
-LEFT_TO_MARK = ("Amara", "Hana")
+LEFT_TO_MARK = ("Amara", "Dev", "Hana")
 ABSENTEE = "Noah Noshow"
-LATE = "Lena Latecomer"
-# Written as a student would write them, for the course that has these questions.
-SLIPS = {
-    "wald_interval": """\
-def wald_interval(k, n, level=0.95):
-    p, se = estimate(k, n)
-    z = stats.norm.ppf(level)
-    return max(0, p - z * se), min(1, p + z * se)""",
-    "wilson_interval": """\
-def wilson_interval(k, n, level=0.95):
-    p, z = k / n, stats.norm.ppf((1 + level) / 2)
-    centre = p + z**2 / (2 * n)
-    half = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n))
-    scale = 1 + z**2 / n
-    return (centre - half) / scale, (centre + half) / scale""",
+COMMENTS = {
+    "prior": "Say that the posterior probability assumes a flat prior.",
+    "p-value": "A p-value is the chance of data at least this extreme, if $p = 0.5$.",
+    "choice": "Say which number answers the scientist's question.",
 }
 
 
@@ -62,19 +49,21 @@ def demo(out: Path, settings: Settings) -> None:
             write(key, settings, built)
         key = max(keys, key=lambda key: len(key.questions))
         key = replace(key, title=f"{key.title} (a made-up class)")
-        students = _made_up_class(key)
-        _write_download(download, students)
-        _write_download(
-            late, {LATE: [(f"{key.name}.ipynb", made_up_notebook(key, Random(2)))]}, 2001
-        )
-        _write_gradebook(gradebook, key, [*students, LATE, ABSENTEE])
+        submissions = made_up_class(key)
+        names = list(dict.fromkeys(each.student for each in submissions))
+        _write_download(download, [each for each in submissions if each.student != LATE], names)
+        _write_download(late, [each for each in submissions if each.student == LATE], names)
+        _write_gradebook(gradebook, key, [*names, ABSENTEE])
         say(f"2. Grading a made-up class: stat418 grade {key.name} {download} -o {graded}")
         grade_class(key, engine, [download], graded, os.cpu_count() or 1, settings.limits)
-        say(f"3. Adding a late arrival: stat418 grade {key.name} {late} -o {graded}")
+        say(f"3. Adding late work: stat418 grade {key.name} {late} -o {graded}")
         grade_class(key, engine, [late], graded, 1, settings.limits)
-    say(f"4. Making up marks for the written answers in {graded / MARKS}, as a TA would in Excel.")
-    _mark(graded / MARKS)
-    say(f"5. Exporting: stat418 export {graded} --gradebook {gradebook} -o {filled}")
+    with opened(graded) as book:
+        say(f'4. Setting a late penalty: stat418 policy {graded} --due "{DUE}" --late-penalty 10')
+        actions.set_policy(book, due=DUE, late_penalty=10)
+        say("5. Grading most of the written answers, as a TA would. A few are left for you.")
+        _mark(book)
+    say(f"6. Exporting: stat418 export {graded} --gradebook {gradebook} -o {filled}")
     export(graded, filled, gradebook, None)
     say("")
     say("Open these:")
@@ -84,9 +73,9 @@ def demo(out: Path, settings: Settings) -> None:
 
 
 def _claim(out: Path, products: list[Path]) -> None:
-    """Clear away what an earlier demo made, and nothing else."""
+    """Deletes what an earlier demo made, and nothing else."""
     if out.exists() and not (out / NOTICE).exists() and (out.is_file() or any(out.iterdir())):
-        raise UserError(f"{out} exists, and is not the demo's. Give another folder with -o.")
+        raise UserError(f"{out} exists, and the demo did not make it. Give another folder with -o.")
     out.mkdir(parents=True, exist_ok=True)
     (out / NOTICE).write_text(NOTICE_TEXT, encoding="utf-8")
     for path in products:
@@ -95,45 +84,13 @@ def _claim(out: Path, products: list[Path]) -> None:
         path.unlink(missing_ok=True)
 
 
-def _made_up_class(key: Key) -> dict[str, list[tuple[str, str]]]:
-    """Each student's attempts, the earliest first, as a file's name and text."""
-    file, right, rng = f"{key.name}.ipynb", right_answers(key), Random(418)
-    last = key.autograded[-1].id
-    students = {
-        "Rita Right": [(file, filled_in(key, right))],
-        "Finn Followthrough": [(file, filled_in(key, right | _costliest_slip(key)))],
-        "Sky Slipup": [(file, filled_in(key, right | SLIPS))],
-        "Uma Untouched": [(file, filled_in(key, {}))],
-        "Sam Syntax": [(file, filled_in(key, right | {last: f"{last} = (1 +"}))],
-        "Remy Resubmits": [(file, filled_in(key, {})), (file, made_up_notebook(key, rng))],
-        "Pat Printout": [(f"{key.name}.pdf", "%PDF-1.7\n")],
-        "Tru Truncated": [(file, filled_in(key, right)[:2000])],
-    }
-    for first, family in product(FIRST_NAMES, LAST_NAMES):
-        students[f"{first} {family}"] = [(file, made_up_notebook(key, rng))]
-    return students
-
-
-def _costliest_slip(key: Key) -> dict[str, str]:
-    """A mistake in the answer that the most others build on."""
-    code = "\n".join(right_answers(key).values())
-    slips = {
-        question.id: question.mistakes[0].source for question in key.questions if question.mistakes
-    }
-    most_used = sorted(slips, key=lambda id: len(re.findall(rf"\b{id}\b", code)))[-1:]
-    return {id: slips[id] for id in most_used}
-
-
-def _write_download(
-    path: Path, students: dict[str, list[tuple[str, str]]], first: int = 1001
-) -> None:
+def _write_download(path: Path, submissions: list[Submission], names: list[str]) -> None:
     """In Brightspace's layout."""
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for number, (name, attempts) in enumerate(students.items()):
-            for day, (file, text) in enumerate(attempts, start=19):
-                when = f"Sep {day}, 2025 {1 + number % 11}{number * 7 % 60:02} PM"
-                folder = f"{first + number}-418 - {name} - {when}"
-                archive.writestr(f"{folder}/{file}", text)
+        for name, day, file, content in submissions:
+            number = names.index(name)
+            when = f"Sep {day}, 2025 {1 + number % 11}{number * 7 % 60:02} PM"
+            archive.writestr(f"{1001 + number}-418 - {name} - {when}/{file}", content)
 
 
 def _write_gradebook(path: Path, key: Key, names: list[str]) -> None:
@@ -143,16 +100,13 @@ def _write_gradebook(path: Path, key: Key, names: list[str]) -> None:
     path.write_bytes(Sheet(header, rows).content())
 
 
-def _mark(path: Path) -> None:
-    """Longer answers get more. The held work and a few answers are left for the user."""
-    sheet = read_sheet(path, lambda columns: "mark" in columns, "marks")
-    rows = [sheet.cells(row) for row in sheet.rows]
-    written = [row for row in rows if row["status"].startswith("to mark")]
-    written = [row for row in written if row["student"].split()[0] not in LEFT_TO_MARK]
-    longest = max((len(row["answer"]) for row in written), default=1)
-    for row in written:
-        share = len(row["answer"]) / longest
-        row["mark"] = sheet.number(round(2 * share * float(row["out of"])) / 2)
-        row["comment"] = "A made-up comment: " + ("well put." if share > 0.9 else "say more.")
-    marked = replace(sheet, rows=[list(row.values()) for row in rows])
-    path.write_bytes(marked.content())
+def _mark(book: Book) -> None:
+    """An answer that is not one of the demo's own, as in another course, gets full points."""
+    deserved = {text: labels for text, (_, labels) in essays().items()}
+    for student, grade in list(book.grades.items()):
+        for answer in grade.answers if grade.work.name.split()[0] not in LEFT_TO_MARK else ():
+            if answer.score is None and answer.is_written_or_drawn:
+                id, labels = answer.question.id, tuple(deserved.get(answer.text, ()))
+                comments = [SavedComment(label, id, -1, COMMENTS[label]) for label in labels]
+                mark = Mark(None if labels else answer.question.points, labels=labels)
+                actions.give(book, id, {student: mark}, comments)

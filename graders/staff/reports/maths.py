@@ -26,4 +26,5 @@ def typeset(tex: str, display: bool = False) -> str:
         element.attrib = {name: text for name, text in element.items() if name in ATTRIBUTES}
         # The library keeps symbols as entities. Its own way to print them would unescape "<" too.
         element.text = html.unescape(element.text or "")
+    formula.set("alttext", tex)
     return tostring(formula, encoding="unicode", method="html")
