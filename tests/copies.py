@@ -23,5 +23,8 @@ def disguised(source):
 def reworded(source, rng):
     """With a word added after one in every twelve."""
     head, _, text = source.partition("=")
-    words = [f"{word} really" if word.isalpha() and rng.random() < 1 / 12 else word for word in text.split(" ")]
+    words = [
+        f"{word} really" if word.isalpha() and rng.random() < 1 / 12 else word
+        for word in text.split(" ")
+    ]
     return f"{head}={' '.join(words)}"

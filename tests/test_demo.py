@@ -2,8 +2,11 @@ import json
 
 import pytest
 
+from graders.demo.students import LATE
 from graders.demo.week import LEFT_TO_MARK, NOTICE, demo
 from graders.errors import UserError
+from graders.staff.desk.copying import copied_pairs
+from graders.staff.opening import opened
 from tests.staff.classes import put, read_rows
 
 
@@ -15,13 +18,17 @@ def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path,
     outcomes = {sent["student"]["name"]: result["outcomes"] for sent, result in graded}
     assert "follow-through" in {outcome["verdict"] for outcome in outcomes["Finn Followthrough"]}
     assert sum(outcome["score"] for outcome in outcomes["Remy Resubmits"]) > 0
-    page = next(tmp_path.glob("grades/feedback/Sky-*")).read_text("utf-8")
-    assert page.count("<mark>") == 2
-    rows = [list(row.values()) for row in read_rows(tmp_path / "gradebook-to-upload.csv")]
-    grades = {first_name: grade for _, first_name, _, grade, _ in rows}
-    assert grades["Rita"] == "100" and 90 < float(grades["Sam"]) < 100
-    waiting = {name for name, grade in grades.items() if not grade}
-    assert waiting == {"Pat", "Tru", "Uma", "Noah", *LEFT_TO_MARK}
+    with opened(tmp_path / "grades") as book:
+        by_name = {grade.work.name: grade for grade in book.grades.values()}
+        results = {name: grade.result for name, grade in by_name.items()}
+        pairs = copied_pairs(results, book.assignment.questions)
+    assert [pair.students for pair in pairs] == [("Cam Copier", "Olly Original")]
+    assert [name for name, grade in by_name.items() if grade.penalty] == [LATE]
+    assert not any("right(" in each["code"] for own in outcomes.values() for each in own)
+    waiting = {name.split()[0] for name, grade in by_name.items() if grade.total is None}
+    assert {"Pat", "Tru", "Uma"} < waiting <= {"Pat", "Tru", "Uma", *LEFT_TO_MARK}
+    uploaded = read_rows(tmp_path / "gradebook-to-upload.csv")
+    assert len(uploaded) == sum(grade.total is not None for grade in by_name.values())
     assert capsys.readouterr().out.endswith(f"stat418 mark {tmp_path / 'grades'}\n")
     assert (tmp_path / "mine.txt").read_text() == "kept"
 

@@ -97,7 +97,9 @@ def measure(engine, key, folders, seed):
     for pair in copied_pairs(honest, questions):
         counts["false alarms", "whole" if max(pair.students) < len(whole) else "assembled"] += 1
     counts["honest pairs", "whole"] = len(whole) * (len(whole) - 1) // 2
-    counts["honest pairs", "assembled"] = HONEST * (HONEST - 1) // 2 - counts["honest pairs", "whole"]
+    counts["honest pairs", "assembled"] = (
+        HONEST * (HONEST - 1) // 2 - counts["honest pairs", "whole"]
+    )
     for copier, (source, share) in copiers.items():
         pairs = copied_pairs(honest | {copier: results[copier]}, questions)
         kind = "whole" if source < len(whole) else "assembled"

@@ -58,8 +58,8 @@ def test_from_the_download_to_the_gradebook(week, open_tab):
     tab.press("0", "Enter")
     expect(tab.content).to_contain_text("All done")
     book = "Username,First Name,HW 1 Points Grade <Numeric MaxPoints:20>\n"
-    book += "a,Ann,{}\nb,Bo,{}\nc,Cy,{}\nd,Di,{}\ne,Ed,{}\n"
-    upload = {"name": "b.csv", "mimeType": "text/csv", "buffer": book.format(*[""] * 5).encode()}
+    book += "a,Ann,\nb,Bo,\nc,Cy,\nd,Di,\ne,Ed,\n"
+    upload = {"name": "b.csv", "mimeType": "text/csv", "buffer": book.encode()}
     tab.page.get_by_label("Gradebook").set_input_files(upload)
     tab.click("Export")
     expect(tab.page.locator("#exported .error")).to_contain_text("HW 1")
@@ -70,7 +70,7 @@ def test_from_the_download_to_the_gradebook(week, open_tab):
         with tab.page.expect_download() as download:
             link.click()
         downloads.append(download.value.path())
-    assert downloads[0].read_text() == book.format(18, 18, 18, 12, 20)
+    assert downloads[0].read_text().splitlines()[1:] == ["a,18", "b,18", "c,18", "d,12", "e,20"]
     assert len(zipfile.ZipFile(downloads[1]).namelist()) == 5
 
 
@@ -177,7 +177,7 @@ def test_each_kind_of_decision_is_settled(week, open_tab):
     tab.follow("Needs a decision")
     for _ in range(2):
         tab.click("score 2.5" if "disagree" in tab.content.inner_text() else "Keep the earlier")
-        tab.follow("Next to do")
+        tab.press("Enter")
     assert totals(week) == ["9", "5", "9.5", "10"] and "Install X next time." in week.page("bo")
 
     week.grade({}, Key(autograded=(ODDS, BAYES), written=(WHY._replace(points=6),)))
@@ -236,7 +236,7 @@ def test_a_copied_pair_is_shown_side_by_side_and_changes_no_grade(week, open_tab
     expect(tab.page.locator(".side-by-side .answer")).to_contain_text(["word59", "word59"])
     tab.click("I have looked")
     expect(tab.page.locator("#progress")).to_contain_text("1 of 1")
-    assert week.totals() == before and "cop" not in week.page("ann").partition("<body>")[2]
+    assert week.totals() == before and "copied" not in week.page("ann")
 
 
 def test_students_text_stays_text_on_a_phone(week, open_tab):
@@ -244,10 +244,10 @@ def test_students_text_stays_text_on_a_phone(week, open_tab):
     notebook = json.loads(work(0, why=text, message=text, flags=[text], remark=text))
     shown = {"output_type": "display_data", "data": {"text/html": MARKUP, "text/plain": MARKUP}}
     notebook["cells"].append({"cell_type": "code", "source": MARKUP, "outputs": [shown]})
-    week.grade({"<img src=x>/a.ipynb": json.dumps(notebook), "<img src=x>/a.html": MARKUP})
+    files = {"a.ipynb": json.dumps(notebook), "a.html": MARKUP}
+    week.grade({brightspace(1, "<img src=x>", file=name): text for name, text in files.items()})
     tab = open_tab()
     tab.page.set_viewport_size({"width": 360, "height": 700})
-    tab.press("n")
     with tab.page.expect_download() as download:
         tab.page.get_by_role("link", name="a.html").click()
     assert download.value.path().read_text() == MARKUP

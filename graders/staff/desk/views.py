@@ -31,7 +31,11 @@ from .piles import COPIED, DECISIONS, NO_POINTS, Card, Piles, handle
 
 SAMPLES = 3  # of the ways in which a group of students wrote one answer
 # The export's messages name the command's options. On the page, these take their place.
-BOXES = {"--column": "the Column box", "--out-of": "the Out of box", "--feedback": "the feedback zip"}
+BOXES = {
+    "--column": "the Column box",
+    "--out-of": "the Out of box",
+    "--feedback": "the feedback zip",
+}
 View = Callable[[], Reply]
 
 

@@ -1,6 +1,5 @@
 """The folder's pages: the report, the written answers, and each student's feedback."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +12,7 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from graders.checks.text import count
-from graders.files import write
+from graders.files import digest_of_bytes, write
 
 from ..assignment import Assignment, Item
 from ..book import Book
@@ -41,7 +40,7 @@ STATUSES = {
 
 
 def label(question: Item) -> str:
-    return f"{question.number}. {question.title}"
+    return f"{question.number}. {question.title or question.id}"
 
 
 TEMPLATES = Environment(
@@ -136,7 +135,7 @@ def _write_feedback(path: Path, grade: Grade, assignment: Assignment) -> None:
     and is drawn again only when that changes.
     """
     made_from = msgspec.json.encode([grade, assignment.title, _design()])
-    stamp = f"\n<!-- {hashlib.sha256(made_from).hexdigest()[:16]} -->\n".encode()
+    stamp = f"\n<!-- {digest_of_bytes(made_from)} -->\n".encode()
     with suppress(FileNotFoundError):
         if path.read_bytes().endswith(stamp):
             return
@@ -149,4 +148,4 @@ def _design() -> str:
     staff = Path(__file__).parents[1]
     patterns = "reports/*.py", "templates/*.*", "grades/grade.py"
     sources = sorted(path for pattern in patterns for path in staff.glob(pattern))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    return digest_of_bytes(b"".join(path.read_bytes() for path in sources))
