@@ -35,6 +35,6 @@ def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path,
 
 def test_a_folder_that_is_not_the_demos_is_left_alone(tmp_path, settings):
     put(tmp_path, {"grades/marks.csv": "mine"})
-    with pytest.raises(UserError, match="not the demo's"):
+    with pytest.raises(UserError, match="-o"):
         demo(tmp_path, settings)
     assert (tmp_path / "grades" / "marks.csv").read_text() == "mine"

@@ -1,7 +1,5 @@
 """Made-up students' notebooks, for the demo and the benchmarks. The same seed gives the same."""
 
-import ast
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -44,7 +42,7 @@ def right_answers(key: Key) -> dict[str, str]:
 
 def _answer(question: Question, skill: float, rng: Random, samples: Samples) -> str:
     if question.kind.marked_by_hand:
-        return _part_of_the_model(question, rng) if rng.random() > BLANK_SHARE * (1 - skill) else ""
+        return question.solution if rng.random() > BLANK_SHARE * (1 - skill) else ""
     # A question with more ways to go wrong is harder, and its first mistakes are the commonest.
     if rng.random() < skill ** (max(1, len(question.mistakes)) / 3):
         right = samples.get(f"{question.id} right")
@@ -53,12 +51,3 @@ def _answer(question: Question, skill: float, rng: Random, samples: Samples) -> 
     if not wrong or rng.random() < BLANK_SHARE:
         return ""
     return rng.choices(wrong, [1 / rank for rank in range(1, len(wrong) + 1)])[0]
-
-
-def _part_of_the_model(question: Question, rng: Random) -> str:
-    if not question.is_value:  # a figure, which is drawn or not
-        return question.solution
-    nodes = ast.walk(ast.parse(question.solution))
-    model = next(str(node.value) for node in nodes if isinstance(node, ast.Constant))
-    sentences = re.split(r"(?<=\.)\s", model.strip())
-    return f"{question.id} = {' '.join(sentences[: rng.randint(1, len(sentences))])!r}"

@@ -23,17 +23,13 @@ from graders.staff.run import grade_class
 from graders.staff.spreadsheet import Sheet
 from graders.staff.terminal import say
 
+from .made_up import read_samples
 from .students import DUE, LATE, Submission, essays, made_up_class
 
 NOTICE = "MADE-UP.txt"  # also shows that a folder is the demo's own
 NOTICE_TEXT = "Every student and mark here is made up. `stat418 demo` writes over this folder.\n"
 LEFT_TO_MARK = ("Amara", "Dev", "Hana")
 ABSENTEE = "Noah Noshow"
-COMMENTS = {
-    "prior": "Say that the posterior probability assumes a flat prior.",
-    "p-value": "A p-value is the chance of data at least this extreme, if $p = 0.5$.",
-    "choice": "Say which number answers the scientist's question.",
-}
 
 
 def demo(out: Path, settings: Settings) -> None:
@@ -102,11 +98,12 @@ def _write_gradebook(path: Path, key: Key, names: list[str]) -> None:
 
 def _mark(book: Book) -> None:
     """An answer that is not one of the demo's own, as in another course, gets full points."""
+    texts = read_samples("comments.txt")
     deserved = {text: labels for text, (_, labels) in essays().items()}
     for student, grade in list(book.grades.items()):
         for answer in grade.answers if grade.work.name.split()[0] not in LEFT_TO_MARK else ():
             if answer.score is None and answer.is_written_or_drawn:
                 id, labels = answer.question.id, tuple(deserved.get(answer.text, ()))
-                comments = [SavedComment(label, id, -1, COMMENTS[label]) for label in labels]
+                comments = [SavedComment(label, id, -1, texts[label][0]) for label in labels]
                 mark = Mark(None if labels else answer.question.points, labels=labels)
                 actions.give(book, id, {student: mark}, comments)

@@ -41,6 +41,10 @@ class Tab:
     def follow(self, name):
         self.click(name, "link")
 
+    def next(self):
+        self.page.locator("#next").click()
+        self.settle()
+
     def add_comment(self, text, points):
         self.type(self.page.get_by_label("New saved comment"), text)
         self.press("Tab", *points, "Enter")

@@ -15,7 +15,7 @@ QUESTIONS = [*(Item(id, 1) for id in IDS), Item("why", 3, written=True, prompt=E
 def student(rng, wrong=(), why=""):
     """Right answers in common styles, apart from unusual wrong ones to those questions."""
     outcomes = [
-        Outcome(id, 0, "wrong", code=SAMPLES[f"{id} rare"][0], group=id)
+        Outcome(id, 0, "wrong", code=SAMPLES[f"{id} Olly"][0], group=id)
         if id in wrong
         else Outcome(id, 1, "right", code=rng.choice(SAMPLES[f"{id} right"]))
         for id in IDS

@@ -11,5 +11,4 @@ def test_a_seed_gives_one_notebook_and_a_class_has_every_kind_of_answer(keys, en
     results = list(engine.grade_all(key, [[upload_of("hw.ipynb", text)] for text in notebooks], 2))
     verdicts = {outcome.verdict for result in results for outcome in result.outcomes}
     assert verdicts == {"right", "follow-through", "wrong", "not answered"}
-    assert len({result.written[key.written[0].id] for result in results}) > 1
     assert not any(result.held for result in results)

@@ -157,7 +157,8 @@ def test_students_text_stays_text_and_nothing_is_cut_off_on_a_phone_or_in_print(
     nasty = work(0, why=MARKUP, message=MARKUP, mistake=MARKUP, flags=[MARKUP], remark=MARKUP)
     week.grade({"a'#%b.ipynb": nasty}, engine=Draws())
     overflowing = """() => [...document.querySelectorAll("html, main *")].filter(
-        (each) => each.clientWidth && each.scrollWidth > each.clientWidth + 1).map((each) => each.outerHTML)"""
+        (each) => each.clientWidth && each.scrollWidth > each.clientWidth + 1)
+        .map((each) => each.cloneNode().outerHTML)"""
     for name in ["report.html", "written.html", "feedback/a-b.html"]:
         page = visit(name)
         assert MARKUP in page.inner_text("body")

@@ -61,13 +61,13 @@ def test_a_refused_score_stays_beside_its_error_until_it_is_fixed(week, open_tab
     first, error = shown(tab), tab.page.locator(".score .error")
     for typed, about in [("40", "0 to 3"), ("1/3", "1/3")]:
         tab.type(tab.score, typed)
-        tab.follow("Next ›")
+        tab.next()
         tab.type(tab.comment, "Fine.")
         tab.follow("Next to do")
         expect(error).to_contain_text(about)
         assert (shown(tab), tab.score.input_value()) == (first, typed)
     tab.type(tab.score, "1,5")
-    tab.follow("Next ›")
+    tab.next()
     assert shown(tab) != first and recorded(week)[first] == (1.5, "Fine.", set())
 
 
@@ -83,12 +83,12 @@ def test_text_outlasts_a_click_a_move_a_reload_and_a_busy_folder(week, open_tab)
     tab.page.reload()
     expect(new).to_have_value("Half typed")
     with opened(week.out):
-        tab.follow("Next ›")
+        tab.next()
         expect(tab.page.locator(".error:visible")).to_contain_text("Another stat418 command")
         tab.page.reload()
         expect(tab.page.get_by_role("heading")).to_have_text("Please wait")
     expect(new).to_have_value("Half typed")
-    tab.follow("Next ›")
+    tab.next()
     assert shown(tab) != first and recorded(week)[first] == (3, "Mine.", {"Half typed"})
 
 

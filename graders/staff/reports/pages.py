@@ -101,7 +101,7 @@ def report_page(book: Book, address: Callable[[Grade], str], is_served: bool = F
 
 
 def _history(book: Book) -> list[Step]:
-    """The latest first. One person's run of marks is shown as one step, or they would hide all else."""
+    """The latest first. One person's marks in a row are one step, or they would hide the rest."""
 
     def run_of(step: Step) -> str:
         kinds = {kind for kind, _, _ in book.log.places[step.id]}
