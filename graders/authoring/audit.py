@@ -1,4 +1,4 @@
-"""Tests the marking itself. Each problem is one line: the question, and what to change."""
+"""Tests the grading itself. Each problem is one line: the question, and what to change."""
 
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -9,10 +9,12 @@ from pathlib import Path
 from graders.authoring import catalog, solutions
 from graders.authoring.lesson import filled_in, notebook, solution
 from graders.authoring.libraries import unnamed_libraries
+from graders.authoring.probes import loose_tolerance, tiny_answers
 from graders.checks.feedback.messages import examine
 from graders.checks.model.digest import digest
 from graders.checks.model.key import Cell, Key, dump_key, load_key
 from graders.checks.model.question import Question
+from graders.checks.text import count, listed
 from graders.checks.values import Plain, entries, is_number, show
 from graders.intake.files import upload_of
 from graders.marking.engine import Engine
@@ -37,22 +39,23 @@ def audit(key: Key, engine: Engine, settings: Settings) -> list[str]:
 
 
 def summary(key: Key, problems: list[str], course: Path) -> str:
-    mistakes = sum(len(question.mistakes) for question in key.questions)
-    return (
-        f"{len(problems) or 'no'} problem{'s' * (len(problems) != 1)} in "
-        f"{len(key.autograded)} questions, {mistakes} mistakes, "
-        f"{len(alternatives(key, course))} alternative solutions and "
-        f"{len(catalog.assignment(key.name, course).printed)} printed results"
-    )
+    checked = [
+        count(len(key.autograded), "question"),
+        count(sum(len(question.mistakes) for question in key.questions), "mistake"),
+        count(len(alternatives(key, course)), "alternative solution"),
+        count(len(catalog.assignment(key.name, course).printed), "printed result"),
+    ]
+    return f"{count(len(problems), 'problem') if problems else 'no problems'} in {listed(checked)}"
 
 
-def smallest_errors(key: Key) -> Iterator[str]:
-    """How sharp each random question is, on its sharpest case."""
+def notes(key: Key) -> Iterator[str]:
+    """What the instructor should know about the tolerances. These do not stop a build."""
+    yield from tiny_answers(key)
     for question in (question for question in key.questions if question.kind.random):
         cases = (case for case in question.cases if not case.refused and not case.edge)
         errors = [(*question.kind.smallest_error(case.against), case.call) for case in cases]
         for _, words, call in sorted(errors)[:1]:
-            yield f"{call} catches {words}, or more."
+            yield f"{call}: the smallest error that it reliably catches is {words}."
 
 
 def marking_problems(key: Key, engine: Engine) -> list[str]:
@@ -60,9 +63,9 @@ def marking_problems(key: Key, engine: Engine) -> list[str]:
     untouched = engine.grade(key, [upload_of("untouched.ipynb", filled_in(key, {}))])
     return [
         *_lost(key, engine, solution(key), "The solution"),
-        *([f"The untouched notebook was held: {untouched.held}"] if untouched.held else []),
+        *([f"The blank notebook could not be graded: {untouched.held}"] if untouched.held else []),
         *(
-            f"{o.id}: the untouched notebook earns points; mend the lesson's cells."
+            f"{o.id}: the blank notebook earns points. Remove the answer from lesson.md."
             for o in untouched.outcomes
             if o.score
         ),
@@ -87,15 +90,15 @@ def _alternative_problems(key: Key, engine: Engine, path: Path) -> Iterator[str]
 def _lost(key: Key, engine: Engine, text: str, whose: str) -> Iterator[str]:
     result = engine.grade(key, [upload_of("right.ipynb", text)])
     if result.held:
-        yield f"{whose} was held: {result.held}"
+        yield f"{whose} could not be graded: {result.held}"
     for outcome in result.outcomes:
         if outcome.verdict != "right":
             why = " ".join(outcome.message.split())
-            yield f"{outcome.id}: {whose} loses points; mend it, the case or the tolerance. {why}"
+            yield f"{outcome.id}: {whose} loses points. Fix it, the case or the tolerance. {why}"
     for question in key.written:
         if not question.is_value and question.id not in result.figures and not result.held:
             yield f"{question.id}: {whose} draws no figure."
-    yield from (f"{whose} does not run cleanly. {' '.join(note.split())}" for note in result.notes)
+    yield from (f"{whose} has an error. {' '.join(note.split())}" for note in result.notes)
 
 
 def _question_problems(key: Key, question: Question) -> Iterator[str]:
@@ -103,6 +106,7 @@ def _question_problems(key: Key, question: Question) -> Iterator[str]:
     typical = {repr(c.expected or c.against) for c in question.cases if not c.public and not c.edge}
     if not question.is_value and len(typical) < 2:
         yield f"{id}: give it two or more hidden cases with different answers."
+    yield from loose_tolerance(question)
     for mistake in question.mistakes:
         wrong = solutions.replies_of(key, question, mistake.source)
         name = f'{id}: the mistake "{mistake.name}"'
@@ -111,14 +115,17 @@ def _question_problems(key: Key, question: Question) -> Iterator[str]:
             "NameError",
             "AttributeError",
         ):
-            yield f"{name} does not run; mend it. {' '.join(str(wrong[0].failure).split())}"
+            yield f"{name} does not run. {' '.join(str(wrong[0].failure).split())}"
         elif examine(question, wrong).right:
-            yield f"{name} is within tolerance on every case; add a case on which it is not."
+            yield (
+                f"{name} is within tolerance on every case, so it would get full points. Add a "
+                "case that it fails, or use a tighter tolerance."
+            )
         elif visible.right:
-            yield f"{name} passes the public cases; add a public case that it fails."
+            yield f"{name} passes the public cases. Add a public case that it fails."
         elif visible.mistake != mistake:
             other = visible.mistake.name if visible.mistake else "no known mistake"
-            yield f'{name} is taken for "{other}"; add a public case on which they differ.'
+            yield f'{name} is taken for "{other}". Add a public case on which they differ.'
 
 
 def _printed_problems(key: Key, printed: Mapping[str, str]) -> Iterator[str]:
@@ -127,8 +134,8 @@ def _printed_problems(key: Key, printed: Mapping[str, str]) -> Iterator[str]:
         got, figures = list(entries(reply.value)), [Decimal(figure) for figure in text.split()]
         if len(got) != len(figures) or not all(map(_prints_as, got, figures)):
             now = f"raises {reply.error}" if reply.error else f"is {show(got)}"
-            advice = "mend the reference, or the figure in reference/printed.py"
-            yield f"{expression} {now}, but the chapter prints {text}; {advice}."
+            advice = "Fix the reference, or the figure in reference/printed.py"
+            yield f"{expression} {now}, but the chapter prints {text}. {advice}."
 
 
 def _prints_as(number: Plain, figure: Decimal) -> bool:
@@ -149,7 +156,7 @@ def stale(key: Key, settings: Settings, folder: Path) -> Iterator[str]:
     }
     for path in filter(Path.exists, is_current):
         if not is_current[path]:
-            yield f"{path} is stale; run `stat418 build {key.name}`."
+            yield f"{path} is out of date. Run `stat418 build {key.name}`."
 
 
 def _members(path: Path) -> dict[str, bytes]:

@@ -136,9 +136,9 @@ def _expecting(question: Question, values: Sequence[Plain]) -> Question:
             culprit = next((entry for entry in entries(value) if isinstance(entry, Opaque)), value)
             raise ValueError(
                 f"{question.id} cannot be graded: {case.call[:80]} gives {show(culprit)}, whose "
-                "content cannot be compared. Return numbers, text, or a sequence, mapping, set, "
-                "table or frozen distribution of them; or have each case pick out a part: "
-                "`fit(x).slope`."
+                "content cannot be compared. Return numbers, text, a list, dictionary, set or "
+                "table of them, a frozen SciPy distribution or a fitted statsmodels model. Or have "
+                "each case pick out a part, as in `fit(x).slope`."
             )
     cases = (replace(c, expected=value) for c, value in zip(question.cases, values, strict=True))
     return replace(question, cases=tuple(cases))
@@ -152,7 +152,7 @@ def _check_not_random(key: Key, question: Question) -> None:
         calls = (case.call for case in question.cases)
         if any(map(sources.draws_at_random, solved_by)) or any(map(sources.passes_rng, calls)):
             raise ValueError(
-                f"{question.id} draws at random, so a student who rightly drew another way would "
-                "fail. Have it draw from `rng`, with `kind=ESTIMATE` or `kind=DRAWS`. If the "
-                "prompt dictates every draw, type a tolerance: `Kind(tolerance=Tolerance(1e-4))`."
+                f"{question.id} draws at random, so a right answer with other random numbers would "
+                "fail. Draw from `rng`, and use `kind=ESTIMATE` or `kind=DRAWS`. If the prompt "
+                "fixes the seed and every draw, use `kind=Kind(tolerance=Tolerance(1e-4))`."
             )

@@ -79,7 +79,7 @@ def audit(settings: Settings, assignments: tuple[str, ...], built: Path) -> None
             ]
             failed |= bool(problems)
             summary = audit.summary(key, problems, settings.course)
-            click.echo("\n  ".join([f"{name}: {summary}", *problems, *audit.smallest_errors(key)]))
+            click.echo("\n  ".join([f"{name}: {summary}", *problems, *audit.notes(key)]))
     sys.exit(int(failed))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import betabinom, binom
 
-from graders.authoring.audit import audit, smallest_errors
+from graders.authoring.audit import audit, notes
 from graders.checks import kinds
 from graders.checks.compare import spread
 from graders.checks.compare.plain import plain
@@ -115,7 +115,7 @@ def key(folder):
 
 def test_the_audit_is_clean_and_says_what_each_question_catches(folder, key, engine):
     assert audit(key, engine, Settings(course=folder)) == []
-    assert [" catches " in line for line in smallest_errors(key)] == [True] * 3
+    assert [" catches " in line for line in notes(key)] == [True] * 3
 
 
 @pytest.mark.parametrize(

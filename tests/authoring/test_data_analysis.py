@@ -1,0 +1,96 @@
+"""A homework that cleans a table, fits a model to it, and asks about that model."""
+
+import pytest
+
+from graders.authoring.audit import audit, notes
+from graders.errors import UserError
+from graders.intake.files import upload_of
+from graders.authoring.lesson import filled_in
+from graders.settings import Settings
+from tests.authoring.courses import course, key_of
+
+SET_UP = """```python tags=["setup"]
+import pandas as pd
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+
+people = pd.DataFrame({"cm": [150, 162, 171, None, 180, 193], "kg": [52, 60, 72, 70, 79, 95]})
+heights = np.array([150.0, 162.0, 171.0])
+```"""
+REFERENCE = """
+    def mean_square(fit, power):
+        return np.mean(np.abs(fit.resid) ** power)
+"""
+QUESTIONS = {
+    "heights": """value("heights", "heights / 100", points=1, public=True,
+        mistakes=[Mistake("mm", "heights / 1000", "?"), Mistake("plus", "right + heights", "?")])""",
+    "tallest": 'value("tallest", "heights.max()", points=1)',
+    "clean": 'value("clean", "people.dropna()", names=["people"], points=1)',
+    "meters": """value("meters", "people['m'] = people['cm'] / 100", names=["people"], points=1)""",
+    "model": """value("model", "smf.ols('kg ~ np.log(m)', people).fit()", points=2)""",
+    "line": 'value("line", "model.params", names=["intercept", "slope"], points=2)',
+    "mean_square": """function(mean_square, points=2, public=["model, 2"],
+        hidden=["model, 1", "model, 3"])""",
+}
+RIGHT = {
+    "heights": "heights /= 100",
+    "tallest": "tallest = max(heights)",
+    "clean": "people.dropna(inplace=True)",
+    "meters": "people = people.assign(m=people.cm * 0.01)",
+    "model": "model = sm.OLS(people.kg, sm.add_constant(np.log(people.m))).fit()",
+    "line": "slope = model.params.iloc[1]\nintercept = model.params.iloc[0]",
+    "mean_square": "def mean_square(fit, power):\n    return (abs(fit.resid) ** power).mean()",
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return course(tmp_path_factory.mktemp("data"), REFERENCE, *QUESTIONS.items(), lesson=SET_UP)
+
+
+@pytest.fixture(scope="module")
+def key(folder):
+    return key_of(folder)
+
+
+def test_each_solution_runs_once_on_what_the_earlier_ones_left(key):
+    assert key.question("tallest").cases[0].expected == 1.71
+    assert key.question("model").cases[0].expected.rows == 5
+    mm, plus = (each.symptoms[0].value[0] for each in key.question("heights").mistakes)
+    assert (mm, plus) == (0.15, 151.5)
+
+
+@pytest.mark.parametrize(
+    ("solution", "options", "problem"),
+    [
+        ("3.2e-5", "", ""),
+        ("3.2e-5", "kind=Kind(tolerance=Tolerance(1e-4))", "zero"),
+        ("8.0", "kind=Kind(tolerance=Tolerance(relative=0.5))", "half"),
+        (
+            "__import__('pandas').DataFrame({'t': [5.2], 'p': [0.004]})",
+            "kind=Kind(parts={'p': Tolerance(0.01)})",
+            "column `p`",
+        ),
+    ],
+)
+def test_the_audit_tries_zero_half_and_double(tmp_path, engine, solution, options, problem):
+    folder = course(tmp_path, "", ("p", f'value("p", "{solution}", points=1, {options})'))
+    problems = audit(key_of(folder), engine, Settings(course=folder))
+    assert [problem in each for each in problems] == [True] * bool(problem)
+
+
+def test_an_answer_that_may_be_rounding_noise_is_pointed_out(tmp_path):
+    folder = course(tmp_path, "", ("gap", 'value("gap", "0.1 + 0.2 - 0.3", points=1)'))
+    assert ["RATIO" in note for note in notes(key_of(folder))] == [True]
+
+
+@pytest.mark.parametrize(
+    ("declared", "about"),
+    [
+        ('value("a, b", "1, 2", points=1)', "names="),
+        ('value("a", "b = 1", names=["b", "c"], points=1)', "`c`"),
+    ],
+)
+def test_a_declaration_of_several_names_that_cannot_work_is_refused(tmp_path, declared, about):
+    with pytest.raises(UserError, match=about):
+        key_of(course(tmp_path, "", ("a", declared)))
