@@ -64,11 +64,14 @@ TESTS = (0.02, 0.4), (0.7, 0.99), (0.6, 0.98)  # prevalence, sensitivity, specif
 RNG = "np.random.default_rng(7)"
 
 ONE_FACE = Mistake(
-    "one face only", "1 / 6", "That is the chance of one face. How many count?", share=0
+    "one face only",
+    "1 / 6",
+    "That is the probability of one face. Add up all the faces that are in the event.",
+    share=0,
 )
 FALSE_ALARMS = (
     "Specificity is the chance that a healthy person tests negative. "
-    "How often does a healthy person test positive?"
+    "You need the chance that a healthy person tests positive."
 )
 
 QUESTIONS = [
@@ -110,32 +113,35 @@ QUESTIONS = [
             Mistake(
                 "neither axiom checked",
                 space_refusing("False"),
-                "Every list of numbers is accepted. Which two things must be true of the list?",
+                "Your class accepts any list of numbers. "
+                "Raise ValueError if one is negative, or if they do not add up to 1.",
                 share=0.55,
             ),
             Mistake(
                 "axiom 1 not checked",
                 space_refusing("abs(sum(probs) - 1) > 1e-9"),
-                "Numbers can add up to 1 and still not be probabilities. Look at each by itself.",
+                "Your class accepts a negative probability. "
+                "Check each number, as well as the total.",
                 share=0.75,
             ),
             Mistake(
                 "axiom 2 not checked",
                 space_refusing("min(probs) < 0"),
-                "Each number is acceptable by itself. What must be true of them together?",
+                "Your class accepts probabilities that do not add up to 1. Check their total too.",
                 share=0.75,
             ),
             Mistake(
                 "total compared exactly",
                 space_refusing("min(probs) < 0 or sum(probs) != 1"),
-                "Sums of floats carry rounding error. How near to 1 is near enough?",
+                "A sum of floats has a tiny rounding error, so it may not equal 1 exactly. "
+                "Check that the total is very close to 1.",
                 share=0.8,
             ),
             Mistake(
-                "predicates not handled",
+                "functions as events not handled",
                 space_whose("prob", "super().prob(list(event))"),
-                "An event may be a function that says whether an outcome belongs to it. "
-                "You cannot loop over a function, but you can ask it about each outcome.",
+                "An event may be a function that returns True for the outcomes in it. In that "
+                "case, call it on each outcome. `callable(event)` tells you if it is a function.",
                 share=0.65,
             ),
             Mistake(
@@ -144,7 +150,8 @@ QUESTIONS = [
                     "prob",
                     "np.mean([event(x) if callable(event) else x in event for x in self.pmf])",
                 ),
-                "Counting outcomes works only when they are equally likely. These need not be.",
+                "You counted the outcomes, but they may not be equally likely. "
+                "Add up their probabilities.",
                 share=0.45,
             ),
         ],
@@ -155,7 +162,15 @@ QUESTIONS = [
         f"{DIE}.prob(lambda face: face > 4)",
         points=0.5,
         public=True,
-        mistakes=[ONE_FACE, Mistake("four included", "3 / 6", "Is a four above four?", share=0.2)],
+        mistakes=[
+            ONE_FACE,
+            Mistake(
+                "four included",
+                "3 / 6",
+                "You included the face 4. The event has only the faces greater than 4.",
+                share=0.2,
+            ),
+        ],
     ),
     value(
         "p_odd",
@@ -174,25 +189,27 @@ QUESTIONS = [
             Mistake(
                 "overlap counted twice",
                 "p_a + p_b",
-                "How often have you counted the outcomes that lie in both events?",
+                "The outcomes that are in both events are counted twice. They should count once.",
                 share=0.25,
             ),
             Mistake(
                 "overlap added",
                 "p_a + p_b + p_both",
-                "The overlap is already inside both A and B. Does it need counting more, or less?",
+                "You added the overlap, but P(A) + P(B) already counts it twice. "
+                "It should count once.",
                 share=0.4,
             ),
             Mistake(
                 "overlap left out",
                 "p_a + p_b - 2 * p_both",
-                "That is the chance of exactly one of the events. Does 'A or B' allow both?",
+                "That is the chance that exactly one event happens. "
+                "'A or B' also includes both happening.",
                 share=0.4,
             ),
             Mistake(
                 "independence assumed",
                 "p_a + p_b - p_a * p_b",
-                "The events need not be independent. You are told how much they overlap.",
+                "You assumed that the events are independent. Use `p_both` for their overlap.",
                 share=0.3,
             ),
         ],
@@ -207,31 +224,36 @@ QUESTIONS = [
             Mistake(
                 "prices left out",
                 "right(0, 0, 0)",
-                "These are the payouts. The buyer also paid for each bet, win or lose.",
+                "These are only the payouts. "
+                "The buyer also pays the price of each bet, win or lose.",
                 share=0.25,
             ),
             Mistake(
                 "seller's side",
                 "-right(p_a, p_b, p_union)",
-                "These are the seller's results. Who pays the price, and who collects the $1?",
+                "The signs are reversed: these are the seller's results. "
+                "The buyer pays the price, and gets $1 for a win.",
                 share=0.6,
             ),
             Mistake(
                 "rows and columns swapped",
                 "right(p_a, p_b, p_union).T",
-                "The numbers are right but the layout is not. What does each row stand for?",
+                "The rows and columns are swapped. "
+                "Each row should be an outcome, and each column a bet.",
                 share=0.7,
             ),
             Mistake(
                 "union pays on A only",
                 "right(p_a, p_b, p_union) - [[0, 0, 0], [0, 0, 1], [0, 0, 0]]",
-                "Look at the row for B. In which outcomes does the bet on the union win?",
+                "Check the row for B. "
+                "The bet on the union wins when A happens, and also when B happens.",
                 share=0.7,
             ),
             Mistake(
                 "price not paid on a win",
                 "np.where(right(0, 0, 0), 1, right(p_a, p_b, p_union))",
-                "A winning bet pays $1, but the buyer does not get its price back.",
+                "A winning bet pays $1, but the buyer still paid its price. "
+                "Subtract the price there too.",
                 share=0.5,
             ),
         ],
@@ -246,25 +268,28 @@ QUESTIONS = [
             Mistake(
                 "opponent's side",
                 "-right(p_a, p_b, p_union)",
-                "These are the opponent's results. Which bets did the agent buy, and which sell?",
+                "The signs are reversed: these are the opponent's results. "
+                "Check which bets the agent buys, and which one the agent sells.",
                 share=0.6,
             ),
             Mistake(
                 "prices left out",
                 "right(0, 0, 0)",
-                "The payouts do cancel. What about the money that changed hands beforehand?",
+                "The payouts cancel out, but you left out the prices that were paid for the bets.",
                 share=0.25,
             ),
             Mistake(
                 "all three bets bought",
                 "bet_payoffs(p_a, p_b, p_union).sum(axis=1)",
-                "The agent sold one of the bets. How does a seller's net compare with a buyer's?",
+                "You treated all three bets as bought, but the agent sells one. "
+                "A seller's result is the negative of the buyer's.",
                 share=0.45,
             ),
             Mistake(
                 "outcomes combined, not bets",
                 "np.array([1, 1, -1]) @ bet_payoffs(p_a, p_b, p_union)",
-                "You need one result for each outcome. Are the bets the rows or the columns?",
+                "You added up over the outcomes (the rows). "
+                "Add up over the bets (the columns), to get one result for each outcome.",
                 share=0.4,
             ),
         ],
@@ -303,27 +328,29 @@ QUESTIONS = [
             Mistake(
                 "opponent's side",
                 "[-stake for stake in right(p_a, p_b, p_union)]",
-                "These are the opponent's stakes. The agent is the one who should lose.",
+                "The signs are reversed. "
+                "With your stakes the agent always wins, but should always lose.",
                 share=0.6,
             ),
             Mistake(
                 "only additivity tested",
                 "(0, 0, 0) if abs(p_a + p_b - p_union) <= 1e-9 else right(p_a, p_b, p_union)",
-                "Prices can add up and still break another axiom. "
-                "What is the most, and the least, that a $1 bet can be worth?",
+                "Your code only checks that the prices add up. "
+                "Prices are also incoherent if one is below 0 or above 1.",
                 share=0.6,
             ),
             Mistake(
                 "prices compared exactly",
                 "(1, 1, -1) if p_a + p_b > p_union else right(p_a, p_b, p_union)",
-                "Sums of floats carry rounding error, which is not incoherence. "
-                "How large must a gap be to count?",
+                "In Python, 0.1 + 0.2 is not exactly 0.3. "
+                "Treat a tiny difference like that as zero.",
                 share=0.8,
             ),
             Mistake(
                 "one direction only",
                 "(1, 1, -1) if p_union - p_a - p_b > 1e-9 else right(p_a, p_b, p_union)",
-                "The union can be too dear as well as too cheap. Do the same trades lose then?",
+                "The union's price can be too high as well as too low. "
+                "Those two cases need opposite stakes.",
                 share=0.5,
             ),
         ],
@@ -332,13 +359,13 @@ QUESTIONS = [
         "concept_coherence",
         (
             "They match the events' long-run frequencies.",
-            "Coherence compares the prices with each other, never with the world. "
-            "A fair coin priced at 0.9 for heads and 0.1 for tails cannot be booked.",
+            "Coherence only compares the prices with each other. "
+            "Prices of 0.9 for heads and 0.1 for tails are coherent, even for a fair coin.",
         ),
         (
             "The agent cannot lose money on any bet.",
-            "A coherent agent can still lose on the day. "
-            "What is ruled out is a set of bets that loses whatever happens.",
+            "A coherent agent can still lose a bet. "
+            "Coherence only rules out a set of bets that loses in every outcome.",
         ),
         ("They obey the axioms.", None),
         (
@@ -370,20 +397,20 @@ QUESTIONS = [
             Mistake(
                 "heads and tails swapped",
                 "right(1 - p, n, rng)",
-                "Ones turn up as often as zeros should. Which of the two has probability p?",
+                "Ones and zeros are swapped. A flip should be 1 with probability p.",
                 share=0.6,
             ),
             Mistake(
                 "p ignored",
                 "right(0.5, n, rng)",
-                "This coin is fair whatever p is. Where does p enter your draws?",
+                "About half of your flips are ones, whatever p is. Use `p` when you draw them.",
                 share=0.3,
             ),
             Mistake(
                 "flips not independent",
                 "np.sort(right(p, n, rng))",
-                "The share of heads is right, but one flip predicts the next. "
-                "Is each drawn afresh?",
+                "The proportion of heads is right, but the flips follow a pattern. "
+                "Draw each flip independently.",
                 share=0.3,
             ),
         ],
@@ -403,19 +430,19 @@ QUESTIONS = [
             Mistake(
                 "running count",
                 "np.cumsum(flips)",
-                "These are counts of heads. A frequency is a share: a share of what?",
+                "These are counts of heads. Divide each count by the number of flips so far.",
                 share=0.3,
             ),
             Mistake(
                 "divided by the total",
                 "np.cumsum(flips) / len(flips)",
-                "After the third flip, how many flips have there been?",
+                "You divided by the total number of flips. Divide by the number of flips so far.",
                 share=0.4,
             ),
             Mistake(
                 "flips counted from zero",
                 "np.cumsum(flips) / np.arange(len(flips))",
-                "Positions start at 0. How many flips have there been at position 0?",
+                "You divided by 0, 1, 2 and so on. The number of flips so far starts at 1.",
                 share=0.65,
             ),
             Mistake(
@@ -443,7 +470,7 @@ QUESTIONS = [
             Mistake(
                 "sign kept",
                 "running_frequency(flips) - p",
-                "Some of these are negative. Can a distance be?",
+                "Some of your values are negative. A distance is an absolute value.",
                 share=0.6,
             ),
             Mistake(
@@ -455,7 +482,7 @@ QUESTIONS = [
             Mistake(
                 "single flips compared",
                 "np.abs(np.subtract(flips, p))",
-                "This compares each flip with p. What is it that should settle near p?",
+                "You compared each flip with p. Compare the running frequency with p instead.",
                 share=0.3,
             ),
         ],
@@ -470,26 +497,26 @@ QUESTIONS = [
             Mistake(
                 "no square root",
                 "right(p, n) ** 2",
-                "That is the variance. A standard error is in the same units as the frequency.",
+                "That is the variance. The standard error is its square root.",
                 share=0.5,
             ),
             Mistake(
-                "n - 1 for n",
+                "n - 1 instead of n",
                 "right(p, n - 1)",
-                "Here p is known, not estimated, so no degree of freedom is lost.",
+                "You divided by n - 1. Here p is known, so divide by n.",
                 share=0.65,
             ),
             Mistake(
                 "n outside the root",
                 "right(p, 1) / n",
-                "This shrinks too fast. Four times the flips should only halve the error.",
+                "You divided by n outside the square root. It should be inside.",
                 share=0.5,
             ),
             Mistake(
                 "spread of the count",
                 "right(p, n) * n",
-                "That is the spread of the number of heads. "
-                "Should the spread of their share grow with n?",
+                "That is the standard deviation of the number of heads. "
+                "The question asks about the proportion of heads.",
                 share=0.4,
             ),
         ],
@@ -504,7 +531,8 @@ QUESTIONS = [
             Mistake(
                 "true positives only",
                 "prevalence * sensitivity",
-                "These are the sick people who test positive. Who else does?",
+                "That counts only the sick people who test positive. "
+                "Some healthy people test positive too.",
                 share=0.3,
             ),
             Mistake(
@@ -516,7 +544,8 @@ QUESTIONS = [
             Mistake(
                 "false alarms not weighted",
                 "prevalence * sensitivity + 1 - specificity",
-                "Only healthy people can give a false alarm. What share of people are they?",
+                "Only healthy people can have a false positive. "
+                "Multiply the false positive rate by the proportion who are healthy.",
                 share=0.45,
             ),
         ],
@@ -531,40 +560,42 @@ QUESTIONS = [
             Mistake(
                 "conditional reversed",
                 "sensitivity",
-                "That is the chance of a positive test given the disease. "
-                "The question runs the other way.",
+                "That is the chance of a positive test, given the disease. "
+                "The question asks for the chance of the disease, given a positive test.",
                 share=0,
             ),
             Mistake(
                 "joint probability",
                 "prevalence * sensitivity",
-                "That is the chance of being sick and positive, among everyone. "
-                "Which group is this patient known to be in?",
+                "That is the chance of being sick and testing positive. "
+                "Bayes' theorem also divides by the chance of testing positive.",
                 share=0.3,
             ),
             Mistake(
                 "test ignored",
                 "prevalence",
-                "That was the belief before the test. The result should move it.",
+                "That is the probability before the test. Update it with Bayes' theorem.",
                 share=0,
             ),
             Mistake(
                 "false alarms subtracted",
                 "sensitivity - (1 - specificity)",
-                "The gap between hits and false alarms describes the test. "
-                "How rare is the disease?",
+                "You subtracted the false positive rate from the sensitivity. "
+                "Use Bayes' theorem, which also needs the prevalence.",
                 share=0,
             ),
             Mistake(
                 "specificity returned",
                 "specificity",
-                "That describes how the test treats healthy people. How rare is the disease?",
+                "That is the specificity. "
+                "Use Bayes' theorem, which also needs the prevalence and the sensitivity.",
                 share=0,
             ),
             Mistake(
                 "base rate neglected",
                 "right(0.5, sensitivity, specificity)",
-                "This would be right if half of all people were sick. Where does prevalence enter?",
+                "This would be right only if half of all people were sick. "
+                "Use `prevalence` as the prior.",
                 share=0.25,
             ),
             Mistake(
@@ -574,10 +605,10 @@ QUESTIONS = [
                 share=0.45,
             ),
             Mistake(
-                "odds for probability",
+                "odds instead of probability",
                 "prevalence * sensitivity / ((1 - prevalence) * (1 - specificity))",
-                "This compares true positives with false ones, which gives odds. "
-                "A probability compares them with whom?",
+                "You divided true positives by false positives, which gives the odds. "
+                "For a probability, divide by all positives.",
                 share=0.4,
             ),
         ],
@@ -598,14 +629,14 @@ QUESTIONS = [
             Mistake(
                 "ratio upside down",
                 "1 / right(sensitivity, specificity)",
-                "A positive result on a good test favours the disease. "
-                "Should its factor be above 1 or below?",
+                "The ratio is upside down. "
+                "The chance of a positive test for a sick person goes on top.",
                 share=0.5,
             ),
             Mistake(
                 "factor of a negative test",
                 "(1 - sensitivity) / specificity",
-                "That is the evidence in a negative result. This patient tested positive.",
+                "That is the Bayes factor for a negative test. This patient tested positive.",
                 share=0.3,
             ),
         ],
@@ -621,13 +652,15 @@ QUESTIONS = [
             Mistake(
                 "odds against",
                 "(1 - p) / p",
-                "Those are the odds against. A likely event should have large odds.",
+                "The ratio is upside down: these are the odds against the event. "
+                "A likely event has odds above 1.",
                 share=0.5,
             ),
             Mistake(
                 "conversion reversed",
                 "p / (1 + p)",
-                "That turns odds into a probability. The question goes the other way.",
+                "That formula turns odds into a probability. "
+                "You need to turn a probability into odds.",
                 share=0.25,
             ),
         ],
@@ -641,22 +674,22 @@ QUESTIONS = [
         edges={"the prior is 0": ["0, 9.5"]},
         mistakes=[
             Mistake(
-                "probability for prior odds",
+                "prior not turned into odds",
                 "prior * factor",
-                "The prior arrives as a probability. What does a Bayes factor multiply?",
+                "`prior` is a probability. "
+                "Turn it into odds before you multiply by the Bayes factor.",
                 share=0.3,
             ),
             Mistake(
                 "probability returned",
                 "right(prior, factor) / (1 + right(prior, factor))",
-                "That is the posterior probability. The question stops at the odds.",
+                "That is the posterior probability. The question asks for the posterior odds.",
                 share=0.65,
             ),
             Mistake(
                 "factor added",
                 "odds(prior) + factor",
-                "Evidence with a factor of 1 favours neither side. "
-                "Does yours leave the odds alone?",
+                "You added the Bayes factor to the prior odds. It should multiply them.",
                 share=0.3,
             ),
         ],
@@ -665,19 +698,19 @@ QUESTIONS = [
         "concept_base_rate",
         (
             "The test misses too many people who are sick.",
-            "It finds 95% of them. "
-            "Even a test that found them all would leave the posterior near 9%.",
+            "The test finds 95% of sick people. "
+            "Even if it found them all, the posterior would be near 9%.",
         ),
         ("False alarms outnumber true positives.", None),
         (
             "A positive result is hardly any evidence of disease.",
-            "It multiplies the odds by 9.5, which is real evidence. "
-            "The odds were very small to begin with.",
+            "A positive result multiplies the odds by 9.5, which is real evidence. "
+            "The odds were just very small before the test.",
         ),
         (
             "Bayes' theorem is unreliable for a single patient.",
-            "The theorem follows from the axioms. "
-            "Counting a whole town of patients gives the same 9%.",
+            "Bayes' theorem follows from the axioms, so it holds for one patient too. "
+            "Counting over a whole town gives the same 9%.",
         ),
         points=1,
     ),

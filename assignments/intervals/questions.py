@@ -40,20 +40,27 @@ SHORT_LOG = "game_log([3, 0, 5, 2], [4, 0, 6, 5], start=10)"
 
 Z = "stats.norm.ppf((1 + level) / 2)"
 MARGIN = f"{Z} * estimate(k, n)[1]"
-LEVEL_IGNORED = "This is right at 95% only. Where does `level` enter your calculation?"
-ONE_TAIL = "This interval is too narrow. What lies outside it is shared between how many tails?"
-LEVEL_AS_ALPHA = "This interval is far too narrow. Is `level` the part inside it, or outside?"
+LEVEL_IGNORED = (
+    "Your code ignores `level`, so it is right only for 95%. Use `level` in the calculation."
+)
+ONE_TAIL = "This interval is too narrow. Split 1 - level equally between the two tails."
+LEVEL_AS_ALPHA = (
+    "This interval is far too narrow. "
+    "`level` is the probability inside the interval, and you used it as the probability outside."
+)
 LEVEL_MISTAKES = [
     Mistake("level ignored", "right(k, n)", LEVEL_IGNORED, share=0.6),
     Mistake("alpha not halved", "right(k, n, 2 * level - 1)", ONE_TAIL, share=0.6),
     Mistake("level used as alpha", "right(k, n, 1 - level)", LEVEL_AS_ALPHA, share=0.5),
 ]
 ATTEMPTS_AS_MISSES = (
-    "The second parameter grew by the number of attempts. Which attempts should count toward it?"
+    "You added all the attempts to the second parameter. Add only the misses (the failures)."
 )
-NO_PRIOR = "These are the data's counts alone. What did the prior bring to each parameter?"
-SWAPPED = "The parameters have changed places. Which of them grows with a success?"
-LOWER_TAIL = "That is the area below the threshold. Which side does the question ask about?"
+NO_PRIOR = "These are only the counts from the data. Add the prior's parameters to them."
+SWAPPED = "The two parameters are swapped. Successes are added to the first one."
+LOWER_TAIL = (
+    "That is the probability below the threshold. The question asks for the probability above it."
+)
 
 
 def other_method(name: str, call: str) -> Mistake:
@@ -64,7 +71,7 @@ def other_method(name: str, call: str) -> Mistake:
 def posterior_mistakes(k: int, n: int) -> list[Mistake]:
     """For a named posterior from a flat prior."""
     return [
-        Mistake("n for n - k", f"(1 + {k}, 1 + {n})", ATTEMPTS_AS_MISSES, share=0.4),
+        Mistake("n instead of n - k", f"(1 + {k}, 1 + {n})", ATTEMPTS_AS_MISSES, share=0.4),
         Mistake("prior left out", f"({k}, {n - k})", NO_PRIOR, share=0.35),
         Mistake("a and b swapped", f"beta_posterior({n - k}, {n})", SWAPPED, share=0.5),
         counts_as_parameters(f"({k}, {n})"),
@@ -72,7 +79,7 @@ def posterior_mistakes(k: int, n: int) -> list[Mistake]:
 
 
 def counts_as_parameters(call: str) -> Mistake:
-    hint = "This treats k and n as the Beta's parameters. Which Beta is the posterior?"
+    hint = "You used k and n as the Beta's parameters. Compute the posterior's a and b first."
     return Mistake("k and n used as a and b", call, hint, share=0)
 
 
@@ -94,20 +101,20 @@ QUESTIONS = [
             Mistake(
                 "all players added up",
                 "(data['ft'].sum(), data['fta'].sum())",
-                "These totals cover everyone in the file. Whose rows should count?",
+                "These totals include every player. Keep only the rows for `player`.",
                 share=0.4,
             ),
             Mistake(
                 "cumulative columns added up",
                 "right(data.assign(ft=data['cum_ft'], fta=data['cum_fta']), player)",
-                "The columns that start with cum_ are running totals already. "
-                "What does adding them up do to the first game?",
+                "The columns that start with `cum_` are already running totals, so their sum "
+                "counts games more than once. Add up `ft` and `fta`.",
                 share=0.4,
             ),
             Mistake(
-                "misses for attempts",
+                "misses instead of attempts",
                 "(right(data, player)[0], np.diff(right(data, player))[0])",
-                "The second number counts the misses. What does n count?",
+                "Your second number counts the misses. It should count all the attempts.",
                 share=0.6,
             ),
         ],
@@ -122,21 +129,20 @@ QUESTIONS = [
             Mistake(
                 "no square root",
                 "(k / n, right(k, n)[1] ** 2)",
-                "The second number is a variance. "
-                "A standard error is in the same units as the estimate.",
+                "Your second number is the variance. The standard error is its square root.",
                 share=0.55,
             ),
             Mistake(
-                "n - 1 for n",
+                "n - 1 instead of n",
                 "(k / n, right(k, n)[1] * np.sqrt(n / (n - 1)))",
-                "The standard error is slightly too large. "
-                "This one has no correction for a lost degree of freedom.",
+                "The standard error is slightly too large. Divide by n, not by n - 1.",
                 share=0.7,
             ),
             Mistake(
                 "n outside the root",
                 "(k / n, right(k, n)[1] / np.sqrt(n))",
-                "The standard error shrinks too fast. Four times the shots should only halve it.",
+                "The standard error is too small. "
+                "You divided by n outside the square root, and it should be inside.",
                 share=0.55,
             ),
         ],
@@ -155,20 +161,21 @@ QUESTIONS = [
             Mistake(
                 "threshold itself excluded",
                 "log.loc[log['cum_fta'] > min_attempts, ['cum_ft', 'cum_fta']].iloc[0]",
-                "A row with exactly min_attempts was passed over. Does 'at least' include it?",
+                "You skipped a row with exactly `min_attempts` attempts. "
+                "'At least' includes that row.",
                 share=0.75,
             ),
             Mistake(
                 "last row taken",
                 "log[['cum_ft', 'cum_fta']].iloc[-1]",
-                "Many rows have enough attempts. Which of them is wanted?",
+                "You took the last row. Take the first row that has enough attempts.",
                 share=0.3,
             ),
             Mistake(
                 "one game's counts",
                 "log.loc[log['cum_fta'] >= min_attempts, ['ft', 'fta']].iloc[0]",
-                "The row is right, but these are its own shots. "
-                "Which columns hold the totals so far?",
+                "You found the right row, but used only its own shots. "
+                "Use the running totals, `cum_ft` and `cum_fta`.",
                 share=0.5,
             ),
         ],
@@ -188,26 +195,27 @@ QUESTIONS = [
             Mistake(
                 "not clipped",
                 f"(k / n - {MARGIN}, k / n + {MARGIN})",
-                "An endpoint is not a possible probability. What should happen at 0 and at 1?",
+                "An interval for a probability must stay between 0 and 1. Clip both ends.",
                 share=0.7,
             ),
             Mistake(
                 "clipped at 1 only",
                 f"(k / n - {MARGIN}, min(1, k / n + {MARGIN}))",
-                "The upper end stops at 1. What stops the lower end?",
+                "You clipped the upper end at 1. Also clip the lower end at 0.",
                 share=0.8,
             ),
             Mistake(
                 "no square root",
                 f"np.clip(k / n + np.array([-1, 1]) * {Z} * estimate(k, n)[1] ** 2, 0, 1)",
                 "This interval is far too narrow. "
-                "Is its width built on a variance or a standard error?",
+                "You used the variance instead of the standard error.",
                 share=0.55,
             ),
             Mistake(
                 "t quantile",
                 "right(k, n, 2 * stats.norm.cdf(stats.t.ppf((1 + level) / 2, n - 1)) - 1)",
-                "This is a little too wide. Which distribution does Wald's multiplier come from?",
+                "This interval is a little too wide. "
+                "The Wald interval uses a normal quantile, not a t quantile.",
                 share=0.65,
             ),
             other_method("Wilson", "wilson_interval(k, n, level)"),
@@ -223,10 +231,10 @@ QUESTIONS = [
         mistakes=[
             *LEVEL_MISTAKES,
             Mistake(
-                "centred on the MLE",
+                "centered on the MLE",
                 "right(k, n, level) - np.mean(right(k, n, level)) + k / n",
-                "The width is right but the centre is not. "
-                "Is this interval symmetric about the MLE?",
+                "The width is right, but the center is wrong. "
+                "The Wilson interval is not centered on k / n.",
                 share=0.55,
             ),
             other_method("Wald", "wald_interval(k, n, level)"),
@@ -246,14 +254,15 @@ QUESTIONS = [
                 "NaN at k = 0 or n",
                 "stats.beta.ppf([(1 - level) / 2, (1 + level) / 2], [k, k + 1], [n - k + 1, "
                 "n - k])",
-                "A Beta with a parameter of 0 has no quantiles. "
-                "With no makes at all, how low could the true rate be? With no misses, how high?",
+                "A Beta with a parameter of 0 gives nan. Handle two cases separately: the lower "
+                "end is 0 when k = 0, and the upper end is 1 when k = n.",
                 share=0.75,
             ),
             Mistake(
                 "one Beta for both ends",
                 "credible_interval(*beta_posterior(k, n), level)",
-                "That is the flat prior's credible interval. Here each end has a Beta of its own.",
+                "That is the credible interval for a flat prior. "
+                "Clopper-Pearson uses a different Beta for each end.",
                 share=0.35,
             ),
             other_method("Wilson", "wilson_interval(k, n, level)"),
@@ -271,22 +280,24 @@ QUESTIONS = [
             Mistake(
                 "nominal level returned",
                 "level",
-                "That is what the method promises. The question asks what it delivers.",
+                "You returned `level`. "
+                "Compute the actual probability that the interval contains p.",
                 share=0,
             ),
             Mistake(
                 "counts not weighted",
                 "np.mean([a <= p <= b for k in range(n + 1) "
                 "for a, b in [wald_interval(k, n, level)]])",
-                "This is the share of the counts whose interval holds p. "
-                "Are the counts equally likely?",
+                "You treated every value of k as equally likely. "
+                "Weight each k by its binomial probability.",
                 share=0.45,
             ),
             Mistake(
                 "standard error from the true p",
                 "sum(stats.binom.pmf(k, n, p) for k in range(n + 1) "
                 f"if abs(k / n - p) <= {Z} * np.sqrt(p * (1 - p) / n))",
-                "Whoever builds the interval does not know p. What sets the width of theirs?",
+                "You used the true p in the standard error. "
+                "The Wald interval uses the estimate k / n.",
                 share=0.45,
             ),
         ],
@@ -301,8 +312,8 @@ QUESTIONS = [
         (
             "In 95% of new samples of 36 shots, "
             "his share of makes would fall between 0.82 and 0.98.",
-            "The interval is about the true rate, not about future samples, "
-            "whose shares scatter around that rate and not around this estimate.",
+            "The interval is about his true rate, not about future samples. "
+            "Those vary around the true rate, not around this estimate.",
         ),
         (
             "If the season were replayed many times, "
@@ -324,13 +335,14 @@ QUESTIONS = [
         hidden=["299, 324", *counts(5, "", "", ", 0.5, 0.5", ", 28, 8", ", 3, 1.5", ", 4")],
         edges={"k is 0 or n": ["0, 6", "7, 7"]},
         mistakes=[
-            Mistake("n for n - k", "(a0 + k, b0 + n)", ATTEMPTS_AS_MISSES, share=0.4),
+            Mistake("n instead of n - k", "(a0 + k, b0 + n)", ATTEMPTS_AS_MISSES, share=0.4),
             Mistake("a and b swapped", "(a0 + n - k, b0 + k)", SWAPPED, share=0.5),
             Mistake("prior left out", "(k, n - k)", NO_PRIOR, share=0.35),
             Mistake(
                 "prior always flat",
                 "right(k, n)",
-                "This is right for the flat prior only. Where do a0 and b0 enter?",
+                "Your code ignores `a0` and `b0`, so it is right only for the flat prior. "
+                "Start from them.",
                 share=0.6,
             ),
         ],
@@ -342,30 +354,28 @@ QUESTIONS = [
         hidden=["15, 7", "1.5, 4.5", "3, 3", *counts(6, "", "", "")],
         mistakes=[
             Mistake(
-                "variance for sd",
+                "variance instead of sd",
                 "(*right(a, b)[:2], right(a, b)[2] ** 2)",
-                "The third number is the variance. How is a standard deviation related to it?",
+                "Your third number is the variance. The standard deviation is its square root.",
                 share=0.7,
             ),
             Mistake(
                 "mean and mode swapped",
                 "[right(a, b)[i] for i in (1, 0, 2)]",
-                "The first two have changed places. "
-                "Which one is the peak, and which the balance point?",
+                "The mean and the mode are swapped. Return the mean first.",
                 share=0.7,
             ),
             Mistake(
-                "median for mode",
+                "median instead of mode",
                 "(right(a, b)[0], stats.beta.median(a, b), right(a, b)[2])",
-                "The second number splits the area in half. "
-                "The mode is where the density is highest.",
+                "Your second number is the median. The mode is where the density is highest.",
                 share=0.65,
             ),
             Mistake(
                 "sd of a sample share",
                 "(*right(a, b)[:2], np.sqrt(a * b / (a + b) ** 3))",
-                "The sd is slightly too large. "
-                "A Beta's variance is close to that of a sample share, but not the same.",
+                "The standard deviation is slightly too large. You used the formula for a sample "
+                "proportion. Use the variance of a Beta distribution.",
                 share=0.7,
             ),
         ],
@@ -389,7 +399,8 @@ QUESTIONS = [
             Mistake(
                 "normal approximation",
                 "stats.norm.interval(level, stats.beta.mean(a, b), stats.beta.std(a, b))",
-                "This is symmetric about the mean, but a Beta is skewed. Use its own quantiles.",
+                "You used a normal approximation, but a Beta can be skewed. "
+                "Use the Beta's own quantiles.",
                 share=0.3,
             ),
         ],
@@ -408,11 +419,12 @@ QUESTIONS = [
         ],
         edges={"the threshold is 0 or 1": ["3, 4, 0", "3, 4, 1"]},
         mistakes=[
-            Mistake("cdf for sf", "1 - right(a, b, threshold)", LOWER_TAIL, share=0.5),
+            Mistake("cdf instead of sf", "1 - right(a, b, threshold)", LOWER_TAIL, share=0.5),
             Mistake(
-                "density for probability",
+                "density instead of probability",
                 "stats.beta.pdf(threshold, a, b)",
-                "That is the height of the curve at the threshold. A probability is an area.",
+                "That is the density at the threshold. "
+                "The probability is the area under the density, above the threshold.",
                 share=0.2,
             ),
         ],
@@ -441,7 +453,9 @@ QUESTIONS = [
         points=0.5,
         public=True,
         mistakes=[
-            Mistake("cdf for sf", "1 - prob_above(*curry_posterior, 0.9)", LOWER_TAIL, share=0.5)
+            Mistake(
+                "cdf instead of sf", "1 - prob_above(*curry_posterior, 0.9)", LOWER_TAIL, share=0.5
+            )
         ],
     ),
     concept(
@@ -453,17 +467,19 @@ QUESTIONS = [
         (
             "Whatever his true rate is, intervals built this way hold it in exactly 95% "
             "of samples.",
-            "That is a claim about coverage, "
-            "which a credible interval does not promise at every true rate.",
+            "That describes a confidence interval. "
+            "A credible interval may not have 95% coverage for every true rate.",
         ),
         (
             "He will make between 82% and 98% of his shots in 95% of his games.",
-            "The interval describes the rate behind the shots. One game's share varies far more.",
+            "The interval is about his true rate. "
+            "The proportion that he makes in one game varies much more.",
         ),
         (
             "It means the same as the Wilson interval, since the endpoints nearly agree.",
-            "Similar numbers can answer different questions. "
-            "One describes a method over many samples; the other, belief after this one.",
+            "The numbers are close, but they mean different things. Wilson's 95% is about "
+            "many repeated samples. The credible 95% is about the true rate, given this "
+            "sample.",
         ),
         points=1,
     ),
@@ -485,27 +501,29 @@ QUESTIONS = [
             Mistake(
                 "two-sided p-value",
                 "(right(k, n, p0)[0], 2 * stats.norm.sf(abs(right(k, n, p0)[0])))",
-                "This p-value counts both tails. Which results speak against this null?",
+                "This p-value counts both tails. "
+                "The test is one-sided, so use only the upper tail.",
                 share=0.6,
             ),
             Mistake(
-                "cdf for sf",
+                "cdf instead of sf",
                 "(right(k, n, p0)[0], 1 - right(k, n, p0)[1])",
-                "This is the lower tail. Should many successes make the p-value large or small?",
+                "This p-value is the lower tail. "
+                "Many successes are evidence against the null, so use the upper tail.",
                 share=0.5,
             ),
             Mistake(
                 "sign of z dropped",
                 "(right(k, n, p0)[0], stats.norm.sf(abs(right(k, n, p0)[0])))",
-                "When the share is below p0, the data agree with the null. "
-                "Can the p-value then be under one half?",
+                "You used the absolute value of z. "
+                "Keep its sign: when k / n is below p0, the p-value is above 0.5.",
                 share=0.7,
             ),
             Mistake(
                 "standard error from the MLE",
                 "(z := (k / n - p0) / estimate(k, n)[1], stats.norm.sf(z))",
-                "A test asks what would happen if the null were true. "
-                "Which rate sets the standard error then?",
+                "You used k / n in the standard error. "
+                "A test assumes that the null is true, so use p0.",
                 share=0.55,
             ),
         ],
@@ -547,9 +565,10 @@ QUESTIONS = [
         public=True,
         mistakes=[
             Mistake(
-                "mode for mean",
+                "mode instead of mean",
                 "14 / 20",
-                "That is the MLE, and the posterior's peak. The prior pulls the mean away from it.",
+                "That is the MLE, which is also the posterior's mode. "
+                "The question asks for the posterior's mean.",
                 share=0,
             )
         ],
@@ -570,11 +589,14 @@ QUESTIONS = [
         points=0.5,
         public=True,
         mistakes=[
-            Mistake("cdf for sf", "1 - prob_above(*coin_posterior, 0.5)", LOWER_TAIL, share=0.5),
+            Mistake(
+                "cdf instead of sf", "1 - prob_above(*coin_posterior, 0.5)", LOWER_TAIL, share=0.5
+            ),
             Mistake(
                 "one minus the p-value",
                 "1 - z_test(14, 20, 0.5)[1]",
-                "A p-value is a probability of data, not of a hypothesis. Ask the posterior.",
+                "That is one minus the p-value, which is not a probability about p. "
+                "Use the posterior distribution.",
                 share=0,
             ),
         ],
@@ -587,15 +609,16 @@ QUESTIONS = [
         kind=P_VALUE,
         mistakes=[
             Mistake(
-                "z for the p-value",
+                "z instead of the p-value",
                 "z_test(14, 20, 0.5)[0]",
-                "That is the test statistic. The question asks for its tail area.",
+                "That is the test statistic z. The question asks for the p-value.",
                 share=0.3,
             ),
             Mistake(
                 "two-sided p-value",
                 "2 * z_test(14, 20, 0.5)[1]",
-                "This counts both tails. Which results speak against this null?",
+                "This p-value counts both tails. "
+                "The test is one-sided, so use only the upper tail.",
                 share=0.6,
             ),
             Mistake(

@@ -36,16 +36,17 @@ KERNEL = "p**h * (1 - p) ** (n - h)"
 NO_CONSTANT = Mistake(
     "coefficient left out",
     KERNEL,
-    "That is the chance of one particular sequence. How many sequences give these data?",
+    "That is the probability of one particular sequence of flips. "
+    "Multiply by the number of sequences that give these data.",
     share=0.45,
 )
 TAILS_AS_HEADS = Mistake(
     "heads and tails swapped",
     "right(1 - p, h, n)",
-    "This peaks at the share of tails. Which outcome has probability p?",
+    "Heads and tails are swapped. `p` is the probability of heads.",
     share=0.5,
 )
-FAILURES = "SciPy's nbinom counts the tails before the last head, not all of the flips."
+FAILURES = "SciPy's `nbinom` takes the number of tails, not the total number of flips."
 
 QUESTIONS = [
     function(
@@ -64,16 +65,16 @@ QUESTIONS = [
             NO_CONSTANT,
             TAILS_AS_HEADS,
             Mistake(
-                "n for n - h",
+                "n instead of n - h",
                 "right(p, h, n) * (1 - p) ** h",
-                "Every flip has been counted as a tail. How many tails were there?",
+                "You used n as the number of tails. Only n - h of the flips are tails.",
                 share=0.5,
             ),
             Mistake(
-                "cdf for pmf",
+                "cdf instead of pmf",
                 "stats.binom.cdf(h, n, p)",
-                "That is the chance of at most h heads. "
-                "A likelihood uses only the data that were seen.",
+                "That is the probability of at most h heads. "
+                "The likelihood is the probability of exactly h heads.",
                 share=0.35,
             ),
         ],
@@ -96,16 +97,18 @@ QUESTIONS = [
             Mistake(
                 "binomial coefficient",
                 "binomial_likelihood(p, h, n)",
-                "This counts sequences that end in a tail. Could the flipping have stopped on one?",
+                "You used the binomial coefficient. "
+                "Here the last flip must be a head, so there are fewer possible sequences.",
                 share=0.35,
             ),
             Mistake(
-                "last head still placed",
+                "last head counted twice",
                 "binomial_likelihood(p, h, n) * (n - h) / n",
-                "The last flip is rightly set aside. How many heads are left to place before it?",
+                "The last flip is one of the h heads, so the first n - 1 flips contain only h - "
+                "1 heads.",
                 share=0.55,
             ),
-            Mistake("flips for failures", "stats.nbinom.pmf(n, h, p)", FAILURES, share=0.45),
+            Mistake("flips instead of failures", "stats.nbinom.pmf(n, h, p)", FAILURES, share=0.45),
         ],
     ),
     function(
@@ -125,21 +128,21 @@ QUESTIONS = [
         },
         mistakes=[
             Mistake(
-                "index for the grid point",
+                "index instead of the grid point",
                 "np.argmax(values)",
-                "That is the position of the peak. Which value of p sits there?",
+                "That is the index of the highest score. Return the value of `grid` at that index.",
                 share=0.4,
             ),
             Mistake(
-                "height for the grid point",
+                "score instead of the grid point",
                 "np.max(values)",
-                "That is how high the peak is. The estimate is where it is.",
+                "That is the highest score. Return the value of `grid` that has that score.",
                 share=0.25,
             ),
             Mistake(
                 "lowest value taken",
                 "right(grid, -values)",
-                "That is the point which explains the data worst.",
+                "That is the value with the lowest score. Find the highest score instead.",
                 share=0.45,
             ),
         ],
@@ -155,13 +158,14 @@ QUESTIONS = [
             Mistake(
                 "ratio upside down",
                 "1 / right(h, n)",
-                "The designs have changed places. Which of them allows more sequences?",
+                "The ratio is upside down. The binomial likelihood goes on top.",
                 share=0.55,
             ),
             Mistake(
                 "coefficients left out",
                 "1",
-                "The powers of p do cancel. What stands in front of them in each likelihood?",
+                "The powers of p and 1 - p cancel, but the two coefficients in front of them do "
+                "not.",
                 share=0.2,
             ),
         ],
@@ -177,19 +181,19 @@ QUESTIONS = [
             Mistake(
                 "ratio upside down",
                 "right(p2, p1, h, n)",
-                "The hypotheses have changed places. A ratio above 1 should favour which one?",
+                "The ratio is upside down. The likelihood of `p1` goes on top.",
                 share=0.55,
             ),
             Mistake(
                 "log of the ratio",
                 "np.log(right(p1, p2, h, n))",
-                "That is on the log scale. The question asks for the ratio itself.",
+                "That is the logarithm of the ratio. The question asks for the ratio itself.",
                 share=0.6,
             ),
             Mistake(
                 "tails left out",
                 "(p1 / p2) ** h",
-                "Only the heads have been weighed. The tails are evidence too.",
+                "You used only the heads. The likelihood also has a factor for the tails.",
                 share=0.35,
             ),
         ],
@@ -199,12 +203,13 @@ QUESTIONS = [
         ("The data are 2.28 times as probable if p = 0.3 as if p = 0.5.", None),
         (
             "Now that we have seen the data, p = 0.3 is 2.28 times as probable as p = 0.5.",
-            "That is a statement of posterior odds, which needs prior odds as well. "
-            "It holds only if the two values began equally probable.",
+            "That describes posterior odds, which also need prior odds. "
+            "It is true only if the two values were equally probable before the data.",
         ),
         (
             "The fair coin is rejected at the 5% level.",
-            "A test needs a tail area, over data that were not seen. A likelihood ratio has none.",
+            "Rejecting at the 5% level needs a p-value, which is a tail area. "
+            "A likelihood ratio is not one.",
         ),
         (
             "The probability that p = 0.3 is 2.28 / 3.28, or about 0.69.",
@@ -224,27 +229,26 @@ QUESTIONS = [
             Mistake(
                 "observed value left out",
                 "stats.binom.cdf(h - 1, n, p0)",
-                "The tail stops just short. Is the observed result at least as extreme as itself?",
+                "You left out the observed result. 'At most h heads' includes exactly h.",
                 share=0.6,
             ),
             Mistake(
                 "observed value only",
                 "stats.binom.pmf(h, n, p0)",
-                "That is the chance of exactly these data. "
-                "Which other results are even more extreme?",
+                "That is the probability of exactly h heads. "
+                "A p-value also includes the results with fewer heads.",
                 share=0.25,
             ),
             Mistake(
                 "upper tail",
                 "stats.binom.sf(h - 1, n, p0)",
-                "This counts results with more heads. "
-                "Which direction suggests a coin that avoids heads?",
+                "That is the probability of at least h heads. The question asks for at most h.",
                 share=0.4,
             ),
             Mistake(
                 "two-sided p-value",
                 "min(1, 2 * right(h, n, p0))",
-                "This is doubled for two tails. The question asks about one.",
+                "You doubled the p-value. The question asks for one tail only.",
                 share=0.55,
             ),
         ],
@@ -264,21 +268,24 @@ QUESTIONS = [
             Mistake(
                 "observed value left out",
                 "right(h, n + 1, p0)",
-                "This counts only waits longer than n. Is a wait of exactly n part of the tail?",
+                "That is the probability of more than n flips. Include exactly n flips too.",
                 share=0.6,
             ),
-            Mistake("flips for failures", "stats.nbinom.sf(n - 1, h, p0)", FAILURES, share=0.45),
+            Mistake(
+                "flips instead of failures", "stats.nbinom.sf(n - 1, h, p0)", FAILURES, share=0.45
+            ),
             Mistake(
                 "lower tail",
                 "stats.nbinom.cdf(n - h, h, p0)",
-                "This counts the shorter waits. "
-                "Would a coin that avoids heads finish early or late?",
+                "That is the probability of n flips or fewer. "
+                "The question asks for n flips or more.",
                 share=0.35,
             ),
             Mistake(
                 "binomial design",
                 "binomial_p_value(h, n, p0)",
-                "That is the tail when n is fixed. Here the heads are fixed: what is left to vary?",
+                "That is the p-value when the number of flips is fixed. "
+                "Here the number of heads is fixed, and the number of flips is random.",
                 share=0.25,
             ),
         ],
@@ -291,23 +298,22 @@ QUESTIONS = [
         kind=POSTERIOR,
         mistakes=[
             Mistake(
-                "exponents for parameters",
+                "exponents instead of parameters",
                 "(3, 7)",
-                "Those are the powers in the likelihood. "
-                "How do a Beta's parameters relate to the powers in its density?",
+                "Those are the exponents in the likelihood. "
+                "A Beta(a, b) density has the exponents a - 1 and b - 1.",
                 share=0.25,
             ),
             Mistake(
-                "n for n - h",
+                "n instead of n - h",
                 "(4, 11)",
-                "The second parameter grew by the number of flips. "
-                "Which flips should count toward it?",
+                "You added all the flips to the second parameter. Add only the tails.",
                 share=0.5,
             ),
             Mistake(
                 "last head left out",
                 "(3, 8)",
-                "The last head ended the flipping, but it is still evidence about p.",
+                "You left out the last head. It ended the experiment, but it still counts as data.",
                 share=0.3,
             ),
         ],

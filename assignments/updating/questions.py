@@ -44,10 +44,10 @@ THREE_PRIORS = "{'poor': (5, 15), 'even': (0.5, 0.5), 'good': (45, 5)}"
 CAREER = "career_prior(4236, 4645, 299, 324)"
 
 ATTEMPTS_AS_MISSES = (
-    "The second parameter grew by the number of attempts. Which attempts should count toward it?"
+    "You added all the attempts to the second parameter. Add only the misses (the failures)."
 )
-VARIANCE = "The sd column holds variances. How is a standard deviation related to one?"
-PRIOR_WEIGHT = "That is the prior's share of the weight. Should more data make w larger or smaller?"
+VARIANCE = "Your `sd` column has the variance. The standard deviation is its square root."
+PRIOR_WEIGHT = "That is the weight of the prior. The question asks for the weight of the data."
 
 QUESTIONS = [
     function(
@@ -63,18 +63,21 @@ QUESTIONS = [
         edges={"a game has no attempts": ["8, 2, 0, 0"]},
         mistakes=[
             Mistake(
-                "attempts for misses", "(a + makes, b + attempts)", ATTEMPTS_AS_MISSES, share=0.45
+                "attempts instead of misses",
+                "(a + makes, b + attempts)",
+                ATTEMPTS_AS_MISSES,
+                share=0.45,
             ),
             Mistake(
                 "a and b swapped",
                 "(a + attempts - makes, b + makes)",
-                "Makes and misses have changed places. Which parameter grows with a make?",
+                "Makes and misses are swapped. Makes are added to the first parameter.",
                 share=0.5,
             ),
             Mistake(
                 "prior left out",
                 "(makes, attempts - makes)",
-                "These are this game's counts alone. What became of the belief before it?",
+                "These are only this game's counts. Add them to the prior's `a` and `b`.",
                 share=0.3,
             ),
         ],
@@ -95,7 +98,7 @@ QUESTIONS = [
         edges={"the log has one row": ["game_log([4], [6], start=3)"]},
         mistakes=[
             Mistake(
-                "attempts for misses",
+                "attempts instead of misses",
                 "right(log.assign(fta=log['ft'] + log['fta']), a0, b0)",
                 ATTEMPTS_AS_MISSES,
                 share=0.45,
@@ -103,33 +106,35 @@ QUESTIONS = [
             Mistake(
                 "cumulative columns added up",
                 "right(log.assign(ft=log['cum_ft'], fta=log['cum_fta']), a0, b0)",
-                "The columns that start with cum_ are running totals already. "
-                "How often does the first game get counted?",
+                "The columns that start with `cum_` are already running totals, so games are "
+                "counted more than once. Use `ft` and `fta`.",
                 share=0.5,
             ),
             Mistake(
-                "each row starts afresh",
+                "each row starts from the prior",
                 "[update(a0, b0, k, n) for k, n in zip(log['ft'], log['fta'])]",
                 "Every row starts again from the first prior. "
-                "What should the second row's prior be?",
+                "Use each row's posterior as the prior for the next row.",
                 share=0.4,
             ),
             Mistake(
                 "prior always flat",
                 "right(log)",
-                "This is right for the flat prior only. Where do a0 and b0 enter?",
+                "Your code ignores `a0` and `b0`, so it is right only for the flat prior. "
+                "Start from them.",
                 share=0.7,
             ),
             Mistake(
                 "prior listed first",
                 "[(a0, b0), *right(log, a0, b0)]",
-                "There is one entry too many. Does the first come before a row, or after it?",
+                "Your list has one entry too many. Do not include the starting prior.",
                 share=0.8,
             ),
             Mistake(
                 "final posterior only",
                 "right(log, a0, b0)[-1]",
-                "That is where the log ends. The question asks for the posterior after every row.",
+                "That is only the last posterior. "
+                "Return a list with the posterior after every row.",
                 share=0.5,
             ),
         ],
@@ -160,7 +165,7 @@ QUESTIONS = [
         },
         mistakes=[
             Mistake(
-                "variance for sd",
+                "variance instead of sd",
                 "right(log, games).assign(sd=lambda t: t['sd'] ** 2)",
                 VARIANCE,
                 share=0.8,
@@ -169,27 +174,28 @@ QUESTIONS = [
                 "alpha not halved",
                 "right(log, games).assign(lower=lambda t: stats.beta.ppf(0.05, t['a'], t['b']), "
                 "upper=lambda t: stats.beta.ppf(0.95, t['a'], t['b']))",
-                "These intervals hold 90%. The 5% outside is shared between how many tails?",
+                "These are 90% intervals. For 95%, leave 2.5% in each tail.",
                 share=0.7,
             ),
             Mistake(
-                "MLE for mean",
+                "MLE instead of mean",
                 "right(log, games).assign(mean=lambda t: (t['a'] - 1) / (t['a'] + t['b'] - 2))",
-                "The mean column holds the share of makes. "
-                "The posterior mean counts the prior too.",
+                "Your `mean` column has the proportion of makes. "
+                "The posterior mean also includes the prior.",
                 share=0.75,
             ),
             Mistake(
                 "game taken as a position",
                 "right(log, [log['game'].iloc[game - 1] for game in games]).set_axis(games)",
-                "A log may skip games, so game 5 need not be the fifth row. "
-                "Which column says what game a row is?",
+                "A log may skip games, so game 5 may not be the fifth row. "
+                "Find each row by its `game` column.",
                 share=0.6,
             ),
             Mistake(
                 "not indexed by game",
                 "right(log, games).reset_index(drop=True)",
-                "The numbers are right, but the rows are labelled 0, 1, 2. What should label them?",
+                "The numbers are right, but the rows are labeled 0, 1, 2. "
+                "Use `games` as the index.",
                 share=0.8,
             ),
         ],
@@ -207,14 +213,14 @@ QUESTIONS = [
             Mistake(
                 "not shuffled",
                 "sequential_posteriors(log)",
-                "The rows come in their own order. "
-                "Is the shuffled copy the one that you loop over?",
+                "The rows are still in their original order. "
+                "Shuffle them, and loop over the shuffled copy.",
                 share=0.35,
             ),
             Mistake(
                 "reversed or sorted",
                 "sequential_posteriors(log[::-1])",
-                "This is another order, but always the same one. Where does `rng` come in?",
+                "The rows are reversed or sorted. Use `rng` to put them in a random order.",
                 share=0.3,
             ),
         ],
@@ -223,18 +229,19 @@ QUESTIONS = [
         "concept_order",
         (
             "Shuffling changes nothing: the posterior is the same after every row.",
-            "The paths differ along the way, since they have seen different games. "
-            "Only their ends must agree.",
+            "Partway through, different shuffles have seen different games, so their "
+            "posteriors differ. Only the last one is always the same.",
         ),
         (
             "A season is long enough for the effect of order to average out.",
-            "The agreement is exact, and holds for two games as well as for seventy.",
+            "The final posteriors are exactly equal, even with only two games. "
+            "Nothing needs to average out.",
         ),
         ("Only the total makes and total misses enter the posterior.", None),
         (
             "The prior is flat; with any other prior the order would matter.",
-            "Another prior moves the start of every path by the same amount, "
-            "so their ends still agree.",
+            "Any other prior adds the same amounts in every order, so the final posteriors "
+            "are still equal.",
         ),
         points=1,
     ),
@@ -253,27 +260,27 @@ QUESTIONS = [
             Mistake(
                 "season counted twice",
                 "right(career_ft, career_fta, 0, 0)",
-                "The career totals include this season, which is about to be used as data. "
-                "How often would its shots count?",
+                "The career totals include this season, so its shots would count twice. "
+                "Subtract them.",
                 share=0.3,
             ),
             Mistake(
-                "attempts for misses",
+                "attempts instead of misses",
                 "(career_ft - season_ft, career_fta - season_fta)",
-                "The second number counts attempts. What does a Beta's second parameter count?",
+                "Your second number counts attempts. It should count misses.",
                 share=0.45,
             ),
             Mistake(
                 "flat prior added",
                 "np.add(right(career_ft, career_fta, season_ft, season_fta), 1)",
-                "Each parameter is one too large. "
-                "This prior is the record alone, with nothing added.",
+                "Each parameter is 1 too large. "
+                "This prior is just the makes and the misses, with nothing added.",
                 share=0.65,
             ),
             Mistake(
                 "season's misses kept",
                 "(career_ft - season_ft, career_fta - career_ft)",
-                "The season's makes are out, but its misses are still in.",
+                "You subtracted this season's makes. Also subtract this season's misses.",
                 share=0.5,
             ),
         ],
@@ -285,15 +292,16 @@ QUESTIONS = [
         hidden=["0.5, 1.5", "3, 3", *drawn(3, (2, 60), (2, 30))],
         mistakes=[
             Mistake(
-                "odds for mean",
+                "odds instead of mean",
                 "a0 / b0",
-                "That compares makes with misses. A rate compares makes with what?",
+                "You divided makes by misses, which gives the odds. "
+                "For the mean, divide by all the shots.",
                 share=0.25,
             ),
             Mistake(
-                "mode for mean",
+                "mode instead of mean",
                 "(a0 - 1) / (a0 + b0 - 2)",
-                "That is where the density peaks. The question asks where it balances.",
+                "That is the mode of the Beta distribution. The question asks for its mean.",
                 share=0.3,
             ),
         ],
@@ -309,13 +317,14 @@ QUESTIONS = [
             Mistake(
                 "n over n0",
                 "n / (a0 + b0)",
-                "This can be above 1. A weight is a share of all the evidence, old and new.",
+                "You divided by the prior's strength only. "
+                "Divide by all the shots: the real ones plus the prior's.",
                 share=0.3,
             ),
             Mistake(
                 "prior's misses left out",
                 "n / (n + a0)",
-                "A prior's strength counts all of its imagined shots, not only the makes.",
+                "You left out `b0`. The prior's strength counts both its makes and its misses.",
                 share=0.4,
             ),
         ],
@@ -334,19 +343,19 @@ QUESTIONS = [
             Mistake(
                 "weights swapped",
                 "k / n + prior_mean(a0, b0) - right(k, n, a0, b0)",
-                "With more data this moves toward the prior. Which of the two should w multiply?",
+                "The two weights are swapped. The data's weight should multiply k / n.",
                 share=0.5,
             ),
             Mistake(
                 "plain average",
                 "(k / n + prior_mean(a0, b0)) / 2",
-                "This trusts the data and the prior equally, however much there is of each.",
+                "You gave the data and the prior equal weights. Use `data_weight` to weight them.",
                 share=0.25,
             ),
             Mistake(
                 "prior's part left out",
                 "data_weight(n, a0, b0) * k / n",
-                "The data have their share of the weight. Where did the rest of it go?",
+                "You left out the prior's part. The prior mean gets the rest of the weight.",
                 share=0.3,
             ),
         ],
@@ -369,17 +378,18 @@ QUESTIONS = [
             Mistake(
                 "threshold ignored",
                 "right(priors, k, n)",
-                "This is right for 0.9 only. Where does `threshold` enter?",
+                "Your code ignores `threshold`, so it is right only for 0.9. Use it for `p_above`.",
                 share=0.8,
             ),
             Mistake(
-                "cdf for sf",
+                "cdf instead of sf",
                 "right(priors, k, n, threshold).assign(p_above=lambda t: 1 - t['p_above'])",
-                "p_above holds the area below the threshold. Which side does its name ask for?",
+                "Your `p_above` column has the probability below the threshold. "
+                "It should be the probability above.",
                 share=0.75,
             ),
             Mistake(
-                "variance for sd",
+                "variance instead of sd",
                 "right(priors, k, n, threshold).assign(sd=lambda t: t['sd'] ** 2)",
                 VARIANCE,
                 share=0.8,
@@ -387,14 +397,14 @@ QUESTIONS = [
             Mistake(
                 "prior mean reported",
                 sensitivity_with_mean("prior_mean(a0, b0)"),
-                "The mean column does not move with the data. "
-                "Is it the prior's or the posterior's?",
+                "Your `mean` column has the prior mean. It should be the posterior mean.",
                 share=0.7,
             ),
             Mistake(
-                "posterior's strength for n0",
+                "n0 includes the data",
                 "right(priors, k, n, threshold).assign(n0=lambda t: t['n0'] + n)",
-                "n0 includes the real shots. It should measure the prior before any data.",
+                "Your `n0` column includes the real shots. "
+                "It should be the prior's strength, before any data.",
                 share=0.75,
             ),
         ],
@@ -403,19 +413,18 @@ QUESTIONS = [
         "concept_prior_strength",
         (
             "The sample size: past 30 or so observations, no prior matters.",
-            "After all 324 shots the career prior still has 93% of the weight. "
-            "No sample is large in itself.",
+            "After all 324 shots, the career prior still has 93% of the weight. "
+            "A sample is large or small only compared with the prior's strength.",
         ),
         ("Its strength compared with the number of observations.", None),
         (
             "How close the prior mean is to the MLE.",
-            "That sets how far apart the two ends of the average are, "
-            "not the weight that each end gets.",
+            "That affects how much the mean moves, but the weights do not depend on it.",
         ),
         (
             "Whether the prior came from real data.",
-            "That decides whether a strong prior is defensible. "
-            "The arithmetic treats real and imagined shots alike.",
+            "That matters for whether you should trust a strong prior. "
+            "The weights are the same for real and imagined shots.",
         ),
         points=1,
     ),
@@ -429,7 +438,7 @@ QUESTIONS = [
             Mistake(
                 "flat prior used",
                 "data_weight(7, 1, 1)",
-                "That is the weight against a flat prior. Which prior does this fan hold?",
+                "You used a flat prior. This fan uses the career prior.",
                 share=0,
             ),
         ],
@@ -443,20 +452,21 @@ QUESTIONS = [
             Mistake(
                 "prior mean",
                 f"prior_mean(*{CAREER})",
-                "That is the mean before the game. "
-                "Seven makes move it very little, but they do move it.",
+                "That is the prior mean, before the game. "
+                "Update it with the 7 makes in 7 attempts.",
                 share=0,
             ),
             Mistake(
                 "flat prior used",
                 "shrunk_mean(7, 7, 1, 1)",
-                "That starts from a flat prior. Which prior does this fan hold?",
+                "You used a flat prior. This fan uses the career prior.",
                 share=0,
             ),
             Mistake(
                 "season counted twice",
                 "shrunk_mean(7, 7, *career_prior(4236, 4645, 0, 0))",
-                "This prior already holds the season that the game belongs to.",
+                "Your prior includes this season, so the game counts twice. "
+                "Subtract the season's totals first.",
                 share=0.3,
             ),
         ],
