@@ -4,8 +4,6 @@ import pytest
 
 from graders.authoring.audit import audit, notes
 from graders.errors import UserError
-from graders.intake.files import upload_of
-from graders.authoring.lesson import filled_in
 from graders.settings import Settings
 from tests.authoring.courses import course, key_of
 
@@ -23,7 +21,7 @@ REFERENCE = """
 """
 QUESTIONS = {
     "heights": """value("heights", "heights / 100", points=1, public=True,
-        mistakes=[Mistake("mm", "heights / 1000", "?"), Mistake("plus", "right + heights", "?")])""",
+        mistakes=[Mistake("mm", "heights / 1000", "?"), Mistake("+", "right + heights", "?")])""",
     "tallest": 'value("tallest", "heights.max()", points=1)',
     "clean": 'value("clean", "people.dropna()", names=["people"], points=1)',
     "meters": """value("meters", "people['m'] = people['cm'] / 100", names=["people"], points=1)""",
