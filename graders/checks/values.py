@@ -73,6 +73,10 @@ class Unfinished:
     """The `...` of a stub."""
 
 
+class Runs(list[Plain]):
+    """The values from several runs of one case. Only the judge makes one."""
+
+
 CLASSES = (Labelled, Table, Unordered, Distribution, Fitted, Opaque, Unfinished)
 
 

@@ -49,15 +49,15 @@ def statistics(
         one_draw = 0.001 + 1 / n  # a chain may or may not count its starting point
         yield Statistic(f"the number of {name}", n, 0)
         repeats = sum(map(operator.eq, draws, draws[1:])) / n
-        yield Statistic(f"the share of {name} that repeat the one before", repeats, 0.01 + one_draw)
+        yield Statistic(f"the proportion of {name} that repeat the one before", repeats, 0.01 + one_draw)
         counts = Counter(rank)
         below = accumulate(counts[number] for number in range(len(cuts[name])))
         for cut, count in zip(cuts[name], below, strict=True):
             side = "below" if cut < round(cut, 7) else "up to"
-            words = f"the share of {name} {side} {round(cut, 7) + 0:.4g}"
+            words = f"the proportion of {name} {side} {round(cut, 7) + 0:.4g}"
             yield Statistic(words, count / n, one_draw, is_share=True)
         neighbours = correlation(rank[:-1], rank[1:])
-        yield Statistic(f"the correlation of neighbouring {name}", neighbours, one_draw)
+        yield Statistic(f"the correlation of consecutive {name}", neighbours, one_draw)
     for first, second in combinations(columns, 2):
         together = correlation(ranks[first], ranks[second])
         yield Statistic(f"the correlation of {first} with {second}", together, 0.001)

@@ -20,7 +20,7 @@ FALSE_ALARM = 1e-9
 class Fault(Enum):
     LOW = "too low"
     HIGH = "too high"
-    ERRATIC = "too erratic"
+    ERRATIC = "too variable"
 
 
 class Spread(NamedTuple):
@@ -54,10 +54,10 @@ class Spread(NamedTuple):
             return self.middle - self.far, self.middle + self.far
         return self.low, self.high
 
-    def caught(self, runs: int) -> float:
+    @property
+    def caught(self) -> float:
         """The smallest shift, up or down, that is a fault about nine times in ten."""
-        floor, ceiling = self.usual(runs)
-        return max(ceiling - self.least, self.most - floor)
+        return max(self.high - self.least, self.most - self.low)
 
     @property
     def middle(self) -> float:

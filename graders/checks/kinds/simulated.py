@@ -1,6 +1,6 @@
 """Random answers: an `Estimate`, or the `Draws` of a sample or a chain.
 
-A case is run several times, each with its own `rng`. Each run is split into named columns of
+A case is run several times, each with its own seeds. Each run is split into named columns of
 numbers: a column of one number is its own statistic, and a longer one has those of draws.py. Each
 statistic is then compared with its spread over many runs of the reference.
 """
@@ -16,8 +16,8 @@ from typing import ClassVar, TypedDict
 from ..compare.comparison import Comparison, as_sequence
 from ..compare.draws import Statistic, cuts_of, statistics
 from ..compare.spread import REFERENCE_RUNS, RUNS, Fault, Spread
-from ..text import nth
-from ..values import Labelled, Plain, Table, show
+from ..text import count, nth
+from ..values import Labelled, Plain, Runs, Table, show
 from .kind import Kind
 
 Columns = dict[str, list[float]]
@@ -27,9 +27,14 @@ PILOT_RUNS = 5  # these place the cuts, so that the other runs stand to them as 
 COMMONEST = 0.12
 MOST_STATISTICS = 200  # of one case: each adds to the chance of a false alarm
 UNVARYING = (
-    "It gives the same result whatever `rng` is. A formula, a seed set inside the function or "
-    "too much rounding would do that."
+    "The result is the same in every run, but a simulation should vary. Compute it from random "
+    "draws, and do not round it, type it in or use a formula."
 )
+PLAUSIBLE = (
+    "A simulated value is close to the right one, but is the same in every run, so it has no "
+    "points. Give them if it was typed in or rounded from a right simulation."
+)
+ONE_RUN = "A simulated value was graded on one run, because the notebook could not be run again."
 
 
 class Calibration(TypedDict):
@@ -39,7 +44,7 @@ class Calibration(TypedDict):
     cuts: dict[str, list[float]]  # for each column of draws
     spreads: list[list[float]]  # one Spread for each statistic
     varies: bool  # enough that equal runs mean that nothing was simulated
-    repeated: bool  # False for a named value, which is a single run
+    repeated: bool  # False for a value, whose check in the notebook sees only one run
 
 
 class Misfit(Exception):
@@ -56,7 +61,7 @@ class Simulated(Kind):
         raise NotImplementedError
 
     def expressions(self, call: str) -> tuple[str, ...]:
-        return tuple(f"[{seeding(call, run)}, {call}][1]" for run in range(RUNS))
+        return tuple(run_of(call, run) for run in range(RUNS))
 
     def calibrate(self, run: Callable[[int], Plain], repeated: bool) -> Calibration:
         """`run` gives the reference's value in the run of that number."""
@@ -71,15 +76,10 @@ class Simulated(Kind):
         drawn = [name for name, size in sizes.items() if size != 1]
         cuts = {name: cuts_of([draw for each in pilot for draw in each[name]]) for name in drawn}
         if len(sizes) ** 2 * bool(cuts) > MOST_STATISTICS or len(sizes) > MOST_STATISTICS:
-            raise ValueError(f"its {len(sizes)} parts are too many; have each case pick out a few.")
+            raise ValueError(f"its {len(sizes)} parts are too many. Have each case pick a few.")
         measured = [[each.value for each in _measure(columns, cuts)] for columns in runs]
         varies = max(Counter(map(_rounded, measured)).values()) <= COMMONEST * len(runs)
-        if not (varies or repeated):
-            raise ValueError("it takes too few values to judge one run by; ask for a function.")
-        found = [Spread.of(values) for values in zip(*measured, strict=True)]
-        if not repeated:
-            found = _evened(found, [each.is_share for each in _measure(runs[0], cuts)])
-        spreads = [[*spread] for spread in found]
+        spreads = [[*Spread.of(values)] for values in zip(*measured, strict=True)]
         return Calibration(
             sizes=sizes, cuts=cuts, spreads=spreads, varies=varies, repeated=repeated
         )
@@ -88,8 +88,12 @@ class Simulated(Kind):
         try:
             faults = [*_faults(self._statistics(got, expected), expected)]
         except Misfit as misfit:
-            return Comparison(False, str(misfit))
-        return Comparison(False, max(faults)[1]) if faults else Comparison(True)
+            # A right result may have been typed in, or rounded. Only a person can tell.
+            is_fixed_value = str(misfit) == UNVARYING and not expected["repeated"]
+            is_plausible = is_fixed_value and self.compare(got[0], expected).right
+            return Comparison(False, str(misfit), doubt=PLAUSIBLE * is_plausible)
+        doubt = "" if isinstance(got, Runs) else ONE_RUN
+        return Comparison(not faults, max(faults)[1] if faults else "", doubt=doubt)
 
     def symptom(self, got: Plain, expected: Calibration) -> Plain:
         """The median of each statistic, and how far from it the same mistake might fall."""
@@ -100,7 +104,7 @@ class Simulated(Kind):
         found = []
         for each, ends in zip(measured, expected["spreads"], strict=True):
             values = [statistic.value for statistic in each]
-            reach = max(values) - min(values) if expected["repeated"] else Spread(*ends).far
+            reach = max(values) - min(values) if len(values) > 1 else Spread(*ends).far
             found.append([median(values), reach + each[0].slack])
         return found
 
@@ -110,17 +114,19 @@ class Simulated(Kind):
         pairs = zip(theirs, known, strict=True)
         return all(abs(x - y) <= min(reach, other) for (x, reach), (y, other) in pairs)
 
+    def describe(self, value: Plain) -> str:
+        return show(value[0] if isinstance(value, Runs) else value)
+
     def picture(self, got: Plain, expected: Plain) -> str:
         return ""
 
     def _statistics(self, got: Plain, against: Calibration) -> list[Sequence[Statistic]]:
         """Each statistic, in every run."""
-        are_runs = against["repeated"] and isinstance(got, list) and len(got) == RUNS
-        runs = got if are_runs else [got]
+        runs = got if isinstance(got, Runs) else [got]
         fitted = (_fitted(self._columns(run), against["sizes"]) for run in runs)
         measured = [[*_measure(columns, against["cuts"])] for columns in fitted]
         distinct = {_rounded([each.value for each in run]) for run in measured}
-        if against["varies"] and against["repeated"] and len(distinct) == 1:
+        if against["varies"] and len(distinct) == 1 < len(runs):
             raise Misfit(UNVARYING)
         return [*zip(*measured, strict=True)]
 
@@ -128,9 +134,9 @@ class Simulated(Kind):
         columns = dict(self.split(value))
         for column in columns.values():
             if not set(map(type, column)) <= {int, float, bool}:
-                raise Misfit("It should give numbers, and nothing else.")
+                raise Misfit("The result should contain only numbers.")
             if not all(map(math.isfinite, column)) or max(map(abs, column), default=0) > 1e150:
-                raise Misfit("Every number should be finite, and some are nan or far too large.")
+                raise Misfit("Some of the numbers are nan, infinite or far too large.")
         return columns
 
 
@@ -146,10 +152,10 @@ class Estimate(Simulated):
 
     def smallest_error(self, against: Calibration) -> tuple[float, str]:
         spreads = [Spread(*ends) for ends in against["spreads"]]
-        errors = [(each.caught(RUNS if against["repeated"] else 1), each) for each in spreads]
+        errors = [(each.caught, each) for each in spreads]
         error, spread = max(errors, key=lambda pair: pair[0] / (abs(pair[1].middle) or 1))
         share = error / (abs(spread.middle) or 1)
-        return share, f"an error of {error:.2g} in a result of about {spread.middle:.3g}"
+        return share, f"{error:.2g}, in a result of about {spread.middle:.3g}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -167,16 +173,20 @@ class Draws(Simulated):
                 yield from self.split(inner, part)
 
     def smallest_error(self, against: Calibration) -> tuple[float, str]:
-        runs, sizes = RUNS if against["repeated"] else 1, against["sizes"]
-        example = {name: [0.0] * (size or 2) for name, size in sizes.items()}
+        example = {name: [0.0] * (size or 2) for name, size in against["sizes"].items()}
         pairs = zip(_measure(example, against["cuts"]), against["spreads"], strict=True)
-        error = max((Spread(*e).caught(runs) for each, e in pairs if each.is_share), default=0)
-        return error, f"a distribution function that is off by {error:.2g}"
+        error = max((Spread(*e).caught for each, e in pairs if each.is_share), default=0)
+        return error, f"{error:.2g} in the distribution function"
 
 
-def seeding(call: str, run: int) -> str:
-    """An expression that sets `rng`. Every run of every case gets a stream of its own."""
-    return f"(rng := __import__('numpy').random.default_rng([{zlib.crc32(call.encode())}, {run}]))"
+def seed_of(call: str, run: int) -> list[int]:
+    """Every run of every case gets random numbers of its own."""
+    return [zlib.crc32(call.encode()), run]
+
+
+def run_of(call: str, run: int) -> str:
+    """An expression for one run of a case. `evaluate`, in notebook/calls.py, supplies the rest."""
+    return f"__varied__({seed_of(call, run)}, lambda rng: {call})"
 
 
 def _parts(value: Plain, whole: str) -> Iterator[tuple[str, Plain]]:
@@ -203,8 +213,7 @@ def _by_variable(value: Plain) -> Plain:
 def _fitted(columns: Columns, sizes: dict[str, int | None]) -> Columns:
     """Under the reference's names: by those if it has them too, and otherwise in order."""
     if len(columns) != len(sizes):
-        parts = f"{len(sizes)} part{'s' * (len(sizes) != 1)}"
-        raise Misfit(f"It should have {parts}, not {len(columns)}.")
+        raise Misfit(f"The result should have {count(len(sizes), 'part')}, not {len(columns)}.")
     if columns.keys() != sizes.keys():
         columns = dict(zip(sizes, columns.values(), strict=True))
     for name, size in sizes.items():
@@ -238,17 +247,20 @@ def _faults(
     measured: Sequence[Sequence[Statistic]], against: Calibration
 ) -> Iterator[tuple[float, str]]:
     """Each with its size, by which the most telling one is chosen."""
-    for each, ends in zip(measured, against["spreads"], strict=True):
-        values, spread = [statistic.value for statistic in each], Spread(*ends)
+    spreads = [Spread(*ends) for ends in against["spreads"]]
+    if len(measured[0]) == 1:
+        spreads = _evened(spreads, [each[0].is_share for each in measured])
+    for each, spread in zip(measured, spreads, strict=True):
+        values = [statistic.value for statistic in each]
         if not (fault := spread.fault(values, max(statistic.slack for statistic in each))):
             continue
         said = f"{each[0].name} is {fault.value}"
-        if against["repeated"]:
+        if len(values) > 1:
             seen = f"about {median(values):.4g}"
             if fault is Fault.ERRATIC:
                 seen = f"from {min(values):.4g} to {max(values):.4g}"
             usual = " to ".join(dict.fromkeys(f"{end:.4g}" for end in (spread.low, spread.high)))
-            said = f"over {len(values)} runs, {said}: {seen}, where most right runs give {usual}"
+            said = f"{said}: {seen} in {len(values)} runs. Right code usually gives {usual}"
         yield abs(median(values) - spread.middle), f"{said[0].upper()}{said[1:]}."
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from ..compare.comparison import Comparison
 from ..kinds import Kind
 from ..reply import BLANK, Reply
-from ..values import Plain
+from ..values import Plain, Runs
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,15 @@ def calls_of(cases: Iterable[Case]) -> list[str]:
 def by_case(cases: Iterable[Case], replies: Iterable[Reply]) -> list[Reply]:
     """From the replies to `calls_of(cases)`, one for each case."""
     waiting = iter(replies)
-    return [_as_one([*islice(waiting, len(case.calls))]) for case in cases]
+    return [as_one([*islice(waiting, len(case.calls))]) for case in cases]
 
 
-def _as_one(runs: Sequence[Reply]) -> Reply:
+def as_one(runs: Sequence[Reply]) -> Reply:
     """The list of the runs' values, unless one of them has no value to give."""
     for run in runs:
         if len(runs) == 1 or run.value is None or run.value == BLANK.value:
             return run
-    return replace(runs[0], value=[run.value for run in runs])
+    return replace(runs[0], value=Runs(run.value for run in runs))
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,11 @@ class Question:
     @property
     def is_value(self) -> bool:
         return self.cases[0].call in self.names
+
+    @property
+    def is_random_value(self) -> bool:
+        """Such an answer is judged by running the notebook several times."""
+        return self.kind.random and self.is_value
 
     @property
     def options(self) -> dict[str, str]:

@@ -1,0 +1,78 @@
+"""Varies the seeds in a student's simulation, so that each run of it draws other numbers.
+
+A random answer is judged by how it varies over several runs. Students are taught to set a seed,
+which would make all of those runs the same. So during one run, every seed that their code sets is
+combined with that run's `salt`. Within a run, equal seeds still give equal numbers.
+"""
+
+import operator
+import random
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from types import MethodType, SimpleNamespace
+from typing import Any
+
+
+@contextmanager
+def varied(salt: int, given: Mapping[str, Any]) -> Iterator[None]:
+    """`salt` has 32 bits, and `given` are the set-up's names."""
+    import numpy as np
+
+    modern, legacy = np.random.bit_generator, sys.modules[np.random.MT19937.__module__]
+    as_words, python_seed = vars(modern)["_coerce_to_uint32_array"], random.Random.seed
+
+    def words(seed: Any) -> Any:  # for default_rng and all of its relatives
+        return as_words(seed) + np.uint32(salt * _is_students(given))
+
+    def index(seed: Any) -> int:  # for np.random.seed, RandomState and `random_state=42`
+        return operator.index(seed) ^ (salt * _is_students(given))
+
+    def seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
+        python_seed(generator, a, version)
+        if _is_students(given):
+            python_seed(generator, generator.getrandbits(64) ^ salt)
+
+    notebook, shared = sys.modules["__main__"], MethodType(seed, vars(random)["_inst"])
+    imported = [name for name, value in vars(notebook).items() if value is random.seed]
+    patches = [
+        (modern, "_coerce_to_uint32_array", words),
+        (legacy, "operator", SimpleNamespace(index=index)),
+        (random.Random, "seed", seed),
+        (random, "seed", shared),
+        *((notebook, name, shared) for name in imported),
+    ]
+    originals = [(owner, name, getattr(owner, name)) for owner, name, _ in patches]
+    for patch in patches:
+        setattr(*patch)
+    try:
+        yield
+    finally:
+        for original in originals:
+            setattr(*original)
+
+
+def stir(salt: int, names: Mapping[str, Any]) -> None:
+    """Reseeds the shared generators and any in `names`, from their own state and the salt."""
+    import numpy as np
+
+    for each in (random, np.random, *names.values()):
+        if each is random or isinstance(each, random.Random):
+            each.seed(each.getrandbits(64) ^ salt)
+        elif each is np.random or isinstance(each, np.random.RandomState):
+            each.seed([*each.randint(2**31, size=2), salt])
+        elif isinstance(each, np.random.Generator):
+            bits = each.bit_generator
+            bits.state = type(bits)([bits.random_raw(), salt]).state
+
+
+def _is_students(given: Mapping[str, Any]) -> bool:
+    """A seed that is set by a case, or in one of the set-up's functions, makes the fixed data."""
+    caller = next(
+        frame.f_code
+        for frame, _ in traceback.walk_stack(sys._getframe())
+        if not frame.f_globals.get("__package__") and frame.f_globals is not vars(random)
+    )
+    helper = getattr(given.get(caller.co_name), "__code__", None)
+    return caller.co_filename != "<case>" and getattr(helper, "co_filename", "") != "<string>"
