@@ -9,7 +9,7 @@ from graders.authoring import solutions, sources
 from graders.authoring.declare import Declaration
 from graders.checks.kinds import EXACT, FOUR_DECIMALS, RELATIVE, TAIL
 from graders.checks.kinds.kind import form_of
-from graders.checks.kinds.simulated import seeding
+from graders.checks.kinds.simulated import run_of
 from graders.checks.model.key import Key
 from graders.checks.model.question import Case, Question
 from graders.checks.values import Opaque, Plain, entries, show
@@ -86,23 +86,24 @@ def _calibrations(key: Key, question: Question, way: Way) -> list[Plain]:
     first: dict[str, Plain] = {}
 
     def run(case: Case, number: int) -> Plain:
-        seed = seeding(case.call, number)
-        if question.is_value:  # all that leads to it is drawn afresh
-            start = next(iter(way))
-            afresh = solutions.define(key, id, {**way, start: f"{seed}\n{way[start]}"})
-            value = _plainly(key, afresh, case.call, case.call)
+        if question.is_value:
+            value = _plainly(key, solutions.define(key, id, way, number), case.call, case.call)
         else:
-            value = _plainly(key, names, f"[{seed}, {case.call}][1]", case.call)
+            value = _plainly(key, names, run_of(case.call, number), case.call)
         if first.setdefault(case.call, value) != value:
             seen.add(case.call)
         return value
 
-    found = [
+    found: list[Plain] = [
         None if case.refused else _calibration(question, case, partial(run, case))
         for case in question.cases
     ]
     if not seen:
-        raise ValueError(f"{id} gives the same result whatever `rng` is. Have it draw from `rng`.")
+        raise ValueError(f"{id} gives the same result in every run. Have it draw from `rng`.")
+    if question.is_value and question.public and not all(each["varies"] for each in found):
+        raise ValueError(
+            f"{id} has too few possible values to check one run. Remove `public=True`."
+        )
     return found
 
 

@@ -6,17 +6,22 @@ import tempfile
 import traceback
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from types import CodeType, ModuleType
 
+import numpy as np
+
 from graders.checks.compare.plain import plain
+from graders.checks.compare.spread import RUNS
+from graders.checks.kinds.simulated import seed_of
 from graders.checks.model.key import Key
-from graders.checks.model.question import Question, by_case, calls_of
+from graders.checks.model.question import Question, as_one, by_case, calls_of
 from graders.checks.reply import Reply
 from graders.checks.values import Plain
 from graders.notebook.calls import Names, ask, evaluate, inside, set_up, silenced
+from graders.notebook.seeds import varied
 from graders.sandbox.folder import fill
 
 
@@ -39,15 +44,19 @@ def solved(key: Key) -> Names:
     return _run(key, given(key), {question.id: question.solution for question in key.questions})
 
 
-def define(key: Key, id: str, instead: Mapping[str, str] | None = None) -> Names:
+def define(
+    key: Key, id: str, instead: Mapping[str, str] | None = None, run: int | None = None
+) -> Names:
     """The names that a question's cases see: the set-up, earlier answers and the answer itself.
 
     `instead` has code to run in place of some solutions, by question. It may use any answer.
+    Each `run` of a random value draws other numbers.
     """
     earlier = key.questions[: [each.id for each in key.questions].index(id)]
     steps = key.foundations({id, *(each.id for each in earlier if each.updates)})
     cells = {step.id: (instead or {}).get(step.id, step.solution) for step in steps}
-    names = _run(key, solved(key) | given(key) if instead else given(key), cells)
+    start = solved(key) | given(key) if instead else given(key)
+    names = _run(key, start, cells, None if run is None else seed_of(id, run))
     seen = (step for step in steps if step.id in (id, *key.question(id).builds_on))
     return given(key) | {name: names[name] for step in seen for name in step.names}
 
@@ -64,19 +73,26 @@ def replies(key: Key, names: Names, calls: Sequence[str]) -> tuple[Reply, ...]:
 
 def replies_of(key: Key, question: Question, source: str, at: str = "") -> tuple[Reply, ...]:
     """The replies to a question's cases, when `source` is the answer to it or to question `at`."""
-    names, cases = define(key, question.id, {at or question.id: source}), question.cases
-    return tuple(by_case(cases, replies(key, names, calls_of(cases))))
+    instead, cases = {at or question.id: source}, question.cases
+    runs = (
+        by_case(cases, replies(key, define(key, question.id, instead, run), calls_of(cases)))
+        for run in (range(RUNS) if question.is_random_value else [None])
+    )
+    return tuple(map(as_one, zip(*runs, strict=True)))
 
 
-def _run(key: Key, start: Names, cells: Mapping[str, str]) -> Names:
+def _run(key: Key, start: Names, cells: Mapping[str, str], seed: list[int] | None = None) -> Names:
     """The names after those cells have run. Any set-up data that they use is copied first."""
     names = dict(start)
     for name in {name for source in cells.values() for name in _compiled(source).co_names}:
         if name in given(key) and not isinstance(names[name], ModuleType):
             names[name] = copy.deepcopy(names[name])
+    if seed:
+        names["rng"] = np.random.default_rng(seed)
     for id, source in cells.items():
+        is_varied = seed and key.question(id).kind.random
         try:
-            with as_in_the_handout(key):
+            with as_in_the_handout(key), varied(seed, names) if is_varied else nullcontext():
                 exec(_compiled(source), names)
         except Exception as error:
             said = f"{type(error).__name__}: {error}"

@@ -2,13 +2,14 @@
 
 A random answer is judged by how it varies over several runs. Students are taught to set a seed,
 which would make all of those runs the same. So during one run, every seed that their code sets is
-combined with that run's `salt`. Within a run, equal seeds still give equal numbers.
+mixed with a number for that run. Within a run, equal seeds still give equal numbers.
 """
 
 import operator
 import random
 import sys
 import traceback
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from types import MethodType, SimpleNamespace
@@ -16,10 +17,11 @@ from typing import Any
 
 
 @contextmanager
-def varied(salt: int, given: Mapping[str, Any]) -> Iterator[None]:
-    """`salt` has 32 bits, and `given` are the set-up's names."""
+def varied(run: object, given: Mapping[str, Any]) -> Iterator[None]:
+    """`run` is anything that tells this run from the others. `given` are the set-up's names."""
     import numpy as np
 
+    salt = _salt(run)
     modern, legacy = np.random.bit_generator, sys.modules[np.random.MT19937.__module__]
     as_words, python_seed = vars(modern)["_coerce_to_uint32_array"], random.Random.seed
 
@@ -53,10 +55,11 @@ def varied(salt: int, given: Mapping[str, Any]) -> Iterator[None]:
             setattr(*original)
 
 
-def stir(salt: int, names: Mapping[str, Any]) -> None:
-    """Reseeds the shared generators and any in `names`, from their own state and the salt."""
+def reseed(run: object, names: Mapping[str, Any]) -> None:
+    """Reseeds the shared generators and any in `names`, from their own state and the run."""
     import numpy as np
 
+    salt = _salt(run)
     for each in (random, np.random, *names.values()):
         if each is random or isinstance(each, random.Random):
             each.seed(each.getrandbits(64) ^ salt)
@@ -65,6 +68,10 @@ def stir(salt: int, names: Mapping[str, Any]) -> None:
         elif isinstance(each, np.random.Generator):
             bits = each.bit_generator
             bits.state = type(bits)([bits.random_raw(), salt]).state
+
+
+def _salt(run: object) -> int:
+    return zlib.crc32(repr(run).encode())
 
 
 def _is_students(given: Mapping[str, Any]) -> bool:

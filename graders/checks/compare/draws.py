@@ -49,7 +49,9 @@ def statistics(
         one_draw = 0.001 + 1 / n  # a chain may or may not count its starting point
         yield Statistic(f"the number of {name}", n, 0)
         repeats = sum(map(operator.eq, draws, draws[1:])) / n
-        yield Statistic(f"the proportion of {name} that repeat the one before", repeats, 0.01 + one_draw)
+        yield Statistic(
+            f"the proportion of {name} that repeat the one before", repeats, 0.01 + one_draw
+        )
         counts = Counter(rank)
         below = accumulate(counts[number] for number in range(len(cuts[name])))
         for cut, count in zip(cuts[name], below, strict=True):
