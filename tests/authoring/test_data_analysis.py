@@ -3,7 +3,9 @@
 import pytest
 
 from graders.authoring.audit import audit, notes
+from graders.authoring.lesson import filled_in
 from graders.errors import UserError
+from graders.intake.files import upload_of
 from graders.settings import Settings
 from tests.authoring.courses import course, key_of
 
@@ -56,6 +58,48 @@ def test_each_solution_runs_once_on_what_the_earlier_ones_left(key):
     assert key.question("model").cases[0].expected.rows == 5
     mm, plus = (each.symptoms[0].value[0] for each in key.question("heights").mistakes)
     assert (mm, plus) == (0.15, 151.5)
+
+
+def graded(engine, key, **changes):
+    answers = {id: code for id, code in (RIGHT | changes).items() if code}
+    result = engine.grade(key, [upload_of("hw.ipynb", filled_in(key, answers))])
+    assert not result.held, result.traceback or result.held
+    return {outcome.id: outcome for outcome in result.outcomes}
+
+
+def test_the_audit_is_clean(folder, key, engine):
+    assert audit(key, engine, Settings(course=folder)) == []
+
+
+@pytest.mark.parametrize(
+    ("changes", "wrong", "follow"),
+    [
+        ({}, [], []),
+        ({"heights": "heights = heights / 10"}, ["heights"], ["tallest"]),
+        ({"heights": ""}, ["heights"], ["tallest"]),
+        (
+            {"clean": "people = people.fillna(170)"},
+            ["clean"],
+            ["meters", "model", "line", "mean_square"],
+        ),
+        ({"model": "model = smf.ols('kg ~ m', people).fit()"}, ["model"], ["line", "mean_square"]),
+        ({"line": "slope, intercept = model.params"}, ["line"], []),
+    ],
+)
+def test_only_the_answer_with_the_mistake_loses_points(engine, key, changes, wrong, follow):
+    found = graded(engine, key, **changes)
+    assert [id for id in found if found[id].score < key.question(id).points] == wrong
+    assert [id for id in found if found[id].verdict == "follow-through"] == follow
+
+
+def test_code_for_a_model_from_arrays_follows_through(engine, key):
+    model = "model = sm.OLS(people.kg.values, sm.add_constant(people.m.values)).fit()"
+    found = graded(engine, key, model=model, line="intercept = model.params[0]\nslope = model.params[1]")
+    assert (found["model"].verdict, found["line"].verdict) == ("wrong", "follow-through")
+
+
+def test_each_of_several_names_has_its_share(engine, key):
+    assert graded(engine, key, line="intercept = model.params.iloc[0]")["line"].score == 1
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from graders.checks import kinds
 from graders.checks.compare import spread
 from graders.checks.compare.plain import plain
 from graders.checks.kinds.simulated import COMMONEST
+from graders.checks.values import Runs
 from graders.errors import UserError
 from graders.settings import Settings
 from tests.authoring.courses import course, key_of, marked
@@ -37,7 +38,7 @@ MEAN = 'value("mean", "sample(1000, rng).mean()", points=1, kind=ESTIMATE)'
 
 
 def runs(function, seed):
-    return [plain(function(rng)) for rng in np.random.default_rng(seed).spawn(spread.RUNS)]
+    return Runs(plain(function(rng)) for rng in np.random.default_rng(seed).spawn(spread.RUNS))
 
 
 def calibrated(kind, reference):
@@ -80,7 +81,7 @@ def test_the_smallest_error_is_caught_and_a_quarter_of_it_is_not():
 )
 def test_any_other_value_is_wrong_with_a_reason(kind, junk):
     against = calibrated(kind, lambda rng: rng.random(9))
-    for got in (plain(junk), [plain(junk)] * spread.RUNS):
+    for got in (plain(junk), Runs([plain(junk)] * spread.RUNS)):
         found = kind.compare(got, against)
         assert not found.right and found.complaint
 
@@ -121,10 +122,10 @@ def test_the_audit_is_clean_and_says_what_each_question_catches(folder, key, eng
 @pytest.mark.parametrize(
     "body",
     [
-        "return np.sqrt(np.random.rand(n))",
+        "np.random.seed(0); return np.sqrt(np.random.rand(n))",
         "from scipy import stats; return stats.beta.rvs(2, 1, size=n)",
         "import random; return [max(random.random(), random.random()) for _ in range(n)]",
-        "import pandas; return pandas.Series(np.random.default_rng().beta(2, 1, n))",
+        "import pandas; return pandas.Series(np.random.default_rng(42).beta(2, 1, n))",
     ],
 )
 def test_honest_samplers_earn_every_point(key, engine, body):
@@ -137,9 +138,8 @@ def test_honest_samplers_earn_every_point(key, engine, body):
 @pytest.mark.parametrize(
     ("returns", "said"),
     [
-        ("[0.0] * n", "same result whatever `rng` is"),
+        ("[0.0] * n", "same in every run"),
         ("list(dict.fromkeys(right(9 * n, step, rng)))[:n]", "repeat the one before is too low"),
-        ("right(n, step, np.random.default_rng(1))", "a seed set inside"),
         ("right(n + 1, step, rng)", "There should be 500 draws, not 501"),
         ("right(2 * n, step, rng)[1::2]", "Keep every state."),
     ],
@@ -165,7 +165,7 @@ def test_a_random_value_follows_through_and_a_wrong_one_fails(key, engine):
         ("kind=DRAWS", "kind=NUMBERS", "draws at random"),
         ("kind=DRAWS", "kind=P_VALUE", "draws at random"),
         ('"500, rng"', '"500, None"', "must pass `rng`"),
-        ("x = rng", "rng = np.random.default_rng(1); x = rng", "same result whatever"),
+        ("return x[", "return np.arange(n); x[", "same result in every run"),
         ("return x[", "return np.nan * x[", "does not suit this kind"),
     ],
 )

@@ -14,6 +14,7 @@ import numpy as np
 from graders.checks import kinds
 from graders.checks.compare.plain import plain
 from graders.checks.compare.spread import RUNS
+from graders.checks.values import Runs
 from tests.bench.random_styles import TASKS
 
 CALIBRATIONS, TRIALS, VALUES = 20, 4, 150
@@ -30,12 +31,12 @@ def passes(task):
         against = kind.calibrate(lambda number: run(task.reference), repeated=True)
         for style, answer in (task.honest | task.wrong).items():
             for _ in range(TRIALS if style in task.honest else 1):
-                passed[style] += kind.compare([run(answer) for _ in range(RUNS)], against).right
+                passed[style] += kind.compare(Runs(run(answer) for _ in range(RUNS)), against).right
     return passed
 
 
 def values_refused(task):
-    """A named value is a single run. These are the reference's own, so all are honest."""
+    """A value's check in the notebook sees one run. These runs are all the reference's own."""
     kind, refused = getattr(kinds, task.kind), 0
     for _ in range(CALIBRATIONS):
         against = kind.calibrate(lambda number: run(task.reference), repeated=False)
@@ -55,10 +56,10 @@ def main():
     honest, refused, wrong, missed = totals.values()
     print(f"{honest} honest styles: {refused} of {honest * CALIBRATIONS * TRIALS} trials refused")
     print(f"{wrong} wrong answers: {missed} of {wrong * CALIBRATIONS} trials passed")
-    # The ends of a median's interval take too few values, so `build` refuses it as a named value.
+    # The ends of a median's interval take too few values, so `build` refuses it as a public value.
     tasks = [task for name, task in TASKS.items() if "median" not in name]
     values = len(tasks) * CALIBRATIONS * VALUES
-    print(f"Named values: {sum(map(values_refused, tasks))} of {values} refused")
+    print(f"Single runs of a value: {sum(map(values_refused, tasks))} of {values} refused")
 
 
 if __name__ == "__main__":
