@@ -14,6 +14,7 @@ from graders.checks.feedback.messages import examine
 from graders.checks.model.digest import digest
 from graders.checks.model.key import Cell, Key, dump_key, load_key
 from graders.checks.model.question import Question
+from graders.checks.source.program import Program
 from graders.checks.text import count, listed
 from graders.checks.values import Plain, entries, is_number, show
 from graders.intake.files import upload_of
@@ -77,9 +78,24 @@ def alternatives(key: Key, course: Path = CHAPTER) -> list[Path]:
 
 
 def after_solution(key: Key, code: str) -> str:
-    """A notebook in which `code` replaces whichever answers it defines."""
-    cells = [Cell("code", source) for source in (key.setup, *(q.solution for q in key.questions))]
-    return notebook([*cells, Cell("code", code)])
+    """A notebook in which `code` replaces whichever answers it defines.
+
+    If it updates a variable, it starts from that variable's value before any update.
+    """
+    script = Program({1: code}, key.names)
+    # An answer counts as it is at its first check, so that goes after `code` where it can.
+    last = {question.names: question for question in key.questions}
+    cells, restored, checks = [key.setup], {}, []
+    for question in key.questions:
+        for name in (x for x in question.updates if x not in restored and any(script.setting(x))):
+            cells.append(f"_{name} = __import__('copy').deepcopy({name})")
+            restored[name] = f"{name} = _{name}"
+        check = f"grader.check({question.id!r})"
+        is_last = last[question.names] is question
+        cells.append(question.solution if is_last else f"{question.solution}\n{check}")
+        checks.append(check)
+    cells += [*restored.values(), code, "\n".join(checks)]
+    return notebook([Cell("code", source) for source in cells])
 
 
 def _alternative_problems(key: Key, engine: Engine, path: Path) -> Iterator[str]:

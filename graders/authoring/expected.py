@@ -121,7 +121,9 @@ def _plainly(key: Key, names: Names, expression: str, call: str) -> Plain:
         return solutions.value(key, names, expression)
     except Exception as error:
         said = f"{call[:80]} raised {type(error).__name__}: {error}"
-        if isinstance(error, NameError):
+        if isinstance(error, NameError) and error.name == "rng":
+            said += ". The grader supplies `rng` if you add `kind=ESTIMATE` or `kind=DRAWS`."
+        elif isinstance(error, NameError) and error.name in sources.names_in(call):
             said += ". A case can use the set-up cell and the answers to earlier questions."
         raise ValueError(said) from error
 

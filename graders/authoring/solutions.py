@@ -1,7 +1,6 @@
 """Runs the key's own code, right or mistaken, to work out what it gives."""
 
 import atexit
-import copy
 import tempfile
 import traceback
 import warnings
@@ -9,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from graders.checks.model.key import Key
 from graders.checks.model.question import Question, as_one, by_case, calls_of
 from graders.checks.reply import Reply
 from graders.checks.values import Plain
-from graders.notebook.calls import Names, ask, evaluate, inside, set_up, silenced
+from graders.notebook.calls import Names, ask, copies, evaluate, inside, set_up, silenced
 from graders.notebook.seeds import varied
 from graders.sandbox.folder import fill
 
@@ -83,10 +82,8 @@ def replies_of(key: Key, question: Question, source: str, at: str = "") -> tuple
 
 def _run(key: Key, start: Names, cells: Mapping[str, str], seed: list[int] | None = None) -> Names:
     """The names after those cells have run. Any set-up data that they use is copied first."""
-    names = dict(start)
-    for name in {name for source in cells.values() for name in _compiled(source).co_names}:
-        if name in given(key) and not isinstance(names[name], ModuleType):
-            names[name] = copy.deepcopy(names[name])
+    used = {name for source in cells.values() for name in _compiled(source).co_names}
+    names = start | copies({name: start[name] for name in used & given(key).keys()})
     if seed:
         names["rng"] = np.random.default_rng(seed)
     for id, source in cells.items():

@@ -18,6 +18,7 @@ from graders.checks.values import Labelled, Unfinished, is_number
 from graders.marking.answer import Answer, SecondLook
 from graders.marking.order import needs_a_new_process, order_of
 from graders.marking.quoting import Quoting
+from graders.marking.reruns import with_reruns
 from graders.repair.habits import set_elsewhere
 from graders.repair.investigation import Investigation, Investigator, can_be_investigated
 from graders.repair.search import BATCH
@@ -102,7 +103,8 @@ class Walk:
         question, id, program = answer.question, answer.question.id, self.session.program
         replies, view = answer.replies, answer.view
         # A function that uses nothing computed elsewhere, would only repeat itself.
-        is_alone = not program.uses(id) and not needs_a_new_process(program, self.session.key, [id])
+        uses = program.uses(id) or question.builds_on  # its cases may use earlier answers too
+        is_alone = not uses and not needs_a_new_process(program, self.session.key, [id])
         if not is_alone or self.has_new_code:
             replies, view = self._ask(answer)
         if (finding := examine(question, replies)).right and not answer.is_hidden_value:
@@ -135,7 +137,8 @@ class Walk:
 
         views = list(dict.fromkeys([answer.view, *range(session.views.get(question.id, 0))]))
         view = max(views, key=passed) if len(views) > 1 else answer.view
-        return session.ask(question, question.cases, view), view
+        replies = {question.id: session.ask(question, question.cases, view)}
+        return with_reruns(session, replies)[question.id], view
 
     def _investigated(self, answer: Answer, view: int, look: SecondLook) -> Iterator[SecondLook]:
         """The look, with more known each time."""

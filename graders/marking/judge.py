@@ -15,6 +15,7 @@ from graders.checks.text import shorten
 from graders.errors import Held
 from graders.marking.answer import Answer
 from graders.marking.follow_through import second_looks
+from graders.marking.reruns import with_reruns
 from graders.marking.result import Outcome, Result
 from graders.marking.retyped import built_on_theirs
 from graders.marking.review import review, unplaced_text, written_answers
@@ -35,6 +36,7 @@ def judge(key: Key, session: Session, is_watched: bool = False) -> Result:
     for question in key.questions:
         hidden = question.cases[len(replies[question.id]) :]
         replies[question.id] += session.ask(question, hidden, public.views.get(question.id, 0))
+    replies = with_reruns(session, replies)
     answers = {q.id: _answer(q, replies[q.id], public, failures) for q in key.autograded}
     evidence = Evidence(key, session.program, answers)
     doubts = _look_further(session, evidence, is_watched)

@@ -46,7 +46,7 @@ class Quoting:
 
     def _value(self, value: Plain) -> Plain:
         if isinstance(value, list):
-            return [self._value(item) for item in value]
+            return type(value)(map(self._value, value))
         if isinstance(value, CLASSES):
             return replace(value, **{name: self._value(x) for name, x in vars(value).items()})
         return self._text(value) if isinstance(value, str) else value

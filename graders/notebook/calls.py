@@ -10,7 +10,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -21,6 +21,7 @@ from ..checks.reply import Failure, Reply
 from ..checks.text import shorten
 from .data_paths import reading_from
 from .figures import drawn
+from .seeds import reseed, varied
 
 Names = dict[str, Any]
 
@@ -98,7 +99,19 @@ def evaluate(call: str, given: Names, answers: Names) -> Any:
     code = _compiled(call)
     # An answer may change its arguments, so each case has its own copies.
     fresh = copies({name: given[name] for name in names_in_code(code) if name in given})
-    return eval(code, {"__drawn__": drawn, **given, **fresh, **answers})
+    ours = {"__drawn__": drawn, "__varied__": partial(_one_run, given)}
+    return eval(code, {**ours, **given, **fresh, **answers})
+
+
+def _one_run(given: Names, seed: list[int], case: Callable[[Any], Any]) -> Any:
+    """Of a random answer's case, which takes `rng`."""
+    import numpy as np
+
+    rng = np.random.default_rng(seed)
+    with leaving_no_trace():
+        reseed(seed, {})
+        with varied(seed, given):
+            return case(rng)
 
 
 def ask(

@@ -3,6 +3,9 @@
 A random answer is judged by how it varies over several runs. Students are taught to set a seed,
 which would make all of those runs the same. So during one run, every seed that their code sets is
 mixed with a number for that run. Within a run, equal seeds still give equal numbers.
+
+NumPy has no public way to do this, so it is done through names inside `numpy.random`. The tests
+try each way of seeding.
 """
 
 import operator
@@ -28,8 +31,15 @@ def varied(run: object, given: Mapping[str, Any]) -> Iterator[None]:
     def words(seed: Any) -> Any:  # for default_rng and all of its relatives
         return as_words(seed) + np.uint32(salt * _is_students(given))
 
-    def index(seed: Any) -> int:  # for np.random.seed, RandomState and `random_state=42`
-        return operator.index(seed) ^ (salt * _is_students(given))
+    # np.random.seed, RandomState and `random_state=42` take a number or an array. Refusing the
+    # number makes them try it as an array, to which the salt is added.
+    def index(seed: Any) -> int:
+        if _is_students(given):
+            raise TypeError
+        return operator.index(seed)
+
+    def asarray(seed: Any) -> Any:
+        return np.append(seed, salt) if _is_students(given) else np.asarray(seed)
 
     def seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
         python_seed(generator, a, version)
@@ -41,6 +51,7 @@ def varied(run: object, given: Mapping[str, Any]) -> Iterator[None]:
     patches = [
         (modern, "_coerce_to_uint32_array", words),
         (legacy, "operator", SimpleNamespace(index=index)),
+        (legacy, "np", SimpleNamespace(**vars(np) | {"asarray": asarray})),
         (random.Random, "seed", seed),
         (random, "seed", shared),
         *((notebook, name, shared) for name in imported),

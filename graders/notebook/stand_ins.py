@@ -88,6 +88,8 @@ def like(example: Any, value: Any) -> Any:
 def _in_container_of(example: Any, value: Any) -> Any:
     if hasattr(value, "iloc") or isinstance(value, Mapping | str):
         return value  # it has labels of its own
+    if hasattr(value, "_results") and not hasattr(example.params, "iloc"):
+        return value._results  # their model was fitted to arrays, so its results have no labels
     items = _with_extras(example, value)
     if hasattr(example, "columns"):
         return type(example)(items, columns=example.columns, index=_index(example, items))

@@ -21,6 +21,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from ..checks.model.stored import dumps
@@ -30,6 +31,7 @@ from ..notebook.answers import Answers
 from ..notebook.calls import Names, ask, copies, leaving_no_trace, set_up, silenced
 from ..notebook.cells import NOTEBOOK, run_cells
 from ..notebook.data_paths import reading_from
+from ..notebook.seeds import reseed, varied
 from ..notebook.stand_ins import standing_in
 from ..repair.workbench import Workbench
 from ..settings import Limits
@@ -112,7 +114,26 @@ class Runner:
 
     def run_to(self, stop: list[int]) -> None:
         while self.next_step < Place(*stop):
-            self.next_step = next(self.steps, END)
+            self._step()
+
+    def rerun(
+        self, run: int, history: list[Any], fixed: list[str], asked: list[Any]
+    ) -> list[Reply]:
+        """Repeats the requests so far with other seeds. `asked` are pairs of an id and a name."""
+        names, before = vars(NOTEBOOK), dict(vars(NOTEBOOK))
+        names.clear()
+        names.update(vars(ModuleType("__main__")))
+        try:
+            with leaving_no_trace():
+                again = Rerun(self, run, fixed)
+                for method, *arguments in history:
+                    getattr(again, method)(*arguments)
+                return [reply for id, name in asked for reply in again.ask(id, [name], 0, False)]
+        finally:
+            names.clear()
+            names.update(before)
+            if plt := sys.modules.get("matplotlib.pyplot"):
+                plt.close("all")
 
     def outline(self) -> Iterator[Reply]:
         """Where each answer was set, and how many views each function has."""
@@ -173,12 +194,43 @@ class Runner:
         with leaving_no_trace():
             return list(getattr(self.workbench, method)(*arguments))
 
+    def _step(self) -> None:
+        self.next_step = next(self.steps, END)
+
     def _names_of(self, ids: Iterable[str]) -> set[str]:
         return {name for id in ids for name in self.job["names"].get(id, ())}
 
     def _answers_to(self, ids: Iterable[str]) -> Names:
         found = self._names_of(ids) & self.answers.values.keys()
         return {name: self.answers.value(name) for name in found}
+
+
+class Rerun(Runner):
+    """Another run of the notebook, in which the student's own code draws other random numbers.
+
+    The data must stay the same. So the handout's code keeps its seeds, and the `fixed` answers,
+    which are not random ones, keep their first values.
+    """
+
+    def __init__(self, first: Runner, run: int, fixed: list[str]) -> None:
+        super().__init__(first.job, first.given, first.output_limit, lambda *message: None)
+        self.run, self.first, self.fixed = run, first.answers, fixed
+        self.program = Program(
+            {n: code for n, code in self.job["cells"] if n in self.job["own"]}, {}
+        )
+        self.solutions = copies(self.given)
+        reseed(run, self.solutions)
+
+    def _step(self) -> None:
+        place = self.next_step
+        is_own = self.program.text(place) not in ("", *self.job["setup"].split("\n"))
+        if is_own:
+            reseed(self.run, vars(NOTEBOOK))
+        with varied(self.run, self.given) if is_own else nullcontext():
+            super()._step()
+        kept = {n: self.first.values[n] for n in self.fixed if self.first.places.get(n) == place}
+        for name, value in copies(kept).items():
+            self.answers.replace(name, value)
 
 
 def _message(reply: Reply) -> Message:

@@ -45,7 +45,9 @@ RIGHT = {
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return course(tmp_path_factory.mktemp("data"), REFERENCE, *QUESTIONS.items(), lesson=SET_UP)
+    files = {"assignments/hw/alternatives/other.py": "\n".join(RIGHT.values())}
+    parent = tmp_path_factory.mktemp("data")
+    return course(parent, REFERENCE, *QUESTIONS.items(), lesson=SET_UP, files=files)
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +96,9 @@ def test_only_the_answer_with_the_mistake_loses_points(engine, key, changes, wro
 
 def test_code_for_a_model_from_arrays_follows_through(engine, key):
     model = "model = sm.OLS(people.kg.values, sm.add_constant(people.m.values)).fit()"
-    found = graded(engine, key, model=model, line="intercept = model.params[0]\nslope = model.params[1]")
+    found = graded(
+        engine, key, model=model, line="intercept = model.params[0]\nslope = model.params[1]"
+    )
     assert (found["model"].verdict, found["line"].verdict) == ("wrong", "follow-through")
 
 

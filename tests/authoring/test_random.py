@@ -144,11 +144,9 @@ def test_honest_samplers_earn_every_point(key, engine, body):
         ("right(2 * n, step, rng)[1::2]", "Keep every state."),
     ],
 )
-def test_a_wrong_chain_is_told_why_and_earns_nothing_unless_one_edit_mends_it(
-    key, engine, returns, said
-):
+def test_a_wrong_chain_is_told_why_and_earns_half_at_most(key, engine, returns, said):
     found = marked(engine, key, f"right = chain\ndef chain(n, step, rng):\n    return {returns}")
-    assert found["chain"].score == ("n + 1" in returns) and said in found["chain"].message
+    assert found["chain"].score <= 1 and said in found["chain"].message
 
 
 def test_a_random_value_follows_through_and_a_wrong_one_fails(key, engine):

@@ -54,7 +54,9 @@ def test_every_declared_mistake_is_named_and_charged_once(engine, keys, name):
 
 def test_follow_through_is_said_and_reaches_values(engine, keys):
     key = keys["intervals"]
-    result = grade(engine, key, beta_posterior=mistaken(key, "beta_posterior", "n for n - k"))
+    result = grade(
+        engine, key, beta_posterior=mistaken(key, "beta_posterior", "n instead of n - k")
+    )
     assert outcome(result, "coin_credible").verdict == "follow-through"
     assert outcome(result, "coin_credible").causes == ("beta_posterior",)
 
@@ -110,7 +112,7 @@ def test_a_written_answer_that_is_not_text_is_still_shown(engine, keys):
 
 def test_follow_through_never_lowers_a_score(engine, keys):
     key = keys["intervals"]
-    wrong = mistaken(key, "coin_posterior", "n for n - k")
+    wrong = mistaken(key, "coin_posterior", "n instead of n - k")
     result = grade(engine, key, coin_posterior=wrong, coin_mean="coin_mean = 0.6818")
     assert outcome(result, "coin_mean").verdict == "right"
 

@@ -143,7 +143,7 @@ def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
     (lab.folder / "intervals.ipynb").write_text(filled_in(key, {}), encoding="utf-8")
 
     lab.type("estimate", key.question("estimate").solution)
-    lab.type("beta_posterior", mistaken(key, "beta_posterior", "n for n - k"))
+    lab.type("beta_posterior", mistaken(key, "beta_posterior", "n instead of n - k"))
     lab.type("prob_above", "def prob_above(a, b, threshold):\n    return a / 0")
     lab.type(choice.id, choice.mistakes[0].source)
     do(lab.page, "notebook:run-all-cells")
@@ -168,7 +168,7 @@ def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
     assert not lab.page.locator(".jp-Dialog").count()
     result = engine.grade(key, uploads_in(lab.zip))
     assert outcome(result, "estimate").verdict == outcome(result, choice.id).verdict == "right"
-    assert outcome(result, "beta_posterior").mistake == "n for n - k"
+    assert outcome(result, "beta_posterior").mistake == "n instead of n - k"
     assert result.written == {"written_two_answers": "One assumes a fair coin."}
     assert not result.flags
 

@@ -102,12 +102,12 @@ def test_a_line_further_down_is_the_cause(editor):
 def test_a_cell_that_was_edited_or_is_out_of_date_is_to_be_run(editor, key):
     editor.answer("estimate").source = "def estimate(k, n):\n    return 0, 0"
     assert "def estimate" in first_said(editor.check("estimate"))
-    edit(editor, "beta_posterior", mistaken(key, "beta_posterior", "n for n - k"))
+    edit(editor, "beta_posterior", mistaken(key, "beta_posterior", "n instead of n - k"))
     assert status(editor.check("coin_posterior")) == "not checked"
 
 
 def test_the_earlier_answer_leads_in_the_check_and_on_the_card(editor, key):
-    editor.answer("beta_posterior").source = mistaken(key, "beta_posterior", "n for n - k")
+    editor.answer("beta_posterior").source = mistaken(key, "beta_posterior", "n instead of n - k")
     editor.run_all()
     cause = f"Question {key.question('beta_posterior').number} (beta_posterior)"
     assert cause in first_said(editor.check("coin_mean"))
