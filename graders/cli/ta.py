@@ -65,7 +65,7 @@ def grade(
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def mark(folder: Path, port: int, no_browser: bool) -> None:
-    """Mark written answers, and review withheld grades, in your browser."""
+    """Mark answers and review grades in your browser."""
     from graders.staff.desk.server import mark
 
     mark(folder, port, open_browser=not no_browser)
@@ -124,7 +124,7 @@ def export(settings: Settings, /, folder: Path, **options: Any) -> None:
 )
 @click.option("--groups", type=PATH, metavar="FILE", help="A CSV file of names and groups.")
 def policy(folder: Path, **changes: Any) -> None:
-    """Show or set the due time, late penalty, extensions, adjustments and groups.
+    """Show or set due times, penalties, adjustments and groups.
 
     The folder remembers them. To turn one off, give "none" in place of its value.
     """
@@ -138,7 +138,7 @@ def policy(folder: Path, **changes: Any) -> None:
 @click.argument("question", required=False)
 @click.argument("choice", required=False)
 def decide(folder: Path, question: str | None, choice: str | None) -> None:
-    """Say what to do about a question that changed after it was answered or marked.
+    """Choose what to do about a question that has changed.
 
     One choice covers every student whom it concerns. With only FOLDER, it lists the choices.
     """

@@ -93,7 +93,10 @@ def undo(book: Book, id: str) -> Step:
                 f'Step {later.number}, "{later.text}", has since changed the same thing as step '
                 f"{step.number}. Undo step {later.number} first."
             )
-    text = f"Undid step {step.number}" + ("" if step.undoes else f" ({step.text})")
+    first, is_undoing = step, True
+    while first.undoes:
+        first, is_undoing = log.steps[first.undoes], not is_undoing
+    text = f"{'Undid' if is_undoing else 'Put back'} step {first.number} ({first.text})"
     done = book.commit(text, undoes=id)
     assert done
     return done

@@ -49,6 +49,8 @@ def policy(path: Path, **changes: Any) -> None:
         say_list("Policies", lines := book.policy_lines())
         if not lines:
             say("No policy is set.")
+        if book.policy.due[16:] and any(len(g.attempt.time) == 16 for g in book.grades.values()):
+            say("The download's times have no zone, so they are read in the due time's zone.")
         untimed = sum(not grade.attempt.time for grade in book.grades.values())
         if book.policy.late_penalty and untimed:
             students = count(untimed, "student")

@@ -11,16 +11,17 @@ from graders.checks.text import count
 from graders.errors import UserError
 from graders.files import digest_of_bytes, replacing, write
 
+from .actions import set_policy
 from .book import Book
 from .downloads.sites import SITES
 from .final_grades import FINAL_GRADES, read_otters
 from .gradebook.filling import filled
-from .gradebook.groups import read_groups
 from .gradebook.reading import Gradebook, candidates, choose_column, read_gradebook
 from .grades.grade import Grade
 from .grades.marks import MARKS
 from .grades.policy import time_text
 from .marks_csv.watching import take_edits
+from .names import NameIndex
 from .opening import is_grades_folder, opened
 from .publish import all_notices, publish
 from .record.upgrade import put_results
@@ -124,9 +125,10 @@ def _for_gradebook(
             f'{gradebook.path} does not say how many points "{item.title}" is out of. '
             f"Say so with --out-of, such as --out-of {points_text(book.points)}."
         )
-    if gradebook.layout.is_worksheet and "group" in gradebook.sheet.columns:
-        book.log.put(("groups", "", ""), read_groups(gradebook.path))
-        book.commit(f"Read the groups from {gradebook.path.name}")
+    if gradebook.layout.is_worksheet and "group" in (sheet := gradebook.sheet).columns:
+        groups = NameIndex((cells["group"], True) for cells in map(sheet.cells, sheet.rows))
+        if any(groups.find(grade.student.name) for grade in book.grades.values()):
+            set_policy(book, groups=gradebook.path)
     grades = list(_everyone(book))
     matches = candidates(gradebook, book.site, (grade.work for grade in grades))
     is_confirmed = bool(asked) or item.heading == book.note("column")

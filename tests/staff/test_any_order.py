@@ -249,7 +249,7 @@ class Model:
         step, before, after = last = [*ta.steps.values()][-1]
         number = None
         if self.random.random() < 0.3:
-            plain = [each for each in ta.steps.values() if each[0].text[:4] not in ("Merg", "Undi")]
+            plain = [each for each in ta.steps.values() if not (each[0].is_merge or each[0].undoes)]
             step, before, after = self.random.choice(plain or [last])
             number = step.number
         changed = [wish for wish in {*before, *after} if before.get(wish, 0) != after.get(wish, 0)]

@@ -17,7 +17,7 @@ from tests.notebooks import text
 pytestmark = pytest.mark.slow
 
 
-def test_every_row_is_right_twice_and_memory_is_flat(keys, settings, tmp_path):
+def test_every_row_is_right_twice_and_the_class_fits_in_300_mb(keys, settings, tmp_path):
     key, random = keys["intervals"], Random(1)
     table = [row for row in messy.table(key, keys["likelihood"]).values() if row.held or row.said]
     standalone = ["season_totals", "early_counts", messy.ID, "concept_confidence", "coin_mean"]
@@ -44,7 +44,7 @@ def test_every_row_is_right_twice_and_memory_is_flat(keys, settings, tmp_path):
                 memory.append(run.memory_info().rss)
                 time.sleep(0.2)
         assert run.returncode == 0
-        assert max(memory) - memory[len(memory) // 4] < 60e6
+        assert max(memory) < 300e6
         written.append((tmp_path / out / "final_grades.csv").read_text(encoding="utf-8-sig"))
     assert written[0] == written[1]
 

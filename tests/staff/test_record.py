@@ -100,6 +100,23 @@ def test_a_conflicted_copy_with_a_newer_mark_is_named(week, capsys, settle):
     assert week.totals()[ANN] == {"merge": "10", "delete": "8"}[settle]
 
 
+def test_marks_saved_in_another_format_are_named(week, capsys):
+    (week.out / "marks.xlsx").write_bytes(b"PK\x03\x04\x00")
+    assert len(week.totals()) == 3 and "marks.xlsx" in capsys.readouterr().out
+
+
+def test_a_conflict_that_was_settled_stays_settled_when_they_merge_again(week):
+    other = week.copy("other")
+    other.mark(ANN, WHY, 1)
+    week.mark(ANN, WHY, 2)
+    merge(week.out, other.out)
+    week.mark(ANN, WHY, 3)
+    other.export()
+    for ours, theirs in [(week, other), (other, week)]:
+        merge(ours.out, theirs.out)
+        assert ours.totals()[ANN] == "10"
+
+
 def test_a_conflicted_copy_of_the_record_is_merged(week):
     other = week.copy("other")
     policy(other.out, adjust=[("Ann", "1")])

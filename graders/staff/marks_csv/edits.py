@@ -70,6 +70,8 @@ class Edits:
             self._take_mark(row, *row.place)
         elif row.cells == BLANK or not (name or question or row.cells[0]):
             return  # a note of the TA's
+        elif question == "alike":  # format 2's note that a pair of submissions had been compared
+            return
         elif row.named["version"] or row.place:  # it once was right, so it is no typing mistake
             self.unused.append(f"{name}: {question}")
         elif subject_in(self.book, question):

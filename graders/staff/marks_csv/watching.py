@@ -1,10 +1,10 @@
 """Notices when `marks.csv`, or a copy of it in the folder, has changed."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from graders.checks.text import count
 from graders.errors import UserError
+from graders.files import digest
 
 from ..book import Book
 from ..grades.marks import MARKS
@@ -13,8 +13,13 @@ from .rows import AS_OF, ROWS
 
 
 def files_state(book: Book) -> object:
-    paths = sorted(book.path.glob("*marks*.csv"))
-    return [(path.name, path.stat().st_mtime_ns, path.stat().st_size) for path in paths]
+    return [(path.name, path.stat().st_mtime_ns, path.stat().st_size) for path in _files(book)]
+
+
+def _files(book: Book) -> list[Path]:
+    """The names that begin with a dot or a tilde are drafts, and spreadsheets' locks."""
+    paths = book.path.glob("*[Mm]arks*.*")
+    return sorted(path for path in paths if path.is_file() and path.name[0] not in ".~")
 
 
 def take_edits(book: Book) -> None:
@@ -22,14 +27,15 @@ def take_edits(book: Book) -> None:
     if book.is_new or (state := files_state(book)) == book.marks_seen:
         return
     book.warnings, book.marks_fault = [], ""
-    known = {edit for step in book.log.steps.values() for edit in step.edits}
-    written = book.note(AS_OF)
+    path, written = book.path / MARKS, book.note(AS_OF)
+    # Every copy of this folder that reads this file gives the step the same id. So it is one step
+    # when they are merged, and not two people's.
+    book.log.discard(next_id=digest(book.version, path.exists() and path.read_bytes())[:8])
     try:
-        edits = Edits(book, book.path / MARKS, known, written or book.version)
+        edits = Edits(book, path, _taken_before(book), written or book.version)
     except UserError as fault:
         book.marks_fault = f"{fault} No edit of the file is used until you fix this."
         book.warnings.append(book.marks_fault)
-        book.refresh(())
     else:
         if edits.taken:
             text = f"Edited {count(len(edits.changed), 'row')} of {MARKS}"
@@ -37,12 +43,15 @@ def take_edits(book: Book) -> None:
             book.commit(text, edits=tuple(edits.taken), is_permanent=not book.note(ROWS))
         book.warnings += _about_missing_marks(book, edits, written)
     earlier, book.unmerged = book.unmerged, {}
-    for copy in sorted(book.path.glob("*marks*.csv")):
-        if copy.name != MARKS:
-            _look_at_copy(book, copy, known)
-    if earlier or book.unmerged:
-        book.refresh()
+    book.log.discard()
+    for copy in _files(book):
+        book.warnings += _look_at_copy(book, copy) if copy != path else []
+    book.refresh(None if earlier or book.unmerged else ())
     book.marks_seen = state
+
+
+def _taken_before(book: Book) -> set[str]:
+    return {edit for step in book.log.steps.values() for edit in step.edits}
 
 
 def _about_missing_marks(book: Book, edits: Edits, written: str) -> list[str]:
@@ -62,15 +71,18 @@ def _about_missing_marks(book: Book, edits: Edits, written: str) -> list[str]:
     return warnings
 
 
-def _look_at_copy(book: Book, copy: Path, known: set[str]) -> None:
-    """Dropbox and OneDrive keep a second file when two people save at once."""
-    with suppress(UserError):  # it is some other table
-        Edits(book, copy, known | {e for step in book.log.steps.values() for e in step.edits})
-        ids = {whose for kind, whose, _ in book.log.pending if kind == "mark"}
-        book.log.discard()
-        advice = f'Run `stat418 merge "{book.path}" "{copy}"` to take them, or delete that file'
-        for id in ids:
-            book.unmerged.setdefault(id, []).append(f"{copy.name} has other marks. {advice}")
-        if ids:
-            book.warnings.append(f"{copy.name} has marks that {MARKS} does not. {advice}.")
-    book.refresh(())
+def _look_at_copy(book: Book, copy: Path) -> list[str]:
+    """Dropbox keeps a second file when two people save at once, and Excel may save an .xlsx."""
+    try:
+        Edits(book, copy, _taken_before(book))
+    except UserError as fault:
+        return [f"{fault} Any marks in it are not used. Fix it and save it as CSV, or move it."]
+    places = list(book.log.pending)
+    book.log.discard()
+    warning = (
+        f"{copy.name} has marks that {MARKS} does not. To take them, run "
+        f'`stat418 merge "{book.path}" "{copy}"`. Otherwise, delete that file.'
+    )
+    for id in {whose for _, whose, _ in places}:
+        book.unmerged.setdefault(id, []).append(warning)
+    return [warning] if places else []

@@ -106,11 +106,11 @@ class Log:
         self.pending[place] = Entry(self.draft, value, tuple(steps))
         entries.append(self.pending[place])
 
-    def discard(self) -> None:
-        """Forgets what was put in the draft step."""
+    def discard(self, next_id: str = "") -> None:
+        """Forgets what was put in the draft step, and starts another."""
         for place in self.pending:
             self.entries[place[:2]][place[2]].pop()
-        self.pending = {}
+        self.draft, self.pending = next_id or secrets.token_hex(4), {}
 
     def finish(self, text: str, **details: Any) -> Step:
         """Adds the draft step to the log. `store` must follow."""

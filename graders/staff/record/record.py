@@ -90,6 +90,7 @@ class Record:
             if self._loaded != self._file_state():
                 self.load()
             yield
+            self.log.discard()
             self.db.commit()
             self._loaded = self._file_state()
         except (sqlite3.DatabaseError, msgspec.DecodeError) as error:

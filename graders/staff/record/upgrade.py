@@ -69,9 +69,11 @@ def upgrade(book: Book) -> None:
     """A kill part-way does no harm, since doing it again gives the same."""
     if (book.path / FORMAT2).exists():
         _from_format2(book)
-    else:
+    if book.is_new and (book.path / RESULTS).exists():
         check_is_whole(book.path)
         _from_format1(book)
+    if book.is_new:
+        return
     book.commit("Upgraded the folder from an earlier version of stat418", is_permanent=True)
 
 
@@ -82,7 +84,9 @@ def _numbered(assignment: Assignment) -> Assignment:
 
 def _from_format2(book: Book) -> None:
     with closing(sqlite3.connect(book.path / FORMAT2)) as old:
-        facts = json.loads(old.execute("SELECT json FROM facts").fetchone()[0])
+        if not (row := old.execute("SELECT json FROM facts").fetchone()):
+            return  # its first run never finished
+        facts = json.loads(row[0])
         for (stored,) in old.execute("SELECT json FROM runs ORDER BY rowid"):
             run = json.loads(stored)
             changed = ((Student(**each["student"]), each["text"]) for each in run["changes"])
@@ -99,7 +103,10 @@ def _from_format2(book: Book) -> None:
                 row = old.execute(query, [id, attempt.serial]).fetchone()
                 if facts["site"] == gradescope.SITE.name and attempt.order:
                     attempt = replace(attempt, order=gradescope.order_of(attempt.entry))
-                again = any(a.files == attempt.files for a in work.attempts[: attempt.serial])
+                again = any(
+                    a.identity == attempt.identity and a.serial < attempt.serial
+                    for a in work.attempts
+                )
                 name = digest(attempt.identity, attempt.serial) if again else attempt.identity
                 attempt = replace(attempt, id=name, came_back=again, is_accepted=True)
                 book.put_attempt(id, attempt, row and msgspec.json.decode(row[0], type=Result))
