@@ -16,6 +16,13 @@ folder_argument = click.argument(
 )
 
 
+def percent(text: str) -> float:
+    try:
+        return float(text.removesuffix("%"))
+    except ValueError:
+        raise click.BadParameter("Give a number, such as 10.") from None
+
+
 @click.command()
 @click.argument("assignment")
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
@@ -100,7 +107,7 @@ def export(settings: Settings, /, folder: Path, **options: Any) -> None:
 )
 @click.option(
     "--late-penalty",
-    type=float,
+    type=percent,
     metavar="PERCENT",
     help="The percentage of the assignment's points lost for each day late, or part of a day.",
 )

@@ -40,7 +40,8 @@ def give(
         if not (mark.labels or 0 <= (mark.points or 0) <= round(about.out_of, 2)):
             raise UserError(f"The mark should be a number from 0 to {points_text(about.out_of)}.")
         book.put_mark(id, subject, Given(mark, about))
-    return book.commit(f"Marked {subject.partition(':')[0]} for {count(len(marks), 'submission')}")
+    whose = book.roll.shown(*marks) if len(marks) == 1 else count(len(marks), "student")
+    return book.commit(f"Marked {subject.partition(':')[0]} for {whose}")
 
 
 def save_comment(book: Book, comment: SavedComment) -> Step | None:
@@ -135,7 +136,7 @@ def set_policy(
             ("late penalty", "", ""), late_penalty or None, f"the late penalty to {late_penalty:g}%"
         )
     for name, text in extend:
-        id = book.find(name).id if book.roll.could_be(name) else name
+        id = book.find(name).id if book.roll.named(name) else name
         time, who = _time(book, text), book.roll.shown(id)
         put(("extension", "", id), time, f"the extension of {who} to {time_text(time or OFF)}")
     for name, text in adjust:
@@ -144,7 +145,7 @@ def set_policy(
         put(("adjustment", "", student.id), value, f"the adjustment of {student} to {value or OFF}")
     for id, text in everyone:
         if not (question := book.assignment.question(id)):
-            raise UserError(f'There is no question "{id}". Copy its id from the report.')
+            raise UserError(f'There is no question "{id}". The ids are {listed(book.questions)}.')
         if (least := _points(text)) is not None and not 0 <= least <= question.points:
             raise UserError(f"A mark for {id} is from 0 to {points_text(question.points)}.")
         put(("everyone", "", question.id), least, f"everyone's least mark for {id} to {text}")

@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from graders.checks.text import listed
+
 from .assignment import Assignment
 from .grades.changes import Change, change_between
 from .grades.grade import Answer, Decision, Grade, Marking
@@ -35,6 +37,7 @@ class Book(Record):
         self.unmerged: dict[str, list[str]] = {}  # by student: marks in copies of marks.csv
         self.marks_seen: object = None  # marks.csv and its copies, when they were last read
         self.marks_fault = ""  # why marks.csv could not be taken in
+        self.merging: Path | None = None  # a copy of it that is about to be taken in
         self.opened_at = ""  # the last step before those files were read
         self.assignment = Assignment("", "", ())
         self._answers: dict[str, tuple[Answer, ...]] = {}  # both are kept only for speed
@@ -54,6 +57,17 @@ class Book(Record):
     def version(self) -> str:
         """Changes with every step."""
         return next(reversed(self.log.steps), "")
+
+    @property
+    def everyone(self) -> list[Grade]:
+        """Each student's grade, with a group's members in place of the group."""
+        return [each for grade in self.grades.values() for each in grade.members or [grade]]
+
+    @property
+    def scaled_to(self) -> float | None:
+        """The points of the gradebook's column at the last export, if they are not the same."""
+        points = float(self.note(self.note("column")) or self.points)
+        return None if points == self.points else points
 
     def commit(self, text: str, **details: Any) -> Step | None:
         """Makes one step of all that has been put, with how it changed each grade."""
@@ -203,16 +217,20 @@ class Book(Record):
         steps = []
         for step in self.log.steps.values():
             changes = tuple(c for c in step.changes if c.student == id) if id else step.changes
+            if step.merged_by:  # those totals were another folder's. The merge has this one's
+                changes = tuple(replace(c, was="", now="") for c in changes if c.detail)
             if changes or not id:
                 steps.append(replace(step, changes=changes, is_undone=step.id in self.log.undone))
         return steps
 
     def policy_lines(self) -> list[str]:
         policy, shown = self.policy, self.roll.shown
-        lines = [f"Due {time_text(policy.due)}"] if policy.due else []
+        start = ", which is the start of that day" * (policy.due[11:16] == "00:00")
+        lines = [f"Due {time_text(policy.due)}{start}"] if policy.due else []
         if policy.late_penalty:
-            rate = f"{policy.late_penalty:g}% of the assignment's points"
-            lines.append(f"Each day late, or part of a day, costs {rate}")
+            cost = points_text(policy.late_penalty / 100 * self.points)
+            rate = f"{policy.late_penalty:g}% of {points_text(self.points)}"
+            lines.append(f"Each day late, or part of a day, costs {cost} points ({rate})")
         for id, time in policy.extensions.items():
             awaited = "" if id in self.roll.works else " (nobody of that name has submitted yet)"
             lines.append(f"{shown(id)} has until {time_text(time)}{awaited}")
@@ -222,7 +240,7 @@ class Book(Record):
         decided = (decision for decision in self.decisions() if decision.chosen)
         lines += [f'{d.text}: "{d.chosen}" {d.choices[d.chosen]}' for d in decided]
         for id, members in self.members.items():
-            lines.append(f"{shown(id)} is the work of {', '.join(each.name for each in members)}")
+            lines.append(f"{listed(each.name for each in members)} share the grade of {shown(id)}")
         return lines
 
 

@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ from graders.errors import UserError
 
 from . import actions
 from .book import Book
-from .grades.marks import MARKS
 from .merging import merge_file, merge_record
 from .opening import is_grades_folder, opened, refreshed
 from .publish import decision_notice, doubt_notices, publish, say_changes
@@ -21,11 +19,6 @@ from .record.record import DATABASE
 from .terminal import say, say_list, say_notices
 
 MOST_LISTED = 8  # students under each step of the whole class's history
-
-
-def _change(path: Path, action: Callable[[Book], Step | None]) -> None:
-    with opened(path) as book:
-        _report(book, action(book))
 
 
 def _report(book: Book, step: Step | None) -> None:
@@ -38,7 +31,8 @@ def _report(book: Book, step: Step | None) -> None:
 
 
 def remove(path: Path, name: str, latest: bool = False, undo: bool = False) -> None:
-    _change(path, lambda book: actions.remove(book, name, latest, put_back=undo))
+    with opened(path) as book:
+        _report(book, actions.remove(book, name, latest, put_back=undo))
 
 
 def policy(path: Path, **changes: Any) -> None:
@@ -73,14 +67,11 @@ def undo(path: Path, number: int | None = None) -> None:
         steps = list(book.log.steps.values())
         if number and number > len(steps):
             raise UserError(f"There is no step {number}. `stat418 history {path}` lists the steps.")
-        edited = book.version != book.opened_at
         _report(book, actions.undo(book, steps[number - 1].id if number else book.opened_at))
-        if edited:
-            say(f"Your latest edits of {MARKS} were kept, as step {len(steps)}.")
 
 
 def merge(path: Path, other: Path) -> None:
-    with opened(path) as book:
+    with opened(path, merging=other) as book:
         step = _merge_folder(book, other) if other.is_dir() else merge_file(book, other)
         _report(book, step)
         say_notices(doubt_notices(book, ("conflict", "regrade")))

@@ -1,31 +1,24 @@
 """`stat418 export`: the grades as the site's gradebook or a plain table, and the feedback zip."""
 
-import json
-import zipfile
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+from collections.abc import Iterable
 from pathlib import Path
 
 from graders.checks.model.key import Key
 from graders.checks.text import count
 from graders.errors import UserError
-from graders.files import digest_of_bytes, replacing, write
+from graders.files import digest_of_bytes, write
 
-from .actions import set_policy
 from .book import Book
 from .downloads.sites import SITES
 from .final_grades import FINAL_GRADES, read_otters
-from .gradebook.filling import filled
-from .gradebook.reading import Gradebook, candidates, choose_column, read_gradebook
+from .gradebook.filling import Table, fill
 from .grades.grade import Grade
 from .grades.marks import MARKS
-from .grades.policy import time_text
 from .marks_csv.watching import take_edits
-from .names import NameIndex
 from .opening import is_grades_folder, opened
 from .publish import all_notices, publish
 from .record.upgrade import put_results
-from .reports.pages import feedback_path
+from .returning import check_can_return, write_feedback_zip
 from .spreadsheet import Sheet, as_text
 from .terminal import Notice, points_text, say, say_notices
 
@@ -40,17 +33,15 @@ def export(
     out_of: float | None = None,
 ) -> None:
     """A folder of `otter grade` does not name its assignment, so it is looked for in `keys`."""
-    is_otters = not is_grades_folder(path)
-    if is_otters and not (path / FINAL_GRADES).exists():
+    if not (is_grades_folder(path) or (path / FINAL_GRADES).exists()):
         raise UserError(f"{path} is not a folder written by `stat418 grade` or `otter grade`.")
     with opened(path, may_be_new=True) as book:
         if book.is_new or book.facts.by_otter:
             facts, graded = read_otters(path / FINAL_GRADES, keys)
             book.put_facts(facts)
             put_results(book, graded)
-            book.commit(
-                f"Read {FINAL_GRADES}", **({"is_permanent": True} if book.log.pending else {})
-            )
+            if book.log.pending:
+                book.commit(f"Read {FINAL_GRADES}", is_permanent=True)
         *notices, steps = export_book(book, out, gradebook, column, feedback, out_of)
     say_notices(notices)
     say(steps.heading)
@@ -77,78 +68,30 @@ def export_book(
     if book.marks_fault:
         raise UserError(book.marks_fault)
     if feedback:
-        _check_can_return(book)
-    notices, wrote, steps = list[Notice](), [], []
-    if gradebook:
-        read = read_gradebook(gradebook)
-        sheet, summary, notices = _for_gradebook(book, read, column, out_of)
-        steps += [step.format(file=out) for step in read.layout.upload]
-    else:
-        sheet, summary = _totals(book)
+        check_can_return(book)
+    table = fill(book, gradebook, column, out_of) if gradebook else _totals(book)
+    notices, wrote, steps = [*table.notices], [], [step.format(file=out) for step in table.steps]
     publish(book)  # so that the feedback has every mark
     if out:
-        _note_exported(book, content := sheet.content())
+        _note_exported(book, content := table.sheet.content())
         write(out, content)
-        wrote.append(f"Wrote {out}: {summary}.")
+        wrote.append(f"Wrote {out}: {table.summary}.")
     if feedback:
-        returned, by_hand = _return_feedback(book, feedback)
+        returned, by_hand = write_feedback_zip(book, feedback)
+        _note_exported(book, feedback.read_bytes())
         notices.append(Notice("Feedback that you need to return yourself", by_hand))
         wrote.append(f"Wrote {feedback}: feedback for {count(returned, 'submission')}.")
-        steps.append(SITES[book.site].upload_feedback.format(file=feedback))
+        steps += [SITES[book.site].upload_feedback.format(file=feedback)] if returned else []
     late = [str(g.student) for g in book.grades.values() if g.is_late and not _loses_points(g)]
-    notices = [
-        *all_notices(book, unmarked=True),
-        Notice("Late, with nothing taken off", late),
-        *notices,
-    ]
+    notices.append(Notice("Late, with nothing taken off", late))
+    notices[:0] = all_notices(book, unmarked=True)
     heading = " ".join(wrote + ["Now, in this order:"] * bool(steps))
     return [*(notice for notice in notices if notice.items), Notice(heading, steps)]
 
 
 def _loses_points(grade: Grade) -> bool:
-    is_set = grade.overall and grade.overall.points is not None
-    return bool(grade.penalty or is_set or (grade.adjustment and grade.adjustment.points < 0))
-
-
-def _everyone(book: Book) -> Iterator[Grade]:
-    """Each student's grade, with a group's members in place of the group."""
-    return (each for grade in book.grades.values() for each in grade.members or [grade])
-
-
-def _for_gradebook(
-    book: Book, gradebook: Gradebook, asked: str | None, out_of: float | None
-) -> tuple[Sheet, str, list[Notice]]:
-    item = choose_column(gradebook, book.assignment.name, book.site, book.note("column"), asked)
-    out_of = gradebook.number(item.points) or out_of or float(book.note(item.heading) or 0)
-    if not out_of:
-        raise UserError(
-            f'{gradebook.path} does not say how many points "{item.title}" is out of. '
-            f"Say so with --out-of, such as --out-of {points_text(book.points)}."
-        )
-    if gradebook.layout.is_worksheet and "group" in (sheet := gradebook.sheet).columns:
-        groups = NameIndex((cells["group"], True) for cells in map(sheet.cells, sheet.rows))
-        if any(groups.find(grade.student.name) for grade in book.grades.values()):
-            set_policy(book, groups=gradebook.path)
-    grades = list(_everyone(book))
-    matches = candidates(gradebook, book.site, (grade.work for grade in grades))
-    is_confirmed = bool(asked) or item.heading == book.note("column")
-    sheet, entered, notices = filled(
-        gradebook, item, grades, matches, out_of / book.points, is_confirmed
-    )
-    book.put_note("column", item.heading)
-    book.put_note(item.heading, str(out_of))
-    # Canvas's download has only "obrienivan", so the pages take their names from its gradebook.
-    names = {
-        s.id: p[0].name
-        for s, p in matches.items()
-        if len(p) == 1 and p[0].number and " " not in s.name
-    }
-    book.put_note("names", json.dumps(json.loads(book.note("names") or "{}") | names))
-    book.refresh()
-    return (
-        sheet,
-        f'{count(entered, "grade")} in "{item.title}", out of {points_text(out_of)}',
-        notices,
+    return bool(
+        grade.penalty or grade.has_total or (grade.adjustment and grade.adjustment.points < 0)
     )
 
 
@@ -166,7 +109,7 @@ def _note_exported(book: Book, content: bytes) -> None:
     book.db.commit()
 
 
-def _totals(book: Book) -> tuple[Sheet, str]:
+def _totals(book: Book) -> Table:
     def status(grade: Grade) -> str:
         is_plain = grade.status in ("graded", "to mark")
         return grade.status if is_plain else as_text(f"{grade.status}: {grade.doubts[0].reason}")
@@ -182,40 +125,7 @@ def _totals(book: Book) -> tuple[Sheet, str]:
             "late" if grade.is_late else "",
             status(grade),
         ]
-        for grade in _everyone(book)
+        for grade in book.everyone
     ]
-    totals = sum(grade.total is not None for grade in _everyone(book))
-    return Sheet(header, rows), f"{count(totals, 'total')} for {count(len(rows), 'student')}"
-
-
-def _check_can_return(book: Book) -> None:
-    site, policy = SITES.get(book.site), book.policy
-    if book.facts.by_otter or not (site and site.feedback):
-        able = ", ".join(name for name, site in SITES.items() if site.feedback)
-        raise UserError(f"A zip of feedback is for work that `stat418 grade` took from {able}.")
-    times = {f"the extension of {book.roll.shown(id)}": t for id, t in policy.extensions.items()}
-    for what, time in (times | {"the assignment": policy.due}).items():
-        if time and datetime.fromisoformat(time).timestamp() + 60 > datetime.now().timestamp():
-            raise UserError(
-                f"Feedback explains the answers, and {what} is open until {time_text(time)}. "
-                "Export without --feedback until then."
-            )
-
-
-def _return_feedback(book: Book, out: Path) -> tuple[int, list[str]]:
-    """Only for students who have a grade: the others' pages may yet change."""
-    site, by_hand, returned = SITES[book.site], [], 0
-    assert site.feedback
-    with replacing(out) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for grade in (grade for grade in book.grades.values() if grade.total is not None):
-            page = feedback_path(book, grade)
-            file = site.feedback(grade.student, grade.work.attempts[-1], page.read_bytes())
-            if file and grade.student.number:
-                archive.writestr(*file)
-                returned += 1
-            else:
-                by_hand.append(f"{grade.student}: {page}")
-            others = (member for member in grade.members if member.total != grade.total)
-            by_hand += [f"{m.student}: say why their grade is not their group's" for m in others]
-    _note_exported(book, out.read_bytes())
-    return returned, by_hand
+    totals = sum(grade.total is not None for grade in book.everyone)
+    return Table(Sheet(header, rows), f"{count(totals, 'total')} for {count(len(rows), 'student')}")

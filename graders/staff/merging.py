@@ -20,7 +20,6 @@ def merge_file(book: Book, path: Path) -> Step | None:
     steps = (step for step in book.log.steps.values() if step.id not in book.log.undone)
     edits = Edits(book, path, {edit for step in steps for edit in step.edits})
     say_list("Not taken, since their student or question is not in this folder", edits.unused)
-    book.marks_seen = None  # it may be a copy that a warning names
     return book.commit(f"Merged {path.name}", edits=tuple(edits.taken)) if edits.taken else None
 
 

@@ -7,11 +7,13 @@ from pathlib import Path
 from graders.errors import UserError
 
 from .book import Book
+from .grades.marks import MARKS
 from .marks_csv.watching import take_edits
+from .marks_csv.writing import update_marks
 from .merging import take_synced_records
 from .record.record import DATABASE
 from .record.upgrade import FORMAT2, RESULTS, check_is_whole, unhide, upgrade
-from .terminal import say_list
+from .terminal import say, say_list
 
 
 def is_grades_folder(path: Path) -> bool:
@@ -20,20 +22,38 @@ def is_grades_folder(path: Path) -> bool:
 
 
 @contextmanager
-def opened(path: Path, may_be_new: bool = False, needs_marks: bool = True) -> Iterator[Book]:
+def opened(
+    path: Path, may_be_new: bool = False, needs_marks: bool = True, merging: Path | None = None
+) -> Iterator[Book]:
     """For one command. No other command can use the folder until the block ends."""
     refusal = UserError(f"{path} is not a grades folder. `stat418 grade` makes one.")
     if not (is_grades_folder(path) or may_be_new):
         raise refusal
     if (path / RESULTS).exists() and not ((path / DATABASE).exists() or (path / FORMAT2).exists()):
         check_is_whole(path)
-    with closing(Book(path)) as book, refreshed(book):
+    book = Book(path)
+    book.merging = merging and merging.resolve()
+    with closing(book), refreshed(book):
         if book.is_new and not may_be_new:
             raise refusal
         if book.marks_fault and needs_marks:
             raise UserError(book.marks_fault)
         say_list("Warning", book.warnings)
+        if book.version != book.opened_at:
+            _say_what_was_taken(book)
+        if book.version != book.opened_at or book.warnings or not (path / MARKS).exists():
+            update_marks(book)
         yield book
+
+
+def _say_what_was_taken(book: Book) -> None:
+    """New marks are expected. A change to a finished grade may be an accident, so it is listed."""
+    step = book.log.steps[book.version]
+    changes = (c for c in step.changes if c.was == "graded" or c.now not in ("graded", "to mark"))
+    say(f"Step {step.number}: {step.text}.")
+    advice = f"To take this back, run `stat418 undo {book.path} {step.number}`."
+    lines = () if step.is_permanent else (f"{change.name}: {change.text}" for change in changes)
+    say_list("Grades that this changed or put in doubt", lines, advice)
 
 
 @contextmanager

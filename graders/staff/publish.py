@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from graders.checks.text import count
-from graders.errors import UserError
 from graders.files import replacing, write
 
 from .book import Book
 from .final_grades import FINAL_GRADES, final_grades
 from .grades.grade import Decision
 from .grades.marks import MARKS
-from .marks_csv.writing import STATUS, write_marks
+from .marks_csv.writing import STATUS, update_marks
 from .record.log import Step
 from .record.record import FORMAT
 from .record.upgrade import RESULTS, Submission
@@ -32,13 +31,7 @@ HEADINGS = {
 
 def publish(book: Book) -> None:
     """A folder of `otter grade` gets only `marks.csv`."""
-    earlier = book.warnings
-    try:
-        write_marks(book)
-    except UserError as error:  # the record has every mark, so nothing is lost
-        book.warnings = [*book.warnings, f"{error} The next command will update it."]
-    say_list("Warning", (warning for warning in book.warnings if warning not in earlier))
-    book.db.commit()
+    update_marks(book)
     if not book.facts.by_otter:
         write(book.path / FINAL_GRADES, final_grades(book))
         _write_results(book)
@@ -84,6 +77,7 @@ def doubt_notices(book: Book, causes: Iterable[str]) -> Iterator[Notice]:
         advice = f"Run `stat418 grade {book.assignment.name} -o {book.path}`."
         if cause != "regrade":
             advice = f"Use `stat418 mark {book.path}`. Or, in {MARKS}, {STATUS[cause]}."
+            advice += " If you get a new file, grade it with --as STUDENT." * (cause == "held")
             advice *= any(doubt.subject for _, doubt in found)
         yield Notice(HEADINGS[cause], [f"{who}: {doubt.reason}" for who, doubt in found], advice)
 
@@ -103,4 +97,5 @@ def all_notices(book: Book, unmarked: bool) -> Iterator[Notice]:
     grades = book.grades.values()
     yield Notice("Worth knowing", [f"{g.student}: {note}" for g in grades for note in g.notes])
     awaited = [name for name in book.policy.extensions if name not in book.roll.works]
-    yield Notice("Given an extension, but nobody of that name has submitted", awaited)
+    advice = "If one is misspelled, set it to none and give the extension again."
+    yield Notice("Given an extension, but nobody of that name has submitted", awaited, advice)

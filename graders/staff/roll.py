@@ -10,7 +10,7 @@ from functools import cached_property
 from graders.errors import UserError
 
 from .downloads.sites.plain import names_nobody, personal_part
-from .names import NameIndex, agree, free_name
+from .names import NameIndex, agree, free_name, words_of
 from .spreadsheet import from_text
 from .students import Member, Student, StudentWork
 
@@ -44,8 +44,14 @@ class Roll:
         groups = {self.works[student.id].group for student in found}
         return [student for student in found if student not in groups]
 
+    def named(self, text: str) -> list[Student]:
+        """For a command, which shows whom it found. There, a first or last name is enough."""
+        works, words = self.works.values(), words_of(text)
+        by_one_name = (w.student for w in works if len(words) == 1 and words[0] in words_of(w.name))
+        return self.could_be(text) or list(by_one_name)
+
     def find(self, text: str) -> Student:
-        if len(students := self.could_be(text)) != 1:
+        if len(students := self.named(text)) != 1:
             raise UserError(self.complaint(text))
         return students[0]
 
@@ -60,11 +66,11 @@ class Roll:
 
     def complaint(self, text: str) -> str:
         """Why that text names no one student."""
-        if students := self.could_be(text):
+        if len(students := self.named(text)) > 1:
             return f'"{text}" could be {" or ".join(sorted(map(str, students)))}. Write which one.'
         names = {work.name.casefold(): work.student for work in self.works.values()}
-        close = get_close_matches(text.casefold(), names, n=1)
-        advice = f'Is it "{names[close[0]]}"?' if close else "Copy the name from the report."
+        close = students or [names[name] for name in get_close_matches(text.casefold(), names)]
+        advice = f'Is it "{close[0]}"?' if close else "Copy the name from the report."
         return f'Nobody who submitted is called "{text}". {advice}'
 
 

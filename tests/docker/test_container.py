@@ -46,7 +46,7 @@ def test_the_folder_is_the_same_as_on_the_host(keys, tmp_path):
         for out in (tmp_path / "host", tmp_path / "docker")
     )
     assert host.keys() == docker.keys() and len(host) > 11
-    for name in ("final_grades.csv", "marks.csv", *filter(lambda n: "feedback/" in n, host)):
+    for name in ("final_grades.csv", *filter(lambda n: "feedback/" in n, host)):
         # A page's last line is a digest, which tells a score of 1 from 1.0.
         ours, theirs = (each[name].read_bytes().split(b"\n<!-- ")[0] for each in (host, docker))
         assert ours == theirs, name

@@ -120,7 +120,7 @@ class Model:
         first = {Wish(("attempt", a.student), a, frozenset()): 1 for a in self.site}
         self.tas = [TA(each, dict(first)) for each in (week, week.copy("other"))]
 
-    def do(self, ta, command, wishes=(), turns=None):
+    def do(self, ta, command, wishes=(), turns=None, may_be_killed=True):
         """Runs a command, perhaps to be killed. Its wishes stand if the folder has a new step."""
         before = len(ta.log())
 
@@ -128,7 +128,7 @@ class Model:
             with suppress(UserError):  # a refusal must change nothing
                 command()
 
-        if self.random.random() < 0.15:
+        if may_be_killed and self.random.random() < 0.15:
             killed(run, self.random.randrange(5))
         else:
             run()
@@ -266,8 +266,9 @@ class Model:
 
     def export(self, ta):
         """Checks every grade. Returns the attempt that counts for each student."""
-        while ta.unread:
-            self.do(ta, lambda: commands.history(ta.week.out))
+        if ta.unread:
+            self.do(ta, lambda: commands.history(ta.week.out), may_be_killed=False)
+        assert not ta.unread
         rows = {row["student"]: row for row in read_rows(ta.week.export())}
         assert set(rows) == {student for student in STUDENTS if ta.counting(student)}
         shown = {}
@@ -318,7 +319,7 @@ class Model:
     "seed",
     [
         *range(3),
-        *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, int(os.environ.get("S", 20)))),
+        *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 20)),
     ],
 )
 def test_every_exported_grade_is_what_people_meant(week, seed, monkeypatch):

@@ -50,7 +50,10 @@ def test_only_finished_grades_are_filled_in_and_the_rest_are_listed(week, capsys
         ("will change", "Gil Graded (1): was 3, now 7,5"),
     ]:
         assert re.search(rf"{heading}.*\(1\):\n  {re.escape(item)}", said)
-    assert '1 grade in "Odds", out of 25.' in said and "Import" in said.splitlines()[-2]
+    assert (
+        '1 grade in "Odds", out of 25 (scaled from 10).' in said
+        and "Import" in said.splitlines()[-2]
+    )
 
 
 @pytest.mark.parametrize(("submissions", "rows"), [(1, 2), (2, 1)])

@@ -63,7 +63,7 @@ def test_an_unreadable_attempt_that_was_on_time_is_a_doubt(week, capsys):
     week.grade({ann("20 105 PM", "hw.pdf"): "", ann("21 105 PM"): work()})
     policy(week.out, **DUE)
     assert week.totals() == {ANN: ""}
-    assert "The attempt of 2024-09-20 13:05 could earn 10" in capsys.readouterr().out
+    assert "2024-09-20 13:05 could earn up to 10" in capsys.readouterr().out
     week.mark(ANN, "review", "ok")
     assert week.totals() == {ANN: "6"}
 
@@ -76,6 +76,12 @@ def test_an_extension_waits_for_a_student_who_has_not_submitted(week, capsys):
     assert week.totals()["bwu Bo Wu #2-9"] == "7"
 
 
+def test_a_first_name_is_enough_where_only_one_student_has_it(week):
+    week.grade({brightspace(1, "Ed Park", "Sep 22, 2024 105 PM"): work()})
+    policy(week.out, **DUE, extend=[("ed", "2024-09-25")])
+    assert week.totals() == {"Ed Park #1-9": "7"}
+
+
 def test_late_work_with_no_time_is_a_doubt_only_under_a_penalty(week):
     week.grade({"ann_LATE_1_100_hw.ipynb": work(), "bo_2_200_hw.ipynb": work()})
     assert week.totals() == {"ann #1": "7", "bo #2": "7"}
@@ -86,7 +92,7 @@ def test_late_work_with_no_time_is_a_doubt_only_under_a_penalty(week):
 def test_the_command_sets_each_policy_and_feedback_shows_it(week):
     week.grade({ann("23 105 PM"): work(odds=0), brightspace(2, "Bo"): work(odds=1.5)})
     said = stat418(
-        *("policy", week.out, "--due", "2024-09-20", "--late-penalty", 10),
+        *("policy", week.out, "--due", "2024-09-20", "--late-penalty", "10%"),
         *("--extend", "Ann", "2024-09-22 23:59", "--everyone", "odds", 1),
         *("--adjust", "Ann", -0.5, "--reason", "No name on it"),
     )

@@ -72,6 +72,24 @@ def test_sorting_one_column_is_refused_and_loses_nothing(week, column):
     assert week.totals() == before
 
 
+def test_a_sorted_column_of_marks_is_noticed_even_with_one_of_them_edited(week):
+    week.grade({brightspace(n, f"S{n}"): work(why="So.") for n in range(4, 7)})
+    for marks in ([3, 0.5, 1, 1.5, 2, 2.5], [0, 1, 1.5, 2, 2.5, 3]):
+        week.export()
+        rows = zip(read_rows(week.marks), marks, strict=True)
+        write_rows(week.marks, [row | {"mark": mark} for row, mark in rows])
+    with pytest.raises(UserError, match=r"sorted.*delete the file"):
+        week.export()
+
+
+def test_any_command_lists_the_finished_grades_that_an_edit_changed(week, capsys):
+    mark_all(week, 1, 2, 3)
+    week.mark(ANN, WHY, 0)
+    edited = week.marks.read_bytes()
+    policy(week.out)
+    assert f"{ANN}: was 8, now 7" in capsys.readouterr().out and week.marks.read_bytes() != edited
+
+
 def test_a_mark_is_removed_by_emptying_its_cell_and_not_by_deleting_its_row(week, capsys):
     before = mark_all(week, 1, 2, 3)
     write_rows(week.marks, read_rows(week.marks)[:1])

@@ -1,18 +1,22 @@
 """Fills in one column of a gradebook, and lists whoever it could not."""
 
+import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from graders.checks.text import count
 from graders.errors import UserError
 
+from ..actions import set_policy
+from ..book import Book
 from ..downloads.sites.site import Column, Person
-from ..grades.grade import Grade
+from ..names import NameIndex
 from ..spreadsheet import Sheet
 from ..students import Student
 from ..terminal import Notice, points_text
-from .reading import Gradebook
+from .reading import Gradebook, candidates, choose_column, read_gradebook
 
 EXCUSED = {"ex", "excused", "exempt"}
 NOBODY = "Not found in the gradebook, or under another name there"
@@ -21,31 +25,87 @@ WITHHELD = "Withheld, so the site keeps the grade that it has"
 CHANGED = "Grades on the site that this will change"
 ZEROS = "Grades of 0, which Moodle may skip. Check these on the site afterwards"
 GROUPS_ADVICE = (
-    "If this was group work, give the list of groups with `stat418 policy FOLDER --groups FILE`, "
+    "If this was group work, give the list of groups with `stat418 policy {} --groups FILE`, "
     "then export again. FILE is a CSV file with the headings name and group. On Canvas, download "
     "it under People, on the tab of the group set."
 )
 
 
-def filled(
-    gradebook: Gradebook,
-    item: Column,
-    grades: Sequence[Grade],
-    matches: Mapping[Student, list[Person]],
-    scale: float,
-    is_confirmed: bool,
-) -> tuple[Sheet, int, list[Notice]]:
-    """The file to upload, the number of grades in it, and what the TA should know.
+Matches = dict[Student, list[Person]]
 
-    The gradebook may be days old. So the file leaves out every other item, and every student
-    for whom there is no grade: uploading it cannot change those.
-    """
+
+@dataclass(frozen=True)
+class Table:
+    """A file of grades, with what the TA should know about it and the steps for uploading it."""
+
+    sheet: Sheet
+    summary: str
+    notices: Sequence[Notice] = ()
+    steps: Sequence[str] = ()
+
+
+def fill(book: Book, path: Path, asked: str | None, out_of: float | None) -> Table:
+    """The folder remembers the column that was asked for, and its points."""
+    gradebook, last_used = read_gradebook(path), book.note("column")
+    item = choose_column(gradebook, book.assignment.name, book.site, last_used, asked)
+    if not (
+        out_of := gradebook.number(item.points) or out_of or float(book.note(item.heading) or 0)
+    ):
+        raise UserError(
+            f'{path} does not say how many points "{item.title}" is out of. '
+            "Look that up on the site, and add --out-of POINTS."
+        )
+    _take_groups(book, gradebook)
+    matches = candidates(gradebook, book.site, (grade.work for grade in book.everyone))
+    entered, lists = _scores(book, gradebook, item, matches, out_of)
+    changed = len(lists[CHANGED])
+    if not asked and item.heading != last_used and changed > max(1, len(entered) / 2):
+        raise UserError(
+            f'"{item.title}" in {path} already has other grades for {count(changed, "student")}. '
+            f'To replace them, give --column "{item.title}".'
+        )
+    book.put_note("column", item.heading)
+    book.put_note(item.heading, str(out_of))
+    _take_names(book, matches)
+    found = {person for people in matches.values() for person in people}
+    absent = [str(person) for person in gradebook.people if person not in found]
+    may_be_groups = gradebook.site in ("Canvas", "Moodle") and not book.members
+    notices = [Notice("Did not submit", absent, GROUPS_ADVICE.format(book.path) * may_be_groups)]
+    notices += [Notice(heading, items) for heading, items in lists.items()]
+    summary = f'{count(len(entered), "grade")} in "{item.title}", out of {points_text(out_of)}'
+    summary += f" (scaled from {points_text(book.points)})" if book.scaled_to else ""
+    steps = gradebook.layout.upload if entered else ()
+    return Table(_only(gradebook, item, entered), summary, notices, steps)
+
+
+def _take_groups(book: Book, gradebook: Gradebook) -> None:
+    """Moodle's worksheet lists them, and its download names each submission after its group."""
+    if gradebook.layout.is_worksheet and "group" in (sheet := gradebook.sheet).columns:
+        groups = NameIndex((cells["group"], True) for cells in map(sheet.cells, sheet.rows))
+        if any(groups.find(grade.student.name) for grade in book.grades.values()):
+            set_policy(book, groups=gradebook.path)
+
+
+def _take_names(book: Book, matches: Matches) -> None:
+    """Canvas's download has only "obrienivan", so the pages take the gradebook's names."""
+    names = json.loads(book.note("names") or "{}")
+    for student, people in matches.items():
+        if len(people) == 1 and people[0].number and " " not in student.name:
+            names[student.id] = people[0].name
+    book.put_note("names", json.dumps(names))
+    book.refresh()
+
+
+def _scores(
+    book: Book, gradebook: Gradebook, item: Column, matches: Matches, out_of: float
+) -> tuple[dict[int, str], dict[str, list[str]]]:
+    """The score for each row that gets one, and the students to list, by heading."""
     sheet, entered, lists = gradebook.sheet, {}, defaultdict(list)
     claims = Counter(person for people in matches.values() for person in people)
     most = gradebook.number(item.points) if gradebook.layout.is_worksheet else None
-    for grade in grades:
+    for grade in book.everyone:
         people = matches[grade.student]
-        score = "" if grade.total is None else sheet.number(grade.total * scale)
+        score = "" if grade.total is None else sheet.number(grade.total * out_of / book.points)
         who = f"{grade.student} (grade: {score or 'none yet'})"
         if not people:
             lists[NOBODY].append(who)
@@ -65,20 +125,13 @@ def filled(
                 lists[CHANGED].append(f"{person}: was {before}, now {score}")
             if most and not number:
                 lists[ZEROS].append(str(person))
-    if not is_confirmed and len(lists[CHANGED]) > max(1, len(entered) / 2):
-        raise UserError(
-            f'"{item.title}" in {gradebook.path} already has other grades for '
-            f"{count(len(lists[CHANGED]), 'student')}. "
-            f'To replace them, give --column "{item.title}".'
-        )
-    absent = [str(person) for person in gradebook.people if person not in claims]
-    may_be_groups = gradebook.site in ("Canvas", "Moodle") and not any(g.work.group for g in grades)
-    notices = [Notice("Did not submit", absent, GROUPS_ADVICE * may_be_groups)]
-    notices += [Notice(heading, items) for heading, items in lists.items()]
-    return _only(gradebook, item, entered), len(entered), notices
+    return entered, lists
 
 
 def _only(gradebook: Gradebook, item: Column, entered: dict[int, str]) -> Sheet:
+    """The gradebook may be days old. So the upload leaves out every other column, and every
+    student who has no grade here. Then it cannot overwrite anything newer on the site.
+    """
     sheet, identity = gradebook.sheet, gradebook.layout.identity
     kept = [at for at, name in enumerate(sheet.columns) if name in identity or at == item.at]
     skipped = {person.at for person in gradebook.people} - entered.keys()

@@ -66,8 +66,9 @@ def choose_column(
     titles = [column.title for column in book.columns]
     names = (c.title if titles.count(c.title) == 1 else c.heading for c in fits or book.columns)
     choices = ", ".join(f'"{name}"' for name in names)
+    also = "" if all(c.points for c in book.columns) else " Give its points too, with --out-of."
     raise UserError(
-        f"Which column of {book.path} is for {assignment}? Give --column one of {choices}."
+        f"Which column of {book.path} is for {assignment}? Give --column one of {choices}.{also}"
     )
 
 

@@ -39,7 +39,7 @@ def change_between(old: Grade | None, new: Grade | None) -> Change | None:
     assert either
     before, was = (old.so_far, old.status) if old else (None, "")
     after, now = (new.so_far, new.status) if new else (None, "")
-    detail = ", ".join(_differences(old, new)) if old and new else ""
+    detail = ", ".join(_differences(old, new)) if new else ""
     is_other = bool(old and new and old.attempt is not new.attempt and _work(old) != _work(new))
     if (before, was) == (after, now) and not (detail or is_other):
         return None
@@ -51,18 +51,28 @@ def _work(grade: Grade) -> object:
     return grade.attempt.id, grade.result.total, grade.result.written
 
 
-def _differences(old: Grade, new: Grade) -> Iterator[str]:
+def _differences(old: Grade | None, new: Grade) -> Iterator[str]:
+    if old:
+        yield from _marks_that_differ(old, new)
+    if new.penalty != (old.penalty if old else 0):
+        yield f"late penalty {points_text(new.penalty)}"
+    if new.adjustment != (old and old.adjustment):
+        yield f"adjustment {new.adjustment or 'removed'}"
+
+
+def _marks_that_differ(old: Grade, new: Grade) -> Iterator[str]:
     if old.attempt.id != new.attempt.id:
         yield "another attempt counts"
     earlier = {answer.question.id: answer for answer in old.answers}
-    is_released = old.result.held and not new.result.held  # then every answer is new
-    for answer in [
-        a for a in new.answers if earlier.get(a.question.id, a) is not a and not is_released
-    ]:
+    # If the work was held, every answer is new. Under a total, no answer matters.
+    are_listed = not (old.result.held and not new.result.held) and not new.has_total
+    for answer in [a for a in new.answers if earlier.get(a.question.id, a) is not a and are_listed]:
         before = earlier[id := answer.question.id]
         if before.text != answer.text:
             yield f"{id} rewritten"
-        elif answer.is_marked and before.score != answer.score:
+        elif answer.marking.rivals and not before.marking.rivals:
+            yield f"{id} has two marks"
+        elif answer.is_marked and not answer.lifted and before.score != answer.score:
             yield f"{id} marked {points_text(answer.score or 0)}"
         elif gain := round((answer.score or 0) - (before.score or 0), 2):
             yield f"{id} {gain:+g}"
@@ -70,8 +80,4 @@ def _differences(old: Grade, new: Grade) -> Iterator[str]:
             yield f"{id}: mark or comment changed"
     for subject, was, now in ((TOTAL, old.overall, new.overall), (REVIEW, old.review, new.review)):
         if was != now:
-            yield f"{subject} marked" if now else f"{subject} mark no longer counts"
-    if old.penalty != new.penalty:
-        yield f"late penalty {points_text(new.penalty)}"
-    if old.adjustment != new.adjustment:
-        yield f"adjustment {new.adjustment or 'removed'}"
+            yield f"{subject} marked" if now else f"the mark for {subject} no longer counts"

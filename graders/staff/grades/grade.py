@@ -140,6 +140,11 @@ class Grade:
         return None if self.doubts else self.so_far
 
     @property
+    def has_total(self) -> bool:
+        """Whether a person gave the total, in place of the answers' scores and the penalty."""
+        return bool(self.overall and self.overall.points is not None)
+
+    @property
     def status(self) -> str:
         return self.doubts[0].cause if self.doubts else "graded"
 
@@ -153,8 +158,8 @@ class Grade:
     @property
     def terms(self) -> list[tuple[str, float]]:
         """The parts that add up to the total, each with its reason."""
-        is_set = self.overall and self.overall.points is not None
-        terms = [("Total given by the course staff" if is_set else "Your answers", self.earned)]
+        source = "Total given by the course staff" if self.has_total else "Your answers"
+        terms = [(source, self.earned)]
         if self.penalty:
             rate = f"{self.late_rate:g}% of the assignment's points for each day"
             terms.append((f"{count(self.days_late, 'day')} late, at {rate}", -self.penalty))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from graders.checks.text import count
+from graders.checks.text import count, shorten
 
 from ..downloads.sites.plain import names_nobody
 from ..students import StudentWork
@@ -82,9 +82,15 @@ def reasons_to_review(
     for other in attempts:
         is_rival = other.attempt.order > attempt.order or other.penalty < chosen.penalty
         if is_rival and (best := _ceiling(other)) > _ceiling(chosen):
-            why = other.result.held or "it has an answer that nobody has marked"
-            when = time_text(other.attempt.time)
-            yield f"The attempt of {when} could earn {points_text(best)}, but {why}."
+            unmarked = (
+                f'{x.question.id}: "{shorten(x.text)}"' for x in other.answers if x.score is None
+            )
+            why = other.result.held or f"nobody has marked {', '.join(unmarked) or 'it'}"
+            yield (
+                f"This attempt earns {points_text(_ceiling(chosen))}. The one of "
+                f"{time_text(other.attempt.time)} could earn up to {points_text(best)}, but {why}. "
+                "If that one earns more, give its score as the student's total."
+            )
 
 
 def _answered(scored: Scored) -> int:

@@ -57,7 +57,8 @@ class Edits:
                     self._take(row)
             except UserError as fault:
                 book.log.discard()
-                raise UserError(f"{path}, row {row.number}: {one_line(str(fault))}") from None
+                where = f"{path}, row {row.number} ({row.named['student']})"
+                raise UserError(one_line(f"{where}: {fault}")) from None
 
     def _position(self, step: str) -> int:
         return self.book.log.steps[step].number if step in self.book.log.steps else 0

@@ -112,8 +112,8 @@ def read_rows(book: Book, sheet: Sheet, path: Path) -> list[Row]:
             if not in_place[row.version.place]:
                 raise UserError(
                     f"{path}, row {row.number}: its version cell belongs to another student or "
-                    "question. Was one column sorted without the others? If so, undo the sort. "
-                    "If the row is right, clear its version cell."
+                    "question. Was one column sorted without the others? "
+                    "If you are sure that the row is right, clear its version cell."
                 )
             rows[at] = replace(row, version=None, named=row.named | {"version": ""})  # a copied row
     moved = [
@@ -121,10 +121,11 @@ def read_rows(book: Book, sheet: Sheet, path: Path) -> list[Row]:
         for row in rows
         if row.version and row.version.cells and row.version.cells[0] != short(row.cells[0])
     ]
-    if len(moved) > 2 and sorted(was for was, _ in moved) == sorted(now for _, now in moved):
+    swapped = (Counter(was for was, _ in moved) & Counter(now for _, now in moved)).total()
+    if swapped > 2 and 4 * (len(moved) - swapped) <= swapped:  # a few may have been edited too
         raise UserError(
-            f"{path}: {len(moved)} marks have changed places. Was the mark column sorted without "
-            "the others? If so, undo the sort. If they are right, clear their version cells."
+            f"{path}: {swapped} marks have changed places. Was the mark column sorted without "
+            "the others? If you are sure of every mark, clear their version cells."
         )
     return rows
 

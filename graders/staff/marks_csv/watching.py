@@ -7,7 +7,8 @@ from graders.errors import UserError
 from graders.files import digest
 
 from ..book import Book
-from ..grades.marks import MARKS
+from ..grades.marks import MARKS, score_of
+from ..terminal import points_text
 from .edits import Edits
 from .rows import AS_OF, ROWS
 
@@ -35,17 +36,23 @@ def take_edits(book: Book) -> None:
         edits = Edits(book, path, _taken_before(book), written or book.version)
     except UserError as fault:
         book.marks_fault = f"{fault} No edit of the file is used until you fix this."
+        if book.note(ROWS):
+            book.marks_fault += " To start again from the earlier marks, delete the file."
         book.warnings.append(book.marks_fault)
     else:
         if edits.taken:
-            text = f"Edited {count(len(edits.changed), 'row')} of {MARKS}"
+            (id, subject), *others = edits.changed
+            more = f" and {count(len(others), 'other row')}" * bool(others)
+            text = f"Edited {MARKS}: {subject} of {book.roll.shown(id)}{more}"
             # The marks that a folder starts with are not a command to undo.
             book.commit(text, edits=tuple(edits.taken), is_permanent=not book.note(ROWS))
         book.warnings += _about_missing_marks(book, edits, written)
     earlier, book.unmerged = book.unmerged, {}
     book.log.discard()
     for copy in _files(book):
-        book.warnings += _look_at_copy(book, copy) if copy != path else []
+        book.warnings += (
+            _look_at_copy(book, copy) if copy != path and copy.resolve() != book.merging else []
+        )
     book.refresh(None if earlier or book.unmerged else ())
     book.marks_seen = state
 
@@ -77,12 +84,14 @@ def _look_at_copy(book: Book, copy: Path) -> list[str]:
         Edits(book, copy, _taken_before(book))
     except UserError as fault:
         return [f"{fault} Any marks in it are not used. Fix it and save it as CSV, or move it."]
-    places = list(book.log.pending)
+    pending = book.log.pending
     book.log.discard()
-    warning = (
-        f"{copy.name} has marks that {MARKS} does not. To take them, run "
-        f'`stat418 merge "{book.path}" "{copy}"`. Otherwise, delete that file.'
-    )
-    for id in {whose for _, whose, _ in places}:
-        book.unmerged.setdefault(id, []).append(warning)
-    return [warning] if places else []
+    advice = f'Run `stat418 merge "{book.path}" "{copy}"` to use that, or else delete that file.'
+    for (kind, id, subject), entry in pending.items():
+        if kind == "mark":
+            score = score_of(entry.value.mark, entry.value.about, book.comments)
+            mark = "no score" if score is None else points_text(score)
+            book.unmerged.setdefault(id, []).append(
+                f"{copy.name} has {mark} for {subject}. {advice}"
+            )
+    return [f"{copy.name} has changes that {MARKS} does not. {advice}"] if pending else []

@@ -11,7 +11,7 @@ from ..grades.grade import Doubt, Grade
 from ..grades.markings import marking_of
 from ..grades.marks import MARKS, REVIEW, SETTLED, TOTAL, About
 from ..spreadsheet import as_text, column_name
-from ..terminal import points_text
+from ..terminal import points_text, say_list
 from .edits import is_untouched
 from .rows import (
     AS_OF,
@@ -33,7 +33,7 @@ from .watching import files_state, take_edits
 EXCERPT = 1000  # characters of an answer; the pages have it all
 # What to do in the row, for each cause of doubt.
 STATUS = {
-    "held": "type a total, or replace the file with `stat418 grade --as`",
+    "held": "type the total",
     "conflict": "type the right mark",
     "decide": "run `stat418 decide`, or type a new mark",
     "review": f"if the score is right, type {SETTLED} as the mark",
@@ -42,10 +42,21 @@ STATUS = {
 }
 
 
+def update_marks(book: Book) -> None:
+    """For a command. The record has every mark, so it goes on if the file cannot be written."""
+    earlier = book.warnings
+    try:
+        write_marks(book)
+    except UserError as error:
+        book.warnings = [*book.warnings, f"{error} The next command will update it."]
+    say_list("Warning", (warning for warning in book.warnings if warning not in earlier))
+    book.db.commit()
+
+
 def write_marks(book: Book) -> None:
     """Any new edits are taken in first. A file whose edits cannot be taken is left as it is."""
     take_edits(book)
-    if book.marks_fault:
+    if book.marks_fault or book.is_new:
         return
     path = book.path / MARKS
     sheet, wanted = read_marks_sheet(path), dict(_rows(book))
