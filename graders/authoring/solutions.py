@@ -10,8 +10,6 @@ from functools import cache
 from pathlib import Path
 from types import CodeType
 
-import numpy as np
-
 from graders.checks.compare.plain import plain
 from graders.checks.compare.spread import RUNS
 from graders.checks.kinds.simulated import seed_of
@@ -85,6 +83,8 @@ def _run(key: Key, start: Names, cells: Mapping[str, str], seed: list[int] | Non
     used = {name for source in cells.values() for name in _compiled(source).co_names}
     names = start | copies({name: start[name] for name in used & given(key).keys()})
     if seed:
+        import numpy as np
+
         names["rng"] = np.random.default_rng(seed)
     for id, source in cells.items():
         is_varied = seed and key.question(id).kind.random

@@ -108,8 +108,8 @@ def show(value: Plain) -> str:
             return f"{{{_some(pairs, len(values))}}}"
         case Unordered(items):
             return f"{{{_some([show(item) for item in items[:6]], len(items))}}}"
-        case Table(index):
-            return f"a table with {count(len(index), 'row')}"
+        case Table(index, names):
+            return f"a table with {count(len(index), 'row')} and {count(len(names), 'column')}"
         case Distribution(family, parameters):
             arguments = show(parameters.values)[1:-1]
             return f"{shorten(family)}({arguments})" if family else "a distribution"

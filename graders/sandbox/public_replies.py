@@ -43,7 +43,7 @@ def public_replies(key: Key, session: Session) -> PublicReplies:
                 if _misses(question, again) < _misses(question, replies):
                     replies, found.views[id] = again, view
         if early.get(id, replies) != replies:
-            if _is_set_by_a_later_question(key, question):
+            if question.is_changed_later(key.questions):
                 replies = early[id]
             elif not question.public:
                 found.in_own_cell[id] = early[id]
@@ -85,11 +85,6 @@ def _is_not_updated(question: Question, ends: Mapping[str, int], session: Sessio
     others = [ends.get(q.id, 0) for q in session.key.questions if set(q.names) & {*question.names}]
     changed = (session.program.ran[n].cell for n in question.names if n in session.program.ran)
     return all(cell <= max(others) or cell not in session.program.cells for cell in changed)
-
-
-def _is_set_by_a_later_question(key: Key, question: Question) -> bool:
-    later = key.questions[key.questions.index(question) + 1 :]
-    return any(name in other.names for other in later for name in question.names)
 
 
 def _with_bare_letter(question: Question, replies: list[Reply], session: Session) -> list[Reply]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..checks.model.question import Question
+from ..checks.source.program import WORD
 from ..checks.text import listed
 from ..intake.work import Work
 from ..notebook.calls import Names
@@ -32,13 +33,15 @@ def note_in_kernel(question: Question, names: Names) -> Note:
 
 
 def _with_causes(question: Question, names: Names) -> Note:
-    id, program = question.id, history().program
+    id, program, key = question.id, history().program, handout()
     if program.definition(question.names[0]) and history().answering_cell(id) is None:
         return Note("not answered yet")  # starter code may fail in any way
     history().deprecations.forget("")
     note = public.quick_check(id, names)
     if note.status in ("not answered yet", "not right yet", "answer recorded"):
-        used = (each for each in handout().questions if each.id in program.uses(id))
+        words = set(WORD.findall(" ".join(case.call for case in question.cases)))
+        in_cases = {x for x in question.builds_on if (words - {*question.names}) & {*key.names[x]}}
+        used = (each for each in key.questions if each.id in program.uses(id) | in_cases)
         if failing := [q for q in used if not public.quick_check(q.id, names).is_accepted]:
             ids = {each.id for each in failing}
             first = [each for each in failing if not ids & program.uses(each.id)] or failing

@@ -34,8 +34,13 @@ def difference(
     question: Question, history: History, notebook: Work | None, passes: bool
 ) -> Difference | None:
     """`notebook` is None if no file is up to date. `passes` is about the kernel's answer."""
+    key = handout()
+    so_far = key.foundations({question.id})
+    later = key.questions[key.questions.index(question) + 1 :]
+    if any(name in other.names for each in so_far for name in each.names for other in later):
+        return None  # a later question changes a variable that this one uses
     is_answered = history.answering_cell(question.id) is not None
-    if not is_answered and not notebook:
+    if not is_answered and (question.updates or not notebook):
         return None
     now = program_of_cells(dict(needed(notebook.cells, handout())) if notebook else history.started)
     written, ran = _steps(now), _steps(program_of_cells(history.completed))
@@ -75,7 +80,7 @@ def difference(
             "Python still remembers it, but grading will not. Put it back, and check again."
         )
     earlier = own and _rival(own[-1], [s for s in written if s.cell != own[-1].cell])
-    if notebook and earlier and not (passes and question.public):
+    if notebook and earlier and not question.updates and not (passes and question.public):
         return _set_again(earlier, own[-1])
     return None
 

@@ -48,9 +48,10 @@ class History:
         return program_of_cells(self.started)
 
     def answering_cell(self, id: str) -> int | None:
-        """The last cell that was run to set an answer, unless that is an untouched stub."""
+        """The last cell that was run to set an answer, unless that is one of the handout's own."""
         last = self.program.definition(handout().question(id).names[0])
-        is_ours = not last or untouched(self.started[last.start.cell], handout())
+        source = self.started[last.start.cell] if last else ""
+        is_ours = normal(source) in handout().supplied or untouched(source, handout())
         return last.start.cell if last and not is_ours else None
 
     def leave_untimed(self) -> None:

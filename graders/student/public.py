@@ -10,7 +10,7 @@ from ..checks.model.key import Key, load_key
 from ..checks.model.question import Question, by_case, calls_of
 from ..checks.reply import BLANK, Reply
 from ..checks.source.barred import barred_call
-from ..checks.text import shorten
+from ..checks.text import listed, shorten
 from ..checks.values import show
 from ..intake.work import Work
 from ..intake.written import read_prose
@@ -19,6 +19,10 @@ from .second_look import program_of, second_look
 
 FOLDER = Path(__file__).resolve().parents[2]  # the handout's
 GRADED_LATER = "This check does not say whether it is right. It is graded after you submit."
+CHANGED_LATER = (
+    "A later question changes this variable. If you have run that cell, restart the kernel and run "
+    "only the cells down to this check."
+)
 QUOTED = 70  # characters of a written answer
 
 Status = Literal["passed", "answer recorded", "not right yet", "not answered yet", "not checked"]
@@ -57,7 +61,10 @@ def check(id: str, own: Names) -> Note:
         return Note("not right yet", said)
     if note.status != "not right yet" or not question.public:
         return note
-    finding = second_look(handout(), question, examine(question, replies), replies, own, given())
+    if question.is_changed_later(handout().questions):
+        return replace(note, text=f"{note.text}\n{CHANGED_LATER}")
+    names = _seen_by_cases(question, own)
+    finding = second_look(handout(), question, examine(question, replies), replies, own, names)
     return replace(note, text=finding.message)
 
 
@@ -69,12 +76,15 @@ def quick_check(id: str, own: Names) -> Note:
 def note_on(question: Question, replies: list[Reply]) -> Note:
     """What the replies to a question's public cases show, or to its name if it has none."""
     if not question.public:
-        value = replies[0].value
-        if value == BLANK.value or (isinstance(value, str) and not value.strip()):
+        values = [reply.value for reply in replies]
+        if all(x == BLANK.value or (isinstance(x, str) and not x.strip()) for x in values):
             return Note("not answered yet")
-        if complaint := question.kind.form_complaint(value):
-            return Note("not right yet", complaint)
-        return Note("answer recorded", f"Your answer is {show(value)}. {GRADED_LATER}")
+        for name, value in zip(question.names, values, strict=True):
+            if complaint := question.kind.form_complaint(value):
+                return Note("not right yet", f"`{name}`: " * (len(values) > 1) + complaint)
+        return Note(
+            "answer recorded", f"Your answer is {listed(map(show, values))}. {GRADED_LATER}"
+        )
     finding = examine(question, replies)
     if finding.blank:
         return Note("not answered yet")
@@ -83,6 +93,8 @@ def note_on(question: Question, replies: list[Reply]) -> Note:
         return Note("not right yet", finding.message, drawing, finding.quote)
     if question.kind.marked_by_hand:
         return Note("answer recorded", "Your code draws a figure. A TA grades it after you submit.")
+    if question.is_random_value:
+        return Note("passed", "This value is plausible. Grading runs your simulation more times.")
     if question.is_value:
         return Note("passed", "This value is right.")
     said = "It passes the test cases of this check. Grading will also try other inputs."
@@ -113,10 +125,18 @@ def verify(env: Names, id: str) -> None:
 
 
 def _replies(question: Question, own: Names) -> list[Reply]:
-    if question.id not in own:
-        return [BLANK] * len(question.cases)
-    answer = {question.id: own[question.id]}
-    watch = not question.is_value
-    calls = calls_of(question.cases)
-    replies = (ask(call, given(), answer, own, watch_arguments=watch) for call in calls)
+    answer = {name: own[name] for name in question.names if name in own}
+    names, watch = _seen_by_cases(question, own), not question.is_value
+    replies = (
+        ask(call, names, answer, own, watch_arguments=watch)
+        if (call in answer if question.is_value else answer)
+        else BLANK
+        for call in calls_of(question.cases)
+    )
     return by_case(question.cases, replies)
+
+
+def _seen_by_cases(question: Question, own: Names) -> Names:
+    """The set-up's names, and the student's earlier answers."""
+    earlier = (name for id in question.builds_on for name in handout().question(id).names)
+    return given() | {name: own[name] for name in earlier if name in own}

@@ -72,6 +72,7 @@ def _note(question: Question, rehearsal: Rehearsal, names: Names) -> Note:
     if note.is_accepted and (said := obstacle(id, session.program, names, history().deprecations)):
         return Note("not right yet", said)
     is_comparable = question.is_value and question.kind.one_right_value and not question.public
+    is_comparable = is_comparable and not question.is_changed_later(handout().questions)
     if note.is_accepted and is_comparable and names.get(id, ...) is not ...:
         last, graded = show(plain(names[id])), show(value)
         said = f"It was {last} when you last ran it, but from the top it is {graded}. "

@@ -3,11 +3,13 @@
 import pytest
 
 from graders.authoring.audit import audit, notes
+from graders.authoring.build import write
 from graders.authoring.lesson import filled_in
 from graders.errors import UserError
 from graders.intake.files import upload_of
 from graders.settings import Settings
 from tests.authoring.courses import course, key_of
+from tests.notebook.editor import Editor
 
 SET_UP = """```python tags=["setup"]
 import pandas as pd
@@ -100,6 +102,26 @@ def test_code_for_a_model_from_arrays_follows_through(engine, key):
         engine, key, model=model, line="intercept = model.params[0]\nslope = model.params[1]"
     )
     assert (found["model"].verdict, found["line"].verdict) == ("wrong", "follow-through")
+
+
+@pytest.mark.slow
+def test_the_checks_in_the_notebook_agree_with_grading(folder, key, tmp_path):
+    def statuses():
+        """Of each check, as the notebook runs from the top."""
+        code = [cell for cell in editor.cells[:-1] if cell.type == "code"]
+        editor.run(*code)
+        checks = ["".join(c.text.values()) for c in code if c.source.startswith("grader.check(")]
+        assert not any("overwrit" in check for check in checks)
+        return [check.split("\n")[0].partition(": ")[2] for check in checks]
+
+    write(key, Settings(course=folder), tmp_path)
+    with Editor(tmp_path / "hw" / "student" / "mine.ipynb") as editor:
+        editor.open(key.cells)
+        editor.restart()
+        assert set(statuses()) == {"not answered yet"}
+        for id, code in RIGHT.items():
+            editor.answer(id).source = code
+        assert statuses() == ["passed", *["answer recorded"] * 5, "passed"]
 
 
 def test_each_of_several_names_has_its_share(engine, key):

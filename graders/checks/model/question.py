@@ -128,3 +128,8 @@ class Question:
         if reply.failure or case.refused:
             return Symptom(error=reply.error)
         return Symptom(self.kind.symptom(reply.value, self.standard(case)))
+
+    def is_changed_later(self, questions: Sequence["Question"]) -> bool:
+        """Whether a later one of those questions sets one of the same names."""
+        later = questions[questions.index(self) + 1 :]
+        return any(name in other.names for other in later for name in self.names)
