@@ -204,7 +204,7 @@ SLIPS = {
         ),
         (0.5, 0.6),
         "named",
-        "if the null were true",
+        "so use p0",
     ),
     "a function's mistake in a value": Slip(
         "intervals",
@@ -212,7 +212,7 @@ SLIPS = {
         "curry_prob_elite = prob_above(34, 36, 0.9)",
         NOTHING,
         "named",
-        "treats k and n as the Beta's",
+        "k and n as the Beta's",
     ),
     "only at an edge": Slip(
         "intervals",

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import Any
 
 from graders.authoring import solutions, sources
 from graders.authoring.declare import Declaration
+from graders.checks.compare.plain import plain
 from graders.checks.kinds import EXACT, FOUR_DECIMALS, RELATIVE, TAIL
 from graders.checks.kinds.kind import form_of
 from graders.checks.kinds.simulated import run_of
@@ -44,12 +46,15 @@ def with_standards(key: Key, question: Question, declared: Mapping[str, Declarat
     standards = partial(_calibrations, key, question) if kind.random else values
     if kind.random:
         question = _judged_against(question, standards(usual))
-    elif question.is_value:
-        question = _expecting(question, standards(usual))
-    for way in others:
+    accepted = list(map(standards, others))
+    if question.is_value and not kind.random:
+        question = _with_old_values(key, _expecting(question, standards(usual)))
+        names = solutions.define(key, id)
+        accepted.append([plain(_renumbered(names[name])) for name in question.names])
+    for other in accepted:
         cases = (
             case if x == question.standard(case) else replace(case, also=(*case.also, x))
-            for case, x in zip(question.cases, standards(way), strict=True)
+            for case, x in zip(question.cases, other, strict=True)
         )
         question = replace(question, cases=tuple(cases))
     if question.is_value and kind.worked_out and not question.public:
@@ -57,6 +62,21 @@ def with_standards(key: Key, question: Question, declared: Mapping[str, Declarat
         if len(forms) == 1:
             return replace(question, kind=replace(kind, form=forms.pop()))
     return question
+
+
+def _with_old_values(key: Key, question: Question) -> Question:
+    names = solutions.define(key, question.id, {question.id: "pass"}) if question.updates else {}
+    cases = (
+        replace(case, before=plain(names[case.call])) if case.call in question.updates else case
+        for case in question.cases
+    )
+    return replace(question, cases=tuple(cases))
+
+
+def _renumbered(value: Any) -> Any:
+    """After dropping rows, many students reset the index. Row numbers with no name mean nothing."""
+    has_numbers = hasattr(value, "iloc") and value.index.dtype.kind == "i" and not value.index.name
+    return value.reset_index(drop=True) if has_numbers else value
 
 
 def _conventions(key: Key, question: Question, declared: Mapping[str, Declaration]) -> list[Way]:

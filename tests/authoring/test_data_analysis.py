@@ -78,7 +78,7 @@ def test_the_audit_is_clean(folder, key, engine):
 @pytest.mark.parametrize(
     ("changes", "wrong", "follow"),
     [
-        ({}, [], []),
+        ({"clean": "people = people.dropna().reset_index(drop=True)"}, [], []),
         ({"heights": "heights = heights / 10"}, ["heights"], ["tallest"]),
         ({"heights": ""}, ["heights"], ["tallest"]),
         (
@@ -122,6 +122,11 @@ def test_the_checks_in_the_notebook_agree_with_grading(folder, key, tmp_path):
         for id, code in RIGHT.items():
             editor.answer(id).source = code
         assert statuses() == ["passed", *["answer recorded"] * 5, "passed"]
+
+
+def test_entries_that_needed_no_update_earn_nothing(engine, key):
+    found = graded(engine, key, meters="people['m'] = np.log(people.kg + 1)")
+    assert found["meters"].score == 0
 
 
 def test_each_of_several_names_has_its_share(engine, key):

@@ -149,7 +149,7 @@ def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
     do(lab.page, "notebook:run-all-cells")
     expect(outputs.filter(has_text="(estimate): passed")).to_be_visible()
     posterior = outputs.filter(has_text="(beta_posterior): not right yet")
-    expect(posterior).to_contain_text("Which attempts should count")
+    expect(posterior).to_contain_text("only the misses")
     expect(posterior.get_by_role("img")).to_be_visible()
     error = outputs.filter(has_text="(prob_above): not right yet")
     expect(error).to_contain_text("line 2: return a / 0")

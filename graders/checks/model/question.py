@@ -19,6 +19,7 @@ class Case:
     expected: Plain = None  # the right value, where there is only one
     against: Plain = None  # what a value is judged against, where many are right
     also: tuple[Plain, ...] = ()  # what stands for those under each other accepted convention
+    before: Plain = None  # of a variable that the question updates, its old value
     expressions: tuple[str, ...] = ()  # what is evaluated, where that is not the call itself
 
     @property
@@ -122,7 +123,12 @@ class Question:
             return Comparison(case.refused and reply.error == "ValueError")
         found = self.kind.compare(reply.value, self.standard(case))
         others = (self.kind.compare(reply.value, each) for each in case.also if not found.right)
-        return next((other for other in others if other.right), found)
+        found = next((other for other in others if other.right), found)
+        if found.right or case.before is None:
+            return found
+        # An entry that needed no update earns no partial credit.
+        free = {x.path for x in self.kind.compare(case.before, case.expected).parts if x.right}
+        return replace(found, parts=[x for x in found.parts if not (x.right and x.path in free)])
 
     def symptom(self, case: Case, reply: Reply) -> Symptom:
         if reply.failure or case.refused:
