@@ -120,7 +120,7 @@ def set_policy(
         # An extension may have been given by name, before the student submitted.
         names = [n for n in book.log.entries[place[:2]] if book.whose(n) == place[2]]
         for name in names if place[0] == "extension" and names else [place[2]]:
-            book.log.put((*place[:2], name), value)
+            book.log.put((*place[:2], name), value, again=True)
         said.append(text)
 
     if due is not None:

@@ -37,8 +37,7 @@ def remove(path: Path, name: str, latest: bool = False, undo: bool = False) -> N
 
 def policy(path: Path, **changes: Any) -> None:
     with opened(path) as book:
-        step = actions.set_policy(book, **changes)
-        if step or any(changes.values()):
+        if step := actions.set_policy(book, **changes):
             _report(book, step)
         say_list("Policies", lines := book.policy_lines())
         if not lines:

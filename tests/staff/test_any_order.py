@@ -202,7 +202,8 @@ class Model:
         attempt, subject = self.random.choice([*shown.values()]), self.random.choice(SUBJECTS)
         place, rows = {"student": attempt.student, "question": subject}, [*map(dict, rows)]
         if not (row := next((row for row in rows if place.items() <= row.items()), None)):
-            if is_old and not rows:  # nothing in such a file says how old it is
+            # Nothing in an empty file says how old it is, and a removed student's row is refused.
+            if is_old and not (rows and ta.counting(attempt.student)):
                 return
             rows.append(row := place | {"version": ""})
         if row.get("status", "").startswith("not used"):

@@ -182,6 +182,15 @@ def test_merging_takes_work_marks_and_policies_and_leaves_the_other_folder_alone
     assert week.grade({}) == 4 and week.totals() == {ANN: "8", BO: "8", CY: "9", "Di #4-9": "7"}
 
 
+def test_a_policy_that_was_set_again_survives_an_undo_of_its_first_setting(week):
+    policy(week.out, due="2024-09-19")
+    other = week.copy("other")
+    policy(week.out, due="2024-09-19", late_penalty=10)
+    undo(other.out)
+    merge(week.out, other.out)
+    assert mark_all(week, 1, 1, 1)[ANN] == "7"
+
+
 def test_merged_work_that_another_key_graded_is_withheld_until_a_regrade(week):
     other, key = week.copy("other"), Key(title="Corrected")
     other.grade({brightspace(4, "Di"): work()})

@@ -9,13 +9,13 @@ from pathlib import Path
 from graders.checks.text import count
 from graders.errors import UserError
 
-from ..actions import set_policy
 from ..book import Book
 from ..downloads.sites.site import Column, Person
 from ..names import NameIndex
 from ..spreadsheet import Sheet
 from ..students import Student
 from ..terminal import Notice, points_text
+from .groups import read_groups
 from .reading import Gradebook, candidates, choose_column, read_gradebook
 
 EXCUSED = {"ex", "excused", "exempt"}
@@ -83,7 +83,8 @@ def _take_groups(book: Book, gradebook: Gradebook) -> None:
     if gradebook.layout.is_worksheet and "group" in (sheet := gradebook.sheet).columns:
         groups = NameIndex((cells["group"], True) for cells in map(sheet.cells, sheet.rows))
         if any(groups.find(grade.student.name) for grade in book.grades.values()):
-            set_policy(book, groups=gradebook.path)
+            book.log.put(("groups", "", ""), read_groups(gradebook.path))
+            book.commit(f"Read the groups from {gradebook.path.name}")
 
 
 def _take_names(book: Book, matches: Matches) -> None:

@@ -63,7 +63,8 @@ def _taken_before(book: Book) -> set[str]:
 
 def _about_missing_marks(book: Book, edits: Edits, written: str) -> list[str]:
     warnings = [
-        f"{MARKS} has an unused mark, for {what}, which is not here." for what in edits.unused
+        f'The mark for "{what}" is not used: that student or question is not in the class.'
+        for what in edits.unused
     ]
     if book.note(ROWS) and edits.as_of not in (written, book.version):
         warnings.append(

@@ -94,10 +94,16 @@ class Log:
         current = ((name, self.current((kind, whose, name))) for name in self.entries[kind, whose])
         return {name: all[-1].value for name, all in current if all and all[-1].value is not None}
 
-    def put(self, place: Place, value: Any, replaces: Iterable[Entry] | None = None) -> None:
-        """Adds to the draft step. By default, the value replaces all that is there."""
+    def put(
+        self, place: Place, value: Any, replaces: Iterable[Entry] | None = None, again: bool = False
+    ) -> None:
+        """Adds to the draft step. By default, the value replaces all that is there.
+
+        A value that is there already is put `again` only on request. Then it stays even if the
+        step that first put it is undone.
+        """
         replaced = self.current(place) if replaces is None else list(replaces)
-        if ([entry.value for entry in replaced] or [None]) == [value]:
+        if not again and ([entry.value for entry in replaced] or [None]) == [value]:
             return
         steps = [entry.step for entry in replaced if entry.step != self.draft]
         entries = self.entries[place[:2]].setdefault(place[2], [])
