@@ -54,9 +54,9 @@ def notes(key: Key) -> Iterator[str]:
     yield from tiny_answers(key)
     for question in (question for question in key.questions if question.kind.random):
         cases = (case for case in question.cases if not case.refused and not case.edge)
-        errors = [(*question.kind.smallest_error(case.against), case.call) for case in cases]
-        for _, words, call in sorted(errors)[:1]:
-            yield f"{call}: the smallest error that it reliably catches is {words}."
+        errors = [question.kind.smallest_error(case.against) for case in cases]
+        for _, words in sorted(errors)[:1]:
+            yield f"{question.id}: the smallest error that it reliably catches is {words}."
 
 
 def marking_problems(key: Key, engine: Engine) -> list[str]:

@@ -99,7 +99,7 @@ def show(value: Plain) -> str:
     match value:
         case float() | int() if is_number(value):
             return f"{value:.6g}" if value % 1 or abs(value) > 1e15 else str(int(value))
-        case [first, second] if is_number(first) and is_number(second):  # nearly always a tuple
+        case [first, second] if is_number(first) or is_number(second):  # nearly always a tuple
             return f"({show(first)}, {show(second)})"
         case list():
             return f"[{_some([show(item) for item in value[:6]], len(value))}]"

@@ -54,8 +54,9 @@ def judge(key: Key, session: Session, is_watched: bool = False) -> Result:
         written[question.id] = _figure_code(session.program, question, replies[question.id])
     notes, flags = review(key, session.work, failures, replies, marked)
     doubts += filter(None, (_second_chance(evidence, id, replies[id]) for id in answers))
-    findings = [x.finding for id, a in answers.items() for x in (a, *evidence.looks.get(id, ()))]
-    doubts += dict.fromkeys(c.doubt for each in findings for c in each.comparisons if c.doubt)
+    for id, answer in answers.items():
+        compared = (c for x in (answer, *evidence.looks.get(id, ())) for c in x.finding.comparisons)
+        doubts += dict.fromkeys(f"`{id}` {each.doubt}" for each in compared if each.doubt)
     reasons = tuple(map(shorten, [*flags, *doubts]))
     result = Result("", tuple(marked), written, notes, reasons, figures)
     text = unplaced_text(key, session.work, replies)

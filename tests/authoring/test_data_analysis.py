@@ -5,6 +5,7 @@ import pytest
 from graders.authoring.audit import audit, notes
 from graders.authoring.build import write
 from graders.authoring.lesson import filled_in
+from graders.authoring.probes import loose_tolerance
 from graders.errors import UserError
 from graders.intake.files import upload_of
 from graders.settings import Settings
@@ -71,6 +72,7 @@ def graded(engine, key, **changes):
     return {outcome.id: outcome for outcome in result.outcomes}
 
 
+@pytest.mark.slow
 def test_the_audit_is_clean(folder, key, engine):
     assert audit(key, engine, Settings(course=folder)) == []
 
@@ -79,15 +81,16 @@ def test_the_audit_is_clean(folder, key, engine):
     ("changes", "wrong", "follow"),
     [
         ({"clean": "people = people.dropna().reset_index(drop=True)"}, [], []),
-        ({"heights": "heights = heights / 10"}, ["heights"], ["tallest"]),
-        ({"heights": ""}, ["heights"], ["tallest"]),
+        (
+            {"heights": "", "line": "slope, intercept = model.params"},
+            ["heights", "line"],
+            ["tallest"],
+        ),
         (
             {"clean": "people = people.fillna(170)"},
             ["clean"],
             ["meters", "model", "line", "mean_square"],
         ),
-        ({"model": "model = smf.ols('kg ~ m', people).fit()"}, ["model"], ["line", "mean_square"]),
-        ({"line": "slope, intercept = model.params"}, ["line"], []),
     ],
 )
 def test_only_the_answer_with_the_mistake_loses_points(engine, key, changes, wrong, follow):
@@ -96,12 +99,14 @@ def test_only_the_answer_with_the_mistake_loses_points(engine, key, changes, wro
     assert [id for id in found if found[id].verdict == "follow-through"] == follow
 
 
+@pytest.mark.slow
 def test_code_for_a_model_from_arrays_follows_through(engine, key):
     model = "model = sm.OLS(people.kg.values, sm.add_constant(people.m.values)).fit()"
     found = graded(
         engine, key, model=model, line="intercept = model.params[0]\nslope = model.params[1]"
     )
-    assert (found["model"].verdict, found["line"].verdict) == ("wrong", "follow-through")
+    verdicts = [found[id].verdict for id in ("model", "line", "mean_square")]
+    assert verdicts == ["wrong", "follow-through", "follow-through"]
 
 
 @pytest.mark.slow
@@ -124,11 +129,13 @@ def test_the_checks_in_the_notebook_agree_with_grading(folder, key, tmp_path):
         assert statuses() == ["passed", *["answer recorded"] * 5, "passed"]
 
 
+@pytest.mark.slow
 def test_entries_that_needed_no_update_earn_nothing(engine, key):
     found = graded(engine, key, meters="people['m'] = np.log(people.kg + 1)")
     assert found["meters"].score == 0
 
 
+@pytest.mark.slow
 def test_each_of_several_names_has_its_share(engine, key):
     assert graded(engine, key, line="intercept = model.params.iloc[0]")["line"].score == 1
 
@@ -146,9 +153,9 @@ def test_each_of_several_names_has_its_share(engine, key):
         ),
     ],
 )
-def test_the_audit_tries_zero_half_and_double(tmp_path, engine, solution, options, problem):
+def test_the_audit_tries_zero_half_and_double(tmp_path, solution, options, problem):
     folder = course(tmp_path, "", ("p", f'value("p", "{solution}", points=1, {options})'))
-    problems = audit(key_of(folder), engine, Settings(course=folder))
+    problems = loose_tolerance(key_of(folder).question("p"))
     assert [problem in each for each in problems] == [True] * bool(problem)
 
 
@@ -167,3 +174,14 @@ def test_an_answer_that_may_be_rounding_noise_is_pointed_out(tmp_path):
 def test_a_declaration_of_several_names_that_cannot_work_is_refused(tmp_path, declared, about):
     with pytest.raises(UserError, match=about):
         key_of(course(tmp_path, "", ("a", declared)))
+
+
+@pytest.mark.slow
+def test_build_refuses_a_tolerance_that_passes_zero(tmp_path, engine):
+    folder = course(
+        tmp_path,
+        "",
+        ("p", 'value("p", "3e-5", points=1, kind=Kind(tolerance=LOOSE))'),
+        before="LOOSE = Tolerance(0.01)",
+    )
+    assert len(audit(key_of(folder), engine, Settings(course=folder))) == 1

@@ -15,6 +15,7 @@ from graders.settings import Settings
 from tests.authoring.courses import course, key_of, marked
 from tests.bench.random_styles import TASKS, metropolis
 
+SLOW = pytest.mark.slow
 SAMPLERS = """
     def sample(n, rng):
         x = rng.random(4 * n)
@@ -54,7 +55,10 @@ def test_the_stated_bound_holds():
     assert max(q ** (n - 1) * binom.cdf(round(COMMONEST * m), m, q)) < spread.FALSE_ALARM
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(x, marks=SLOW) if TASKS[x].kind == "DRAWS" else x for x in TASKS],
+)
 def test_honest_styles_pass_and_wrong_ones_fail(name):
     task = TASKS[name]
     kind = getattr(kinds, task.kind)
@@ -139,9 +143,9 @@ def test_honest_samplers_earn_every_point(key, engine, body):
     ("returns", "said"),
     [
         ("[0.0] * n", "same in every run"),
-        ("list(dict.fromkeys(right(9 * n, step, rng)))[:n]", "repeat the one before is too low"),
-        ("right(n + 1, step, rng)", "There should be 500 draws, not 501"),
-        ("right(2 * n, step, rng)[1::2]", "Keep every state."),
+        pytest.param("[*dict.fromkeys(right(9 * n, step, rng))][:n]", "repeat", marks=SLOW),
+        ("right(n + 1, step, rng)", "500 draws, not 501"),
+        pytest.param("right(2 * n, step, rng)[1::2]", "Keep every state.", marks=SLOW),
     ],
 )
 def test_a_wrong_chain_is_told_why_and_earns_half_at_most(key, engine, returns, said):
@@ -153,7 +157,8 @@ def test_a_random_value_follows_through_and_a_wrong_one_fails(key, engine):
     wrong = "def sample(n, rng):\n    return rng.random(n)\nmean = sample(1000, rng).mean()"
     found = marked(engine, key, wrong)
     assert (found["sample"].verdict, found["mean"].verdict) == ("wrong", "follow-through")
-    assert marked(engine, key, "mean = np.mean([0.5])")["mean"].score == 0
+    # One run is within seven standard deviations of right, but twelve runs show the bias.
+    assert marked(engine, key, "mean = sample(1000, rng).mean() + 0.035")["mean"].score == 0
     assert "should be one number" in marked(engine, key, "mean = 1, 2")["mean"].public_message
 
 

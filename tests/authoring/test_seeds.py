@@ -69,6 +69,7 @@ def graded(engine, key, **changes):
     return [outcome.score for outcome in result.outcomes], result.flags
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "means",
     [
@@ -83,6 +84,7 @@ def test_a_right_simulated_value_passes_however_it_is_seeded(engine, key, means)
     assert graded(engine, key, means=means) == ([1, 1, 1], ())
 
 
+@pytest.mark.slow
 def test_a_90_percent_interval_is_wrong_even_with_follow_through(engine, key):
     assert graded(engine, key, interval=NINETY) == ([1, 1, 0.5], ())
     means = RIGHT["means"].replace("30)", "10)")
@@ -92,6 +94,7 @@ def test_a_90_percent_interval_is_wrong_even_with_follow_through(engine, key):
     assert own < later == 1 and not flags
 
 
+@pytest.mark.slow
 def test_a_typed_value_goes_to_review_only_if_it_is_plausible(engine, key):
     low, high = (spread[1] for spread in key.question("interval").cases[0].against["spreads"])
     scores, flags = graded(engine, key, interval=f"interval = ({low:.4f}, {high:.4f})")
@@ -99,6 +102,7 @@ def test_a_typed_value_goes_to_review_only_if_it_is_plausible(engine, key):
     assert graded(engine, key, interval="interval = (1.2345, 20.5432)") == ([1, 1, 0], ())
 
 
+@pytest.mark.slow
 def test_a_notebook_that_cannot_run_again_is_graded_on_one_run_and_reviewed(engine, key):
     once = "import os\nos.mkdir('out') or globals().update(means=" + RIGHT["means"][8:] + ")"
     scores, flags = graded(engine, key, means=once)

@@ -238,3 +238,10 @@ def test_values_that_differ_in_any_leaf_are_never_the_same(shape, numbers):
     for at in range(len(numbers) - len(list(unused))):
         other = built(shape, (n + (place == at) for place, n in enumerate(numbers)))
         assert not is_right(NUMBERS, other, value) and not is_right(NUMBERS, value, other)
+
+
+@pytest.mark.parametrize("inner", [[2, 3], [2, 3, 4]])
+def test_the_numbers_of_a_nested_result_each_have_a_place_of_their_own(inner):
+    parts = NUMBERS.compare([1, [0] * len(inner)], [1, inner]).parts
+    assert len({part.path[-1] for part in parts}) == 1 + len(inner)
+    assert [part.right for part in parts] == [True] + [False] * len(inner)

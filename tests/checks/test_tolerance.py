@@ -7,6 +7,7 @@ from scipy import stats
 
 from graders.checks.compare.plain import plain
 from graders.checks.kinds import INTERVAL, NUMBERS
+from graders.checks.reply import Reply
 
 DRAW = np.random.default_rng(0)
 NUMBERS_OF_ANY_SIZE = (DRAW.choice([-1, 1], 2000) * 10 ** DRAW.uniform(-11, 14, 2000)).tolist()
@@ -79,3 +80,9 @@ def test_right(got, expected):
 )
 def test_wrong(got, expected):
     assert not is_right(got, expected)
+
+
+@pytest.mark.parametrize(("got", "right"), [(7 / 4321, False), (0.0016, True)])
+def test_the_opening_weight_of_chapter_1(keys, got, right):
+    question = keys["updating"].question("opening_weight")
+    assert question.compare(question.cases[0], Reply(got)).right == right

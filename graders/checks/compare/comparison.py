@@ -28,7 +28,7 @@ LONGEST_TUPLE = 8  # a longer sequence is data, and not a few results returned t
 class Step(NamedTuple):
     """One step into a value: a position, or the label of an entry, a row or a column."""
 
-    noun: str  # "entry", "row" or "column"
+    noun: str  # "entry", "row", "column", or "part" in a tuple of unlike things
     at: int | str  # a position is a number, and a label is text
 
 
@@ -49,7 +49,7 @@ class Comparison:
     right: bool
     complaint: str = ""  # a sentence on what is wrong, where the two values do not show it
     parts: Sequence[Part] = ()  # for partial credit, and to say which are wrong
-    doubt: str = ""  # a reason for a TA to review the verdict
+    doubt: str = ""  # a reason for a TA to review it, worded to follow the question's id
 
 
 def compare(
@@ -118,9 +118,10 @@ class _Walk:
         if is_tuple and isinstance(items, list) and not self.exceptions:
             items, expected = _flat([*map(as_sequence, items)]), _flat(expected)
         if isinstance(items, list) and len(items) == len(expected):
+            rows = sum(isinstance(item, list) for item in expected)
+            noun = "entry" if not rows else "row" if rows == len(expected) else "part"
             for position, (theirs, ours) in enumerate(zip(items, expected, strict=True)):
-                step = Step("row" if isinstance(ours, list) else "entry", position)
-                self._step(path, step, theirs, ours, tolerance)
+                self._step(path, Step(noun, position), theirs, ours, tolerance)
         elif _is_one_row(items) and not isinstance(next(iter(expected), None), list):
             self._sequence(path, items[0], expected, tolerance)
         else:

@@ -31,10 +31,10 @@ UNVARYING = (
     "draws, and do not round it, type it in or use a formula."
 )
 PLAUSIBLE = (
-    "A simulated value is close to the right one, but is the same in every run, so it has no "
-    "points. Give them if it was typed in or rounded from a right simulation."
+    "is close to right, but it is the same in every run, so it has no points. If it was typed in "
+    "or rounded from a right simulation, give it full points."
 )
-ONE_RUN = "A simulated value was graded on one run, because the notebook could not be run again."
+ONE_RUN = "is a simulation, and was graded on one run only: running it again failed or was slow."
 
 
 class Calibration(TypedDict):
