@@ -139,7 +139,7 @@ SLIPS = {
         POSTERIORS + "    return table.assign(sd=stats.beta.std(a, b)).round(3)",
         MOST,
         "named",
-        "rounded too far",
+        "too few digits",
         "return table.assign(sd=stats.beta.std(a, b)).round(3)",
     ),
     "two of three": Slip(
@@ -291,7 +291,7 @@ SLIPS = {
         others={"p_above_four": "p_above_four = die.prob([5, 6])"},
     ),
     "rounded, and so like another mistake": Slip(
-        "updating", "opening_mean", "opening_mean = 0.911", (0.75, 0.75), "named", "rounded too far"
+        "updating", "opening_mean", "opening_mean = 0.911", (0.75, 0.75), "named", "too few digits"
     ),
     "a constant": Slip(
         "intervals",

@@ -13,10 +13,10 @@ def shorten(text: str, limit: int = 300) -> str:
     return UNPRINTABLE.sub("?", text[:limit]) + "..." * (len(text) > limit)
 
 
-def listed(words: Iterable[str]) -> str:
+def listed(words: Iterable[str], joining: str = "and") -> str:
     """Such as "a, b and c"."""
     *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last
+    return f"{', '.join(most)} {joining} {last}" if most else last
 
 
 def nth(noun: str, position: int) -> str:

@@ -1,5 +1,6 @@
 """How much of a question's points a wrong answer earns, and the sentence that says why."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,12 @@ from graders.checks.feedback.messages import Finding
 from graders.checks.model.question import Question
 from graders.checks.reply import Reply
 from graders.checks.source.program import Program
-from graders.checks.source.reading import ignores_an_input, is_attempt, operations
+from graders.checks.source.reading import (
+    builds_on_the_right_answers,
+    ignores_an_input,
+    is_attempt,
+    operations,
+)
 from graders.repair.investigation import Investigation
 
 WHOLE = object()  # stands for all of an answer, beside its parts
@@ -18,7 +24,8 @@ IN_THE_WRONG_LAYOUT = 0.8  # of what the same values would earn in the right one
 FOR_RIGHT_STEPS = 0.35
 FEWEST_RIGHT_STEPS = 2  # one alone is too often luck
 FOR_ONE_OPERATION = 0.1  # at most, where the solution takes more
-IF_AN_INPUT_IS_IGNORED = 0.25  # at most
+FOR_A_GOOD_START = 0.25
+OPERATIONS_IN_A_FULL_ATTEMPT = 3
 IF_IT_DID_NOT_RUN = 0.75  # of what it earns once it has been made to run
 
 
@@ -38,21 +45,31 @@ def credit(question: Question, found: Investigation, one_edit_share: float) -> C
     return earned
 
 
-def within_its_effort(
+def for_its_effort(
     earned: Credit, found: Investigation, program: Program, question: Question
 ) -> Credit:
-    """A line that is thrown together often has some right values, or matches a known mistake."""
-    if not question.kind.worked_out or not earned.share:
+    """A line that is thrown together earns little, even if it matches a known mistake.
+
+    A full attempt that starts well earns a little, even if none of its values is right.
+    """
+    if not question.kind.worked_out:
         return earned
     if not is_attempt(program, question):
         return Credit()
-    if question.is_value:
+    id, mistake = question.id, found.finding.mistake
+    size = math.inf if question.is_value else operations(program, id)
+    if size == 1 < operations(Program({1: question.solution}, program.answers), id):
+        return min(
+            earned,
+            Credit(FOR_ONE_OPERATION, "Your code has only one of the steps that are needed."),
+        )
+    if mistake and mistake.share is not None:
         return earned
-    solution = Program({1: question.solution}, program.answers)
-    if operations(program, question.id) == 1 < operations(solution, question.id):
-        return min(earned, Credit(FOR_ONE_OPERATION, "It has only one of the steps."))
-    if not found.finding.mistake and ignores_an_input(program, question.id):
-        return min(earned, Credit(IF_AN_INPUT_IS_IGNORED, "It leaves out one of its inputs."))
+    if not mistake and ignores_an_input(program, id):
+        return min(earned, Credit(FOR_A_GOOD_START, "Your function ignores one of its inputs."))
+    starts_well = found.steps.different or builds_on_the_right_answers(program, question)
+    if starts_well and size >= OPERATIONS_IN_A_FULL_ATTEMPT:
+        return max(earned, Credit(FOR_A_GOOD_START, "Your method starts in the right way."))
     return earned
 
 
@@ -66,7 +83,7 @@ def _grounds(question: Question, found: Investigation, one_edit_share: float) ->
     elif found.edit:
         yield Credit(one_edit_share, "One small change would make it right.")
     elif found.steps.different >= FEWEST_RIGHT_STEPS:
-        yield Credit(FOR_RIGHT_STEPS, "Some of the steps are right.")
+        yield Credit(FOR_RIGHT_STEPS, "Some of your steps are right.")
 
 
 def _for_what_is_right(question: Question, finding: Finding, replies: Sequence[Reply]) -> Credit:
@@ -88,9 +105,9 @@ def _for_what_is_right(question: Question, finding: Finding, replies: Sequence[R
 
     shares = list(map(share, finding.comparisons))
     passed, cases = shares.count(1), len(shares)
-    reason = "Some of its values are right."
+    reason = "Part of your result is right."
     if passed and not question.is_value:
-        reason = f"It passes {passed} of {cases} test cases"
+        reason = f"Your answer passes {passed} of {cases} test cases"
         reason += ", and part of the others." if passed < sum(shares) else "."
     return Credit(sum(shares) / cases, reason)
 

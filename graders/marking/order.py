@@ -30,7 +30,9 @@ def order_of(
             last = (each for name in names for each in islice(code.setting(name), 1))
             needed += [each.start for each in last]
             if any(program.ran.get(name) != code.ran.get(name) for name in names):
-                needed += [Place(max(code.cells) + 1)]  # where in its own cell it was set is not known
+                needed += [
+                    Place(max(code.cells) + 1)
+                ]  # where in its own cell it was set is not known
         if not code.ran.keys() & names:  # it may be there under another name
             needed += [Place(fix.place.cell + 1) for fix in set_elsewhere(code, id)]
         if max(needed) == START:  # it is not answered, so it takes its place in the lesson

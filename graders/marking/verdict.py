@@ -8,7 +8,7 @@ from graders.checks.model.key import Key
 from graders.checks.source.program import Program
 from graders.marking import wording
 from graders.marking.answer import Answer, SecondLook
-from graders.marking.credit import Credit, credit, within_its_effort
+from graders.marking.credit import Credit, credit, for_its_effort
 from graders.marking.result import Outcome
 from graders.marking.retyped import Replies, is_retyped
 from graders.repair.investigation import Investigation
@@ -64,12 +64,13 @@ def _outcome(evidence: Evidence, answer: Answer) -> Outcome:
     def earned(look: SecondLook) -> Credit:
         full = credit(question, look.investigation, evidence.key.one_edit_share)
         fixed = replace(program, cells={**program.cells, **look.investigation.cells})
-        return within_its_effort(
+        return for_its_effort(
             full, look.investigation, fixed if look.investigation.cells else program, question
         )
 
     look = max(_fair_looks(answer, evidence.looks.get(id, [])), key=lambda x: earned(x).share)
-    if look.finding.blank and not look.investigation.fixes:
+    has_failed = answer.finding.remarks or look.investigation.changes
+    if look.finding.blank and not has_failed:
         return wording.not_answered(answer, program)
     causes = evidence.causes(id) if look.replies != answer.replies else ()
     return wording.wrong(answer, look, earned(look), causes, program)

@@ -8,6 +8,7 @@ from graders.checks.feedback.messages import CHANGES_ARGUMENT, Finding, Remark, 
 from graders.checks.model.digest import digest
 from graders.checks.model.question import Question
 from graders.checks.source.program import Place, Program
+from graders.checks.source.reading import builds_on_the_right_answers
 from graders.checks.text import listed, shorten
 from graders.checks.values import show
 from graders.marking.answer import Answer, SecondLook
@@ -48,13 +49,13 @@ def wrong(
     question, found = answer.question, look.investigation
     start = look.finding
     if start.blank:  # the first run knows why it was never defined
-        start = Finding(
-            start.comparisons,
-            quote=answer.finding.quote
-            if answer.finding.remarks
-            else f"`{question.id}` was never defined.",
-        )
+        undefined = Finding(start.comparisons, quote=f"`{question.id}` was never defined.")
+        start = answer.finding if answer.finding.remarks else undefined
+        found = found if found.fixes else replace(found, finding=start)
     finding = advice(start, found, program, gives_the_fix=True)
+    if finding.diagnosis == "none" and (right := builds_on_the_right_answers(program, question)):
+        said = f"It is right to use {_named(right)}. Check what you pass in, and what you do next."
+        finding = finding.adding(Remark("observed", said))
     if any(reply.changed_argument for reply in answer.replies):
         finding = finding.adding(Remark("observed", CHANGES_ARGUMENT))
     lead = ""

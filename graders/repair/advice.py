@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from ..checks.feedback.messages import Finding, Remark
-from ..checks.source.program import Program
+from ..checks.source.program import Place, Program
 from ..checks.text import listed, shorten
 from .investigation import STALE, Investigation
+from .nodes import Span
 
 RUN_AGAIN = (
     "This code gives the right value when it is run again. Something that it uses was changed "
@@ -33,7 +34,21 @@ def _with_the_edit(found: Investigation, program: Program, gives_the_fix: bool) 
         return replace(finding, mistake=None, remarks=(Remark("observed", RUN_AGAIN),))
     if edit:
         return finding.pointing_at(program.text(edit.place), edit.said if gives_the_fix else "")
+    if finding.shown is None or found.replies[finding.shown].failure:
+        return finding
     if names := [f"`{name}`" for name in found.steps.names]:
         said = f"Your {listed(names)} {'is' if len(names) == 1 else 'are'} right."
         return finding.adding(Remark("part", said))
+    steps = [_text(program, span) for span in found.steps.spans if not found.fixes]
+    if finding.diagnosis == "none" and (longest := max(steps, key=len, default="")):
+        said = f"`{shorten(longest, 100)}` is a step of a right solution. Check the other steps."
+        return finding.adding(Remark("part", said))
     return finding
+
+
+def _text(program: Program, span: Span) -> str:
+    """Empty unless it is all on one line."""
+    match span:
+        case int(cell), int(line), int(start), int(last), int(end) if line == last:
+            return program.text(Place(cell, line)).encode()[start:end].decode(errors="ignore")
+    return ""

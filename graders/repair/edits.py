@@ -40,6 +40,8 @@ def edits(
         for line, moved in _moved(block)
     )
     replacements = Replacements.within(statement, vocabulary)
+    bodies = replacements.everywhere(statement) if isinstance(statement, ast.FunctionDef) else ()
+    yield (Edit(line, vars(statement), "body", body) for line, body in bodies)
     for replacing in replacements.rounds:
         yield _round(suspect, replacing)
     yield _round([place for place in places if id(place.new) in sound], replacements.adjusted)

@@ -34,10 +34,12 @@ def _from_zero(match: re.Match[str]) -> str:
     return re.sub(r"(?<![\w.:+*/-])[1-9]\b(?![.:])", lambda n: str(int(n[0]) - 1), match[0])
 
 
+BY_POSITION = "Square brackets on a column look up a row's label. For its position, use `.iloc`."
 # What to look for, what it means, what to say, and the errors that it must have caused, if any.
 HABITS: Sequence[tuple[str, str | Callable[[re.Match[str]], str], str, Sequence[str]]] = (
     ("[\u201c\u201d\u2018\u2019]", '"', "Python needs plain quotation marks, not curly ones.", ()),
     (r"^(\s*[\w.]+\s*)<-", r"\1=", "Python assigns with `=`, not with `<-`.", ()),
+    (r"(?<== )(-?\d+),(\d+)\s*$", r"\1.\2", "Write decimals with a point, not a comma.", ()),
     (r"\^", "**", "In Python a power is `**`, as in `p**2`. `^` means something else.", ()),
     (r"%\*%", "@", "In Python a matrix product is `@`, not `%*%`.", ()),
     ("&&", " and ", "Python writes `and`, not `&&`.", ()),
@@ -47,6 +49,12 @@ HABITS: Sequence[tuple[str, str | Callable[[re.Match[str]], str], str, Sequence[
     (r"\blower\.tail\b", "lower_tail", "`lower.tail` is from R. SciPy has `cdf` and `sf`.", ()),
     (r"\bin (\w+):(\w+):", r"in range(\1, \2 + 1):", "Python has `range` for `1:n`.", ()),
     (r"(?<=[\w\])])\[[^][]*\]", _from_zero, "Python counts positions from 0.", ["IndexError"]),
+    (
+        r"""(\w\[["']\w+["']\]|\w\.(?!i?loc|i?at)\w+)\[(?=[\w-])""",
+        r"\1.iloc[",
+        BY_POSITION,
+        ["KeyError"],
+    ),
 )
 
 
@@ -120,7 +128,9 @@ def _missing(program: Program, own: Sequence[Statement], name: str) -> Iterator[
     yield Fix(place, said, {BEFORE: supplied})
     nearby = {each for _, text in _lines(program, own) for each in WORD.findall(text)}
     others = (nearby | program.answers.keys() | {"len", "range", "np", "stats", "pd"}) - {name}
-    for meant in difflib.get_close_matches(name, sorted(others), n=2, cutoff=0.7):
+    for meant in difflib.get_close_matches(
+        name, sorted(others), n=2, cutoff=0.5 if len(name) < 4 else 0.7
+    ):
         said = f"`{name}` is not defined. You probably meant `{meant}`."
         yield from _rewritten(program, own, partial(word.sub, meant), said)
 

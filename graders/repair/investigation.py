@@ -144,7 +144,7 @@ class Investigator:
             return merit(trial) > merit(best)
         now = _crash(self.question, trial.replies)
         is_unread = not all(each.node for each in self.program.own(self.question.id))
-        return bool(now and failure) and (now != failure or is_unread)
+        return bool(now and failure and (now.message != failure.message or is_unread))
 
 
 STALE = Fix(Place(0), "")  # the edit of a named value whose code is right, if it is run again

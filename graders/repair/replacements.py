@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -51,6 +52,7 @@ BUILTINS = {"abs", "float", "int", "len", "list", "max", "min", "print", "range"
 class Vocabulary:
     """What an edit may put in."""
 
+    variables: Sequence[str]  # those that the lesson sets up
     functions: Sequence[str]  # the student's other answers
     words: Sequence[str]  # such as the names of the lesson's columns
     numbers: bool  # whether an edit may change or add a number
@@ -114,8 +116,7 @@ class Replacements:
         """Brackets moved, things swapped, and something left out or put in."""
         match node:
             case ast.BinOp(left, op, right):
-                if isinstance(left, ast.BinOp):
-                    yield ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
+                yield from _bracketed(left, op, right)
                 if isinstance(right, ast.BinOp):
                     yield ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
                 if not isinstance(op, ast.Add | ast.Mult):
@@ -199,6 +200,18 @@ class Replacements:
         if isinstance(node, ast.Return) and node.value:
             yield from (ast.Return(expression(form, node.value)) for form in RETURNED)
 
+    def everywhere(self, function: ast.FunctionDef) -> Iterator[tuple[int, list[ast.stmt]]]:
+        """Its body with a word changed wherever it stands, and the first line that has the word."""
+        found = defaultdict(list)
+        for node in ast.walk(function):
+            if isinstance(node, ast.Name | ast.Attribute):
+                found[getattr(node, "id", "") or getattr(node, "attr", "")].append(node)
+        unused = [name for name in self.parameters if name not in found]
+        for word, (first, *more) in found.items():
+            is_global = isinstance(first, ast.Name) and word in self.vocabulary.variables
+            for other in (unused if is_global else _confused(word)) if more else ():
+                yield first.lineno, copied(function.body, partial(_renamed, {word: other}))
+
     def _swapped(self, node: ast.expr) -> Iterator[ast.expr]:
         """With two of its variables in each other's places."""
         used = dict.fromkeys(each.id for each in ast.walk(node) if isinstance(each, ast.Name))
@@ -227,6 +240,10 @@ class Replacements:
         yield from (
             changed(call, args=other) for other in _reordered(args) if other and len(args) <= 5
         )
+        if getattr(call.func, "attr", "") in ("std", "var", "sem", "cov") and not keywords:
+            yield from (
+                changed(call, keywords=[ast.keyword("ddof", ast.Constant(n))]) for n in (1, 0)
+            )
         for at in range(len(keywords)):
             yield changed(call, keywords=keywords[:at] + keywords[at + 1 :])
         for at, arg in enumerate(args):
@@ -249,7 +266,16 @@ class Replacements:
         return [other for other in dict.fromkeys(found) if other != word]
 
 
+def _bracketed(left: ast.expr, op: ast.operator, right: ast.expr) -> Iterator[ast.expr]:
+    """With a bracket that opens somewhere inside `left`, and closes after `right`."""
+    if isinstance(left, ast.BinOp):
+        for inner in (ast.BinOp(left.right, op, right), *_bracketed(left.right, op, right)):
+            yield ast.BinOp(left.left, left.op, inner)
+
+
 def _renamed(other: Mapping[str, str], old: Any, new: Any) -> Any:
+    if isinstance(old, ast.Attribute):
+        return changed(new, attr=other.get(old.attr, old.attr))
     return changed(new, id=other.get(old.id, old.id)) if isinstance(old, ast.Name) else new
 
 

@@ -13,7 +13,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..checks.reply import Reply
-from ..checks.source.program import Place, Program
+from ..checks.source.program import Place, Program, variables
 from ..notebook.calls import Names
 from .budget import Budget, cost_of, is_counting, large_numbers
 from .edits import Edit, edits
@@ -120,6 +120,7 @@ class Workbench:
         # answer uses too. With a large number in the code, an edit could fill the machine's memory.
         is_large = any(any(large_numbers(tree)) for tree in answer.trees.values())
         vocabulary = Vocabulary(
+            variables=variables(self.setup),
             functions=[id for id in program.answers if callable(self.names.get(id))],
             words=sorted({quoted or keyword for quoted, keyword in WORDS.findall(text)}),
             numbers=not is_large,

@@ -66,8 +66,8 @@ class Finding:
 
     def pointing_at(self, line: str, fixed: str = "") -> "Finding":
         """With the line that one change fixes. That rules out two mistakes at once."""
-        said = f"One small change to this line makes it right:\n    {shorten(line.strip(), 200)}"
-        said += f"\nFor example:\n    {fixed}" if fixed else ""
+        said = f"This line of yours needs one small change:\n    {shorten(line.strip(), 200)}"
+        said += f"\nOne way to fix it:\n    {fixed}" if fixed else ""
         if self.mistake and self.mistake.is_pair:
             unnamed = tuple(remark for remark in self.remarks if remark.diagnosis != "named")
             return replace(self, mistake=None, remarks=(*unnamed, Remark("line", said)))

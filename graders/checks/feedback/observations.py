@@ -20,7 +20,6 @@ FEATURES = {  # of a case's text
     r"np\.array\(": "a NumPy array",
     r"\blambda\b": "a function for an argument",
     r"[(\[ ]-\d": "a negative number",
-    r"\d\.\d": "a number that is not whole",
 }
 RELATIONS: dict[str, Callable[[float], float]] = {
     "the square": lambda x: x * x,
@@ -80,8 +79,10 @@ def observations(question: Question, judged: Sequence[Judged]) -> Iterator[str]:
     if any(isinstance(entry, Opaque) and entry.type in UNCALLED for entry in given):
         yield "That is a function, not its result. Call it by adding parentheses: `f()`."
     yield from _where(judged)
-    if any(isinstance(part.got, float) and math.isnan(part.got) for part in parts):
-        yield "nan (not a number) means that a step had no result, as with 0 / 0."
+    for each in valued:
+        if any(isinstance(x, float) and math.isnan(x) for x in entries(each.reply.value)):
+            yield f"{each.case.call} gives nan (not a number): a step has no result, as 0 / 0 has."
+            break
     if len(valued) == len(judged) > 2 and len({repr(each.reply.value) for each in valued}) == 1:
         yield "It returns the same result for every input."
     if len(valued) < len(wrong) or any(each.comparison.complaint for each in wrong):
@@ -89,7 +90,7 @@ def observations(question: Question, judged: Sequence[Judged]) -> Iterator[str]:
     if parts and all(is_number(x) and abs(x) < 1e150 for p in parts for x in (p.got, p.expected)):
         yield from _patterns(parts, len(judged))
     pairs = [(each.reply.value, question.standard(each.case)) for each in wrong]
-    if said := question.kind.observe(pairs):
+    if not question.is_value and (said := question.kind.observe(pairs)):
         yield said
     everything = [part.expected for each in judged for part in each.comparison.parts]
     are_shares = len(everything) > 4 and all(is_number(x) and 0 <= x <= 1 for x in everything)

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ..compare.comparison import Comparison, Part, as_sequence
-from ..compare.tolerance import EXACT, Tolerance
+from ..compare.tolerance import Tolerance
 from ..model.question import Mistake, Question
 from ..reply import Reply
 from ..values import Plain, entries, is_number
@@ -15,13 +16,17 @@ PERCENTAGE = Mistake(
     "percentage", "", "That is 100 times too large. Give a proportion, not a percentage.", 0.7
 )
 COMPLEMENT = Mistake(
-    "complement", "", "That is one minus the answer. Which event does the question ask about?", 0.4
+    "complement",
+    "",
+    "Your result is 1 minus the right answer. Check which of the two the question asks for.",
+    0.4,
 )
-SIGN = Mistake(
-    "sign", "", "The size is right and the sign is not. Check which way round you subtract.", 0.5
-)
+SIGN = Mistake("sign", "", "Your result has the wrong sign. Check the order of a subtraction.", 0.5)
 ROUNDED = Mistake(
-    "too few decimals", "", "That is the answer, rounded too far. Leave out the rounding.", 0.75
+    "too few decimals",
+    "",
+    "This has too few digits to count as right. Do not round your answer.",
+    0.75,
 )
 REVERSED = Mistake(
     "order reversed",
@@ -35,9 +40,14 @@ AS_TEXT = Mistake(
     "The numbers are right, but they are text. Give the numbers alone.",
     0.75,
 )
-PRINTED = Mistake("printed, not returned", "", "It prints, but returns nothing. Use `return`.")
-NO_RETURN = Mistake("nothing returned", "", "None is what a function gives without a `return`.")
+PRINTED = Mistake(
+    "printed, not returned",
+    "",
+    "Your function prints its result, but returns nothing. Use `return`.",
+)
+NO_RETURN = Mistake("nothing returned", "", "Your function returns nothing. End it with `return`.")
 
+ROUGH = 0.4  # the share for a value to two decimals, which can often be read off a plot
 NUMBER = re.compile(r"(?<![\w.])-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?(%?)")
 
 
@@ -63,7 +73,8 @@ def find_slip(
         return None
     for slip, explains in _changes(kind.tolerance):
         if any(part.got for part in parts) and all(explains(p.got, p.expected) for p in parts):
-            return slip
+            is_rough = slip is ROUNDED and all(p.got == round(p.got, 2) for p in parts)
+            return replace(slip, share=ROUGH) if is_rough and question.is_value else slip
     return None
 
 
@@ -84,7 +95,7 @@ def _changes(tolerance: Tolerance) -> Iterator[tuple[Mistake, Callable[[float, f
 
 def _is_rounded(digits: int, got: float, expected: float) -> bool:
     cut = math.trunc(expected * 10**digits) / 10**digits
-    return EXACT.admits(got, round(expected, digits)) or EXACT.admits(got, cut)
+    return math.isclose(got, round(expected, digits)) or math.isclose(got, cut)
 
 
 def _has_numbers(part: Part) -> bool:

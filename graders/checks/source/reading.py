@@ -51,6 +51,14 @@ def operations(program: Program, id: str) -> float:
     return own and own + choices + has_parts + len(program.uses(id, directly=True))
 
 
+def builds_on_the_right_answers(program: Program, question: Question) -> list[str]:
+    """The earlier answers that the solution uses, if the student's code calls one of them too."""
+    used = [id for id in question.builds_on if id in program.uses(question.id, directly=True)]
+    calls = (node for node in _all_nodes(program.own(question.id)) if isinstance(node, ast.Call))
+    called = {getattr(call.func, "id", "") for call in calls}
+    return [id for id in used if id in called]
+
+
 def ignores_an_input(program: Program, id: str) -> bool:
     """One that has no default, with no variable of the notebook's used in its place."""
     function = program.definition(id)
@@ -71,7 +79,7 @@ def remarks_on_code(program: Program, id: str, data: Collection[str]) -> Iterato
         if unused and instead:
             yield f"It uses the notebook's {listed(instead)} instead of its own {listed(unused)}."
         elif unused:
-            yield f"It never uses {listed(unused)}."
+            yield f"It never uses {listed(unused, 'or')}."
 
 
 def _unused(function: ast.FunctionDef) -> list[str]:
@@ -116,6 +124,8 @@ def _work(node: ast.AST, parameters: set[str], passing_on: set[str]) -> int:
             return any(isinstance(each, ast.Name) for each in ast.walk(node))
         case ast.Call(func=ast.Name(id=called) | ast.Attribute(attr=called), args=arguments):
             return 0 if called in passing_on else 1 + (len(arguments) > 2)
-        case ast.Subscript(value=ast.Name(id=name) | ast.Attribute(value=ast.Name(id=name))):
-            return name in parameters
+        case ast.Subscript(ast.Name(id=name) | ast.Attribute(ast.Name(id=name)), position):
+            return name in parameters or (
+                isinstance(position, ast.Name) and position.id not in parameters
+            )
     return 0
