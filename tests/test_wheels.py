@@ -22,25 +22,27 @@ def unresolved(oldest_on_windows_on_arm, *arguments):
     def complaint(target):
         command = [BIN / "uv", "pip", "compile", "-q", "--python-platform", target[0]]
         command += ["--python-version", f"3.{target[1]}", *arguments]
-        done = subprocess.run(command, capture_output=True, text=True)
-        return done.returncode and done.stderr
+        for way in (["--offline"], []):  # what earlier targets downloaded is usually enough
+            if not (done := subprocess.run([*command, *way], capture_output=True)).returncode:
+                return b""
+        return done.stderr
 
     targets = [
         (machine, minor)
         for machine in MACHINES
         for minor in range(oldest_on_windows_on_arm if machine == WINDOWS_ON_ARM else 10, 15)
     ]
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(2) as pool:
         return {
             at: said for at, said in zip(targets, pool.map(complaint, targets), strict=True) if said
         }
 
 
 def test_the_handout_installs_from_wheels(tmp_path):
-    """Windows on Arm has no Python 3.10. The file itself must tell pip to build nothing."""
+    """Otter needs PyYAML, which has wheels for Windows on Arm only from Python 3.12."""
     assert requirements([]).startswith("--only-binary :all:\n")
     (file := tmp_path / "requirements.txt").write_text(f"{requirements([])}jupyterlab\n")
-    assert unresolved(11, file) == {}
+    assert unresolved(12, file) == {}
 
 
 def test_our_own_pins_install_from_wheels():

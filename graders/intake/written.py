@@ -60,7 +60,8 @@ def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
     """`values` has what running the notebook gave each written answer's name."""
     strings = {id: text.strip() for id, text in values.items() if isinstance(text, str)}
     passages = [Passage(id, text) for id, text in strings.items() if text]
-    lesson, under = Lesson(key, work), ""
+    # Above the first question, a short text is a name or a title.
+    lesson, under, shortest = Lesson(key, work), "", SHORTEST_ALONE
     for cell in work.notebook:
         if cell.type == "code":
             owner = min(defines(cell.source) & values.keys(), default=under)
@@ -69,13 +70,14 @@ def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
         lines, is_ours, is_reworded = [], lesson.has_cell(cell.source), lesson.has_reworded(cell)
         for line in cell.source.split("\n"):
             if prompt := PROMPT.match(line):
-                under = prompt[1]
+                under, shortest = prompt[1], 0
             elif (is_ours or is_reworded or lesson.has_line(line)) and line.startswith("#"):
                 under = ""
             elif not (is_ours or lesson.has_line(line) or (is_reworded and lesson.resembles(line))):
                 lines.append((under if under in values and not is_reworded else "", line))
         for owner, group in groupby(lines, key=lambda each: each[0]):
-            passages.append(Passage(owner, "\n".join(line for _, line in group).strip()))
+            if _letters(text := "\n".join(line for _, line in group)) >= shortest:
+                passages.append(Passage(owner, text.strip()))
     return Prose(tuple(each for each in passages if not _is_only_a_name(each, strings)))
 
 
@@ -128,7 +130,7 @@ def _in_code(code: str, owner: str, lesson: Lesson, strings: Mapping[str, str]) 
         shortest = SHORTEST_BESIDE_CODE if has_code or is_answer else SHORTEST_ALONE
     if owner and not text and not is_answer and not strings.get(owner):
         return [Passage("", bare)]  # it looks like scratch code, but a word can look like that
-    return [Passage(owner, text)] if owner or len("".join(WORD.findall(text))) >= shortest else []
+    return [Passage(owner, text)] if owner or _letters(text) >= shortest else []
 
 
 def _remarks(code: str) -> Iterator[str]:
@@ -144,6 +146,10 @@ def _is_only_a_name(passage: Passage, strings: Mapping[str, str]) -> bool:
     """What is in the answer's own string always counts."""
     lines = passage.text.split("\n")
     return passage.text != strings.get(passage.question) and all(map(NAME_LINE.fullmatch, lines))
+
+
+def _letters(text: str) -> int:
+    return len("".join(WORD.findall(text)))
 
 
 def _words(text: str) -> set[str]:

@@ -6,7 +6,7 @@ those that the answer depends on in the notebook.
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..checks.model.question import Question
@@ -15,7 +15,10 @@ from ..checks.text import shorten
 from ..intake.work import Work
 from ..notebook.supplied import needed, normal
 from .history import History, program_of_cells
-from .public import handout
+from .packing import own_modules
+from .public import FOLDER, handout
+
+RUN_FROM_THERE = "Run the cells from that one down to this check again."
 
 
 class Difference(NamedTuple):
@@ -28,6 +31,9 @@ class Step(NamedTuple):
     meaning: str  # the same for statements that differ only in comments and layout
     line: str  # its first
     cell: str  # the whole text
+
+
+Steps = Sequence[Step]
 
 
 def difference(
@@ -55,37 +61,52 @@ def difference(
         said = _failed(failed, history.errors[normal(failed.cell)], written)
         return Difference(said, failed in unused or not own)
 
+    code = "\n".join(step.cell for step in used)
+    if edited := next(filter(history.is_edited_since_import, own_modules(code, FOLDER)), None):
+        return Difference(
+            f"You have changed {edited.name}, but Python still uses the version that it imported. "
+            "Restart the kernel, run the cells from the top, and check again."
+        )
+
     present = {step.meaning: step for step in written} if notebook else {}
     only_order = not _without(unused, ran) and all(step.meaning in present for step in extra)
     if passes and not question.is_value and only_order and not set(own).intersection(unused):
         return None  # grading also tries a function with the names that the notebook ends with
-    if unused:
-        step, rival = unused[-1], _rival(unused[-1], extra)
-        if rival and (twin := present.get(rival.meaning)):
-            is_below = twin.statement.start > step.statement.start
-            return _overwritten(step, twin) if is_below else _set_again(twin, step)
-        if not notebook and rival and rival.statement.start > step.statement.start:
-            return None  # with no file, a cell that was edited and run again looks like this
-        if not rival and own and step.statement.start.cell > own[-1].statement.start.cell:
-            return _further_down(step)
-        return _to_run(step)
-    if extra and (rival := _rival(extra[-1], graded)):
-        is_gone = notebook and extra[-1].meaning not in present
-        return _to_run(rival) if is_gone else _overwritten(rival, extra[-1])
-    if extra and extra[-1].meaning in present:
-        return _further_down(extra[-1])
-    if extra and notebook:
-        return Difference(
-            f"Your answer needs a line that is no longer in the notebook:\n    {extra[-1].line}\n"
-            "Python still remembers it, but grading will not. Put it back, and check again."
-        )
+    if unused or extra:
+        return _first_mismatch(unused, extra, graded, own, present)
     earlier = own and _rival(own[-1], [s for s in written if s.cell != own[-1].cell])
     if notebook and earlier and not question.updates and not (passes and question.public):
         return _set_again(earlier, own[-1])
     return None
 
 
-def _failed(step: Step, error: str, written: Sequence[Step]) -> str:
+def _first_mismatch(
+    unused: Steps, extra: Steps, graded: Steps, own: Steps, present: Mapping[str, Step]
+) -> Difference | None:
+    """Only grading will use the `unused` steps, and only the kernel used the `extra` ones.
+
+    `own` are those of the `graded` steps that set the answer. `present` has all of the notebook's
+    by their meaning, and is empty if no file is up to date.
+    """
+    if unused:
+        step, rival = unused[-1], _rival(unused[-1], extra)
+        if rival and (twin := present.get(rival.meaning)):
+            is_second = twin.statement.start > step.statement.start
+            return _overwritten(step, twin) if is_second else _set_again(twin, step)
+        if rival and not present and rival.statement.start > step.statement.start:
+            return None  # with no file, a cell that was edited and run again looks like this
+        is_below = own and step.statement.start.cell > own[-1].statement.start.cell
+        return _further_down(step) if is_below and not rival else _to_run(step)
+    step = extra[-1]
+    is_gone = present and step.meaning not in present
+    if rival := _rival(step, graded):
+        return _to_run(rival) if is_gone else _overwritten(rival, step)
+    if is_gone:
+        return _gone(step)
+    return _further_down(step) if present else None
+
+
+def _failed(step: Step, error: str, written: Steps) -> str:
     said = f"The cell that begins {_start(step)} failed when you last ran it:\n    {error}\n"
     missing = set(re.findall(r"name '(\w+)' is not defined", error))
     below = (each for each in written if each.statement.start > step.statement.start)
@@ -96,8 +117,15 @@ def _failed(step: Step, error: str, written: Sequence[Step]) -> str:
 
 def _to_run(step: Step) -> Difference:
     return Difference(
-        f"Python has not used the latest version of the cell that begins {_start(step)}. Run that "
-        "cell and the cells below it that use it, and check again."
+        f"This check would use an old result, because the cell that begins {_start(step)} is new "
+        f"or has changed. {RUN_FROM_THERE}"
+    )
+
+
+def _gone(step: Step) -> Difference:
+    return Difference(
+        f"Your answer needs a line that is no longer in the notebook:\n    {step.line}\n"
+        "Python still remembers it, but grading will not. Put it back, and check again."
     )
 
 
@@ -111,8 +139,8 @@ def _further_down(step: Step) -> Difference:
 def _overwritten(first: Step, second: Step) -> Difference:
     return Difference(
         f"{_name(first, second)} was overwritten by this line:\n    {second.line}\n"
-        f"Use another name there. Then run the cell that begins {_start(first)} and the cells "
-        "below it that use it, and check again."
+        "So it cannot be checked now, although grading may still accept it. Use another name in "
+        f"that line, and go to the cell that begins {_start(first)}. {RUN_FROM_THERE}"
     )
 
 
@@ -120,7 +148,8 @@ def _set_again(first: Step, second: Step) -> Difference:
     return Difference(
         f"{_name(first, second)} is set in two places, and the second overwrites the first:\n"
         f"    {first.line}\n    {second.line}\n"
-        "Keep only the one that you want graded, run its cell, and check again.",
+        "The check and the grade may not use the same one. Keep only the one that you want graded, "
+        "run its cell, and check again.",
         spoils_check=False,
     )
 
@@ -138,7 +167,7 @@ def _steps(program: Program) -> list[Step]:
     ]
 
 
-def _used(names: Sequence[str], ran: Sequence[Step]) -> list[Step]:
+def _used(names: Sequence[str], ran: Steps) -> list[Step]:
     """The steps that gave the names their values. A function reads names when it is called."""
     found: set[tuple[int, int]] = set()
     waiting = [(name, len(ran)) for name in names]
@@ -153,12 +182,12 @@ def _used(names: Sequence[str], ran: Sequence[Step]) -> list[Step]:
     return [ran[at] for at in sorted({at for at, _ in found})]
 
 
-def _without(steps: Sequence[Step], others: Sequence[Step]) -> list[Step]:
+def _without(steps: Steps, others: Steps) -> list[Step]:
     meanings = {step.meaning for step in others}
     return [step for step in steps if step.meaning not in meanings]
 
 
-def _rival(step: Step, others: Sequence[Step]) -> Step | None:
+def _rival(step: Step, others: Steps) -> Step | None:
     """The last of the others that sets one of the same names."""
     return next((s for s in reversed(others) if s.statement.binds & step.statement.binds), None)
 

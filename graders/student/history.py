@@ -1,9 +1,11 @@
 """What has been run in this kernel, gathered by listening to IPython."""
 
+import sys
 import time
 import traceback
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -13,7 +15,7 @@ from ..intake.written import GRADER_CALL
 from ..notebook.calls import failure
 from ..notebook.supplied import normal, untouched
 from .deprecations import Deprecations
-from .public import handout
+from .public import FOLDER, handout
 
 LONGEST_GAP = 0.1  # seconds between two cells that were started together, as by Run All
 
@@ -36,6 +38,7 @@ class History:
         self.batch = 0  # the same for cells that were started together
         self.deprecations = Deprecations()
         self._ids: dict[int, str | None] = {}  # the editor's, for the cells in `started`
+        self._imports: dict[Path, tuple[object, bytes]] = {}  # each own module's spec, and its text
         self._kept: dict[str, Any] = {}  # the answer that the running stub must not replace
         self._began, self._ended = time.process_time(), 0.0
         if shell:
@@ -53,6 +56,9 @@ class History:
         source = self.started[last.start.cell] if last else ""
         is_ours = normal(source) in handout().supplied or untouched(source, handout())
         return last.start.cell if last and not is_ours else None
+
+    def is_edited_since_import(self, module: Path) -> bool:
+        return module in self._imports and self._imports[module][1] != module.read_bytes()
 
     def leave_untimed(self) -> None:
         """What the present cell has done so far is no work of the student's."""
@@ -86,6 +92,10 @@ class History:
             error = result.error_before_exec or result.error_in_exec
             self.errors[normal(source)] = str(failure(error, self.shell.user_ns))
             self.completed[last] = _before_the_error(source, error)
+        for path in FOLDER.glob("*.py"):
+            spec = getattr(sys.modules.get(path.stem), "__spec__", None)  # a reload makes a new one
+            if spec and spec is not self._imports.get(path, [None])[0]:
+                self._imports[path] = spec, path.read_bytes()
         self._ended = time.monotonic()
 
 

@@ -3,17 +3,19 @@
 import ast
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import packages_distributions
 from types import ModuleType
-from typing import Any
 
+from ..checks.model.question import Question
 from ..checks.source.program import MAGIC, Program
 from ..checks.text import shorten
+from ..notebook.calls import Names
 from .grading import grading, library_name
+from .history import history
 from .packing import imported, own_modules
-from .public import FOLDER, given
+from .public import FOLDER, Note, given, is_written
 
 # Names that the oldest libraries we allow have, mostly with no warning, and grading's have not.
 # A test compares these with both.
@@ -44,15 +46,19 @@ OLDEST_PYTHON = (3, 10)  # that grading may run on
 TEXT = re.compile(r'""".*?"""|#[^\n]*', re.S)
 
 
-def obstacle(
-    id: str, program: Program, names: Mapping[str, Any], deprecated: Mapping[str, str]
-) -> str:
-    """Why the answer may fail in grading, if it may. `deprecated` has lines and their warnings."""
+def as_grading_allows(question: Question, note: Note, program: Program, names: Names) -> Note:
+    """The note, unless it accepts code that only this computer's Python or libraries can run."""
+    said = note.is_accepted and not is_written(question) and _obstacle(question.id, program, names)
+    return Note("not right yet", said) if said else note
+
+
+def _obstacle(id: str, program: Program, names: Names) -> str:
+    deprecated = history().deprecations
     names = {**given(), **names}
     code = [program.source(statement) for statement in program.behind(id)]
     modules = [file.read_text("utf-8", "replace") for file in own_modules("\n".join(code), FOLDER)]
     # A syntax error costs its whole cell, so more than the answer's own statements matter.
-    for source in [*(program.cells[each.start.cell] for each in program.behind(id)), *modules]:
+    for source in [*(program.sources[each.start.cell] for each in program.behind(id)), *modules]:
         try:
             ast.parse(MAGIC.sub(r"\1", source), feature_version=OLDEST_PYTHON)
         except SyntaxError as error:
@@ -77,7 +83,7 @@ def obstacle(
     return ""
 
 
-def _attributes(source: str, names: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+def _attributes(source: str, names: Names) -> Iterator[tuple[str, str]]:
     """Each use of a module's member, as ("numpy", "trapz"), whatever they call the module."""
     dotted = list(imported(source))
     for first, rest in re.findall(r"(?<![\w.])(\w+)((?:\.\w+)+)", source):

@@ -82,9 +82,8 @@ def note_on(question: Question, replies: list[Reply]) -> Note:
         for name, value in zip(question.names, values, strict=True):
             if complaint := question.kind.form_complaint(value):
                 return Note("not right yet", f"`{name}`: " * (len(values) > 1) + complaint)
-        return Note(
-            "answer recorded", f"Your answer is {listed(map(show, values))}. {GRADED_LATER}"
-        )
+        read = listed(show(question.kind.read(x) if question.options else x) for x in values)
+        return Note("answer recorded", f"Your answer is {read}. {GRADED_LATER}")
     finding = examine(question, replies)
     if finding.blank:
         return Note("not answered yet")
@@ -112,6 +111,10 @@ def note_on_writing(id: str, work: Work, value: object) -> Note:
         "cell right below the question, and save the notebook."
     )
     return Note("not answered yet", said)
+
+
+def is_written(question: Question) -> bool:
+    return question.kind.marked_by_hand and question.is_value
 
 
 def label(question: Question) -> str:

@@ -1,4 +1,4 @@
-"""Runs the zip's own contents with grading's own runner, and says how each answer fares."""
+"""Runs the zip's own contents with grading's own runner, and checks each answer."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -10,11 +10,10 @@ from ..checks.reply import Reply
 from ..checks.source.barred import barred_call
 from ..intake.files import File, read_files, upload_of
 from ..intake.work import find_work
-from ..intake.written import read_prose
 from ..notebook.supplied import normal
 from ..sandbox.failures import Failures, without_cell_number
 from ..sandbox.launch import Child
-from ..sandbox.public_replies import public_replies
+from ..sandbox.public_replies import PublicReplies, public_replies
 from ..sandbox.sandbox import Sandbox
 from ..sandbox.session import Session
 from ..settings import Limits
@@ -29,7 +28,7 @@ SHORTEST_LIMIT = 2  # CPU seconds
 @dataclass(frozen=True)
 class Rehearsal:
     notes: dict[str, Note]
-    replies: dict[str, list[Reply]]
+    found: PublicReplies
     session: Session  # closed
     failures: Failures
 
@@ -58,15 +57,15 @@ def rehearse(
     for limits in (_short(full, history.slowest), full):
         session = Session(key, work, limits, [], launch, sandbox.scratch)
         with closing(session):
-            replies = public_replies(key, session).replies
+            found = public_replies(key, session)
         # A cell that has ended in the kernel is unlikely to be endless, so it gets its full time.
         stopped = {normal(session.cells.get(place.cell, "")) for place in session.skipped}
         if not stopped & {*history.finished, *key.supplied}:
             break
         say("A cell is slow. Running the notebook again, with all the time that grading allows…")
     failures = Failures(session)
-    notes = {q.id: _note(q, replies[q.id], session, failures) for q in key.questions}
-    return Rehearsal(notes, replies, session, failures)
+    notes = {q.id: _note(q, found.replies[q.id], session, failures) for q in key.questions}
+    return Rehearsal(notes, found, session, failures)
 
 
 def _short(full: Limits, slowest_cell: float) -> Limits:
@@ -80,10 +79,9 @@ def _short(full: Limits, slowest_cell: float) -> Limits:
 
 
 def _note(question: Question, replies: list[Reply], session: Session, failures: Failures) -> Note:
-    id, value = question.id, replies[0].value
-    if question.kind.marked_by_hand and question.is_value:
-        text = read_prose(session.key, session.work, {id: value}).answer(id)
-        return Note("passed", text) if text else Note("not answered yet")
+    id = question.id
+    if public.is_written(question):
+        return public.note_on_writing(id, session.work, replies[0].value)
     if said := barred_call(session.program, question, session.key.setup):
         return Note("not right yet", said)
     unnumbered = [replace(r, failure=r.failure and without_cell_number(r.failure)) for r in replies]

@@ -10,9 +10,8 @@ from ..checks.values import show
 from ..notebook.calls import Names
 from .cards import Section
 from .grading import grading
-from .history import history
-from .portable import obstacle
-from .public import GRADED_LATER, Note, handout, label, note_on_writing
+from .portable import as_grading_allows
+from .public import GRADED_LATER, Note, handout, label
 from .rehearsal import Rehearsal
 
 MOST_FAILURES = 5
@@ -64,20 +63,21 @@ def _numbers(ids: Iterable[str]) -> str:
 
 
 def _note(question: Question, rehearsal: Rehearsal, names: Names) -> Note:
-    id, note, session = question.id, rehearsal.notes[question.id], rehearsal.session
-    value = rehearsal.replies[id][0].value
-    if question.kind.marked_by_hand and question.is_value:
-        return note_on_writing(id, session.work, value)
+    id, found = question.id, rehearsal.found
     # The rehearsal had the student's own Python and libraries.
-    if note.is_accepted and (said := obstacle(id, session.program, names, history().deprecations)):
-        return Note("not right yet", said)
-    is_comparable = question.is_value and question.kind.one_right_value and not question.public
-    is_comparable = is_comparable and not question.is_changed_later(handout().questions)
-    if note.is_accepted and is_comparable and names.get(id, ...) is not ...:
-        last, graded = show(plain(names[id])), show(value)
-        said = f"It was {last} when you last ran it, but from the top it is {graded}. "
-        said += f"Grading uses {graded}. If you agree, run its cell again."
-        return replace(note, warning=said) if last != graded else note
+    note = as_grading_allows(question, rehearsal.notes[id], rehearsal.session.program, names)
+    if note.status != "answer recorded" or question.kind.marked_by_hand:
+        return note
+    # No check can tell which of two values is the right one, so the student must choose.
+    graded = show(found.replies[id][0].value)
+    if id in found.in_own_cell:
+        first = show(found.in_own_cell[id][0].value)
+        said = f"It is {first} in its own cell, but a later cell changes it to {graded}. Keep only "
+        return replace(note, warning=f"{said}the one that you want graded.")
+    is_steady = question.kind.one_right_value and not question.is_changed_later(handout().questions)
+    if is_steady and names.get(id, ...) is not ... and (last := show(plain(names[id]))) != graded:
+        said = f"It was {last} when you last ran it, but from the top it is {graded}. Grading uses "
+        return replace(note, warning=f"{said}{graded}. If you agree, run its cell again.")
     return note
 
 

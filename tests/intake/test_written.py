@@ -34,19 +34,20 @@ def new(type, source):
     return getattr(nbformat.v4, f"new_{type}_cell")(source)
 
 
-def book(key, stub=None, *, above=(), below=(), before=(), end=(), prompt="", over="", check=""):
+def book(key, stub=None, *, prompt="", over="", check="", **more):
     """An otherwise right notebook.
 
-    `above` and `below` are cells around the stub, and `before` those above its prompt. `prompt`
-    and `check` are added to those cells, and `over` is typed over the prompt.
+    `prompt` and `check` are added to those cells, and `over` is typed over the prompt. `more` has
+    cells at the `top` or `end`, `above` or `below` the stub, or `before` its prompt.
     """
     whole = json.loads(text(key))
     cells, at = whole["cells"], [cell.answers for cell in key.cells].index(ID)
     cells[at]["source"] = key.cells[at].source if stub is None else stub
     cells[at - 1]["source"] = over or [*cells[at - 1]["source"], prompt]
     cells[at + 1]["source"].append(check)
-    for place, extra in [(len(cells), end), (at + 1, below), (at, above), (at - 1, before)]:
-        cells[place:place] = [new(*each) for each in extra]
+    places = {"end": len(cells), "below": at + 1, "above": at, "before": at - 1, "top": 1}
+    for where, place in places.items():
+        cells[place:place] = [new(*each) for each in more.get(where, [])]
     return json.dumps(whole)
 
 
@@ -107,6 +108,7 @@ WAYS = {
     ),
     "not in a name at the end": ({"end": [("markdown", "**Name:** ana lópez\nID: 41")]}, ""),
     "not in a name below": ({"below": [("markdown", "Ana López, STAT 418")]}, ""),
+    "not in a name below the title": ({"top": [("markdown", "submitted by ana, section 2")]}, ""),
     "not in a scratch comment": ({"end": [("code", "# try the other tail first\nx = 1")]}, ""),
     "not in an emptied string": ({"stub": f"{ID} = ''"}, ""),
     "not at all": ({"below": [("markdown", " "), ("code", "")]}, ""),
@@ -139,7 +141,7 @@ def test_a_sentence_added_anywhere_is_never_lost(older, keys):
     key, rng = keys["intervals"], random.Random(0)
     blank = book(key).replace(key.build, "0123456789" if older else key.build)
     forms = [("markdown", SAID), ("raw", SAID), ("code", SAID), ("code", f"# {SAID}")]
-    forms += [("markdown", "p 值假设硬币是公平的"), ("code", f"{QUOTES}{SAID}{QUOTES}")]
+    forms += [("markdown", "p 值假设硬币是公平的。" * 4), ("code", f"{QUOTES}{SAID}{QUOTES}")]
     for _ in range(40):
         whole, (type, source) = json.loads(blank), rng.choice(forms)
         cell = rng.choice(whole["cells"])

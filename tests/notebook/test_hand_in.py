@@ -85,6 +85,7 @@ def test_the_zip_has_their_own_files_and_the_card_says_what_was_checked(student,
         f"import math\nimport numpy as np\nfrom scipy import stats\n{key.question(ID).solution}"
     )
     (folder / "lib").mkdir()
+    (folder / "mine.py").write_text("def share(a, b):\n    return a / b")
     (folder / "lib" / "flips.py").write_text("N = 20")
     (folder / "heads.txt").write_text("15")
     (far := tmp_path / "tails.csv").write_text("tails\n7")
@@ -92,8 +93,8 @@ def test_the_zip_has_their_own_files_and_the_card_says_what_was_checked(student,
     (folder / "diary.txt").write_text("not for the TA")
     student.does(
         **{ID: f"from utils.helpers import {ID}"},
-        first=["import sys\nsys.path.append('lib')\nimport flips"],
-        coin_mean="coin_mean = int(open('heads.txt').read()) / (flips.N + 2)",
+        first=["import sys\nsys.path.append('lib')\nimport flips, mine"],
+        coin_mean="coin_mean = mine.share(int(open('heads.txt').read()), flips.N + 2)",
         coin_posterior=f"coin_posterior = 15, pd.read_csv({str(far)!r}).tails[0]",
         written_two_answers="# It assumes a fair coin.\nwritten_two_answers = ''",
     )
@@ -103,9 +104,9 @@ def test_the_zip_has_their_own_files_and_the_card_says_what_was_checked(student,
     assert all(q.id in said.partition("Recorded")[2] for q in key.questions if not q.public)
     assert "It assumes a fair coin." in said
     packed = {"mine.ipynb", "utils/helpers.py", "lib/flips.py", "heads.txt", "notes.md"}
-    packed |= {"tails.csv", "stat418-checks.txt"}
+    packed |= {"mine.py", "tails.csv", "stat418-checks.txt"}
     assert set(zipfile.ZipFile(student.zip).namelist()) == packed
-    assert lost(key, engine.grade(key, uploads_in(student.zip))) <= {"coin_posterior"}
+    assert lost(key, engine.grade(key, uploads_in(student.zip))) == set()
 
 
 def test_what_the_zip_would_lose_is_said_with_its_cause(student, engine, tmp_path):

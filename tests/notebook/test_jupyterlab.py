@@ -192,6 +192,28 @@ def test_where_it_cannot_save_it_waits_and_an_interruption_leaves_no_zip(lab):
 
 
 @pytest.mark.slow
+def test_pressing_save_during_a_slow_save_asks_nothing(lab):
+    lab.page.evaluate("""() => {
+        const files = window.jupyterapp.serviceManager.contents, save = files.save.bind(files);
+        const pause = seconds => new Promise(done => setTimeout(done, 1000 * seconds));
+        files.save = async (...given) => {
+            delete files.save;
+            await pause(6);
+            const saved = await save(...given);
+            await pause(3);
+            return saved;
+        };
+    }""")
+    lab.start_handing_in()
+    expect(lab.last).to_contain_text("Ctrl+S")
+    lab.page.keyboard.press("ControlOrMeta+s")
+    expect(lab.last).to_contain_text("In the zip")
+    lab.type("coin_mean", "grader.check('coin_mean')")
+    assert not lab.page.locator(".jp-Dialog").count()
+    lab.type("coin_mean", "coin_mean = ...")
+
+
+@pytest.mark.slow
 def test_loops_that_were_interrupted_are_named_by_their_text(lab):
     def interrupt(started):
         lab.page.keyboard.press("ControlOrMeta+Enter")

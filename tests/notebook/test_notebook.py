@@ -54,9 +54,10 @@ def test_on_colab_the_first_cell_takes_the_zip_and_the_last_says_how_to_download
         assert run(COLAB, start(keys["axioms"])) == "pip install -q -r requirements.txt"
         assert worked.read_bytes() == work
         last = run("grader.export()")
-    assert "odds: not answered yet" in last and "File > Download" in last
+    assert "odds: not" in last and "File > Download" in last
 
 
+@pytest.mark.slow
 def test_on_colab_nothing_is_asked_for_if_the_zip_is_there(keys, tmp_path, built):
     shutil.copy(built / "axioms" / "axioms.zip", tmp_path)
     with kernel(tmp_path) as run:

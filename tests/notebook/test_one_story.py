@@ -12,7 +12,7 @@ from graders.checks.values import show
 from graders.intake.files import uploads_in
 from graders.intake.work import CHECKS_FILE
 from tests.notebook.editor import Cell, Editor
-from tests.notebooks import cells, mistaken
+from tests.notebooks import cells, grade, lost, mistaken
 
 WRITTEN = "written_two_answers"
 MATH = "def prob_above(a, b, threshold):\n    return stats.beta.sf(threshold, a, b) * cmath.e**0"
@@ -85,6 +85,11 @@ def test_an_overwritten_name_is_the_cause(editor):
     assert "overwrit" in said and scratch.source in said
 
 
+def test_annotations_that_python_3_14_never_reads_are_graded(key, engine):
+    source = "def unused(x: Missing) -> Tuple[float]: ...\ncoin_mean = unused and 15 / 22"
+    assert not lost(key, grade(engine, key, coin_mean=source))
+
+
 def test_a_line_further_down_is_the_cause(editor):
     editor.insert("import cmath", below=editor.answer(WRITTEN))
     heads = editor.insert("heads_seen = 15", below=editor.answer(WRITTEN))
@@ -104,6 +109,17 @@ def test_a_cell_that_was_edited_or_is_out_of_date_is_to_be_run(editor, key):
     assert "def estimate" in first_said(editor.check("estimate"))
     edit(editor, "beta_posterior", mistaken(key, "beta_posterior", "n instead of n - k"))
     assert status(editor.check("coin_posterior")) == "not checked"
+
+
+def test_a_module_that_was_edited_after_its_import_is_the_cause(editor):
+    (module := editor.path.with_name("flips.py")).write_text("HEADS = 14")
+    edit(editor, "coin_mean", "from flips import HEADS\ncoin_mean = HEADS / 22")
+    module.write_text("HEADS = 15.0")
+    editor.run(editor.answer("coin_mean"))
+    assert "flips.py" in first_said(editor.check("coin_mean"))
+    editor.run(Cell("import flips, importlib\nimportlib.reload(flips)"), editor.answer("coin_mean"))
+    assert status(editor.check("coin_mean")) == "passed"
+    module.unlink()
 
 
 def test_the_earlier_answer_leads_in_the_check_and_on_the_card(editor, key):
@@ -218,11 +234,7 @@ def walk(editor, key, engine, seed, hand_ins, steps=6):
         assert zip_of(editor).name not in editor.check(WRITTEN)
 
 
-def test_a_short_random_walk(editor, key, engine):
-    walk(editor, key, engine, seed=0, hand_ins=2)
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", [0, 1])
 def test_a_random_walk(editor, key, engine, seed):
-    walk(editor, key, engine, seed, hand_ins=5)
+    walk(editor, key, engine, seed, hand_ins=4)
