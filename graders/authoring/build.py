@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
@@ -36,7 +37,7 @@ def audited_key(
     home, stamp = catalog.folder(name, settings.course), kept.stamp(name, settings)
     if key := kept.recall(home, stamp):
         return key
-    key = catalog.key_for(name, settings)
+    key = _worked_out(name, settings)
     with engine() as started:
         if found := problems(key, settings, started):
             refusal = f"Nobody was graded, because {name} has problems that stop `stat418 build`."
@@ -51,7 +52,7 @@ def build(
 ) -> list[str]:
     """Returns what the instructor should know: what has changed, and which edits were kept."""
     home, stamp = catalog.folder(name, settings.course), kept.stamp(name, settings)
-    key = catalog.key_for(name, settings)
+    key = _worked_out(name, settings)
     if found := problems(key, settings, engine, accept):
         raise UserError("\n  ".join([f"{name} was not built. Fix the following.", *found]))
     changes = [*accepted.changes(key, home)]
@@ -81,6 +82,12 @@ def committed_notebook(key: Key, course: Path = CHAPTER) -> tuple[Path, str]:
     """The copy kept beside the lesson. It has no stamp, which would vary with the course's data."""
     path = catalog.folder(key.name, course) / f"{key.name}.ipynb"
     return path, filled_in(key, {}).replace(key.build, "")
+
+
+def _worked_out(name: str, settings: Settings) -> Key:
+    if sys.stderr.isatty():  # simulations may take a minute
+        print(f"Running and checking the solutions of {name}...", file=sys.stderr)
+    return catalog.key_for(name, settings)
 
 
 def _zipped(files: Mapping[str, str | bytes]) -> bytes:

@@ -50,7 +50,7 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, files: Mapping[str
         cells = student_cells(lesson, start_cell(name, build), questions, stubs)
         supplied = {normal(c.source): _provides(c) for c in cells if c.type == "code"}
         key = replace(draft, questions=questions, cells=cells, supplied=supplied, build=build)
-        return replace(key, handouts=(_handout(key, contexts, lesson.starters),))
+        return replace(key, handouts=(_handout(key, contexts, stubs),))
 
     unstamped = stamped("")
     return stamped(f"{unstamped.handouts[0].id}_{_fingerprint(unstamped)}")
@@ -204,9 +204,9 @@ def _contexts(key: Key, lesson: Lesson, stubs: Mapping[str, str]) -> dict[str, s
     return contexts
 
 
-def _handout(key: Key, contexts: dict[str, str], starters: Mapping[str, str]) -> Handout:
+def _handout(key: Key, contexts: dict[str, str], stubs: Mapping[str, str]) -> Handout:
     prompts = {id: prompt_digest(text) for id, text in key.prompts.items()}
-    codes = {id: code_digest(starter) for id, starter in starters.items()}
+    codes = {id: code_digest(stub) for id, stub in stubs.items() if "..." in stub}
     return Handout(digest([prompts, contexts]), prompts, contexts, codes)
 
 

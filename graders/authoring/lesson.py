@@ -200,6 +200,11 @@ def student_cells(
         worth = count(question.points, "point")
         _, newline, text = cell.source.partition("\n")
         prompt = f"### Question {question.number}: `{id}`{title} ({worth}){newline}{text}"
+        if question.options and all(_lists(text, each) for each in question.options.values()):
+            raise ValueError(
+                f"`Question: {id}` lists its options, so students would see them twice. Remove "
+                "them from lesson.md: the handout gets them from questions.py."
+            )
         prompt += "".join(f"\n\n**{x}.** {text}" for x, text in question.options.items())
         cells += [Cell("markdown", prompt), Cell("code", stubs[id], id)]
         cells.append(Cell("code", f'grader.check("{id}")'))
@@ -242,6 +247,11 @@ def notebook(cells: Sequence[Cell]) -> str:
     ]
     whole = {"cells": written, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(whole, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+def _lists(prompt: str, option: str) -> bool:
+    """Whether a line has that option after a letter, as in "B. The median"."""
+    return bool(re.search(rf"(?m)^\W*[A-Ha-h]\W+{re.escape(option)} *$", prompt))
 
 
 def _worked(question: Question, starter: str) -> str:

@@ -8,16 +8,10 @@ from ..checks.model.digest import digest
 from ..checks.model.key import Key
 from ..checks.source.program import parse
 
-LONGEST_STUB = 3000  # characters
-LONGEST_STARTER = 30_000
+LONGEST_STUB = 30_000  # characters
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-DOCSTRING = re.compile(r'\n +r?""".*?"""', re.S)
-METHOD = r"def \w+\([^\n]*:\n +(?:return )?\.\.\."
-STUB = re.compile(
-    rf'(\w+) = (?:\.\.\.(?: +# such as "A")?|r"""\n""")'
-    rf"|(?=def (\w+)){METHOD}"
-    rf"|class (\w+):(?:\n +{METHOD})+"
-)
+NOT_CODE = re.compile(r'^ +r?"""(?s:.*?)"""|(?<!\S)#.*|\s', re.M)  # docstrings, comments, spaces
+BARE_STUB = re.compile(r"(?:(\w+)=|def(\w+)\([^:]*\):return)\.\.\.")  # once those are taken out
 
 
 def normal(source: str) -> str:
@@ -25,26 +19,25 @@ def normal(source: str) -> str:
     return "\n".join(filter(None, map(str.rstrip, source.splitlines())))
 
 
-def stub_of(source: str) -> str:
-    """The name, if the cell is a stub with nothing filled in. It may be from any build."""
-    found = len(source) < LONGEST_STUB and STUB.fullmatch(DOCSTRING.sub("", normal(source)))
-    return "".join(found.groups("")) if found else ""
-
-
 def code_digest(source: str) -> str:
     """It stays the same if only comments, docstrings or spaces change."""
-    code = "".join(source.split('"""')[::2])
-    return digest(re.sub(r"#.*|\s", "", code))
+    return digest(NOT_CODE.sub("", source))
 
 
 def untouched(source: str, key: Key) -> str:
-    """The question's id, if the cell is its stub or starter code with nothing filled in."""
-    if "..." in source and len(source) < LONGEST_STARTER:
-        starters = {code: id for each in key.handouts for id, code in each.starters.items()}
-        if starters and (id := starters.get(code_digest(source))):
+    """The question's id, if the cell is its stub or starter code with nothing filled in.
+
+    The cell may be from any handout.
+    """
+    if "..." in source and len(source) < LONGEST_STUB:
+        stubs = {code: id for each in key.handouts for id, code in each.stubs.items()}
+        if id := stubs.get(code_digest(source)):
             return id
-    name = stub_of(source)
-    return next((question.id for question in key.questions if name in question.names), "")
+        if bare := BARE_STUB.fullmatch(NOT_CODE.sub("", source)):
+            return next((q.id for q in key.questions if (bare[1] or bare[2]) in q.names), "")
+    text = normal(source)
+    same = (cell.answers for cell in key.cells if cell.answers and normal(cell.source) == text)
+    return next(same, "") if text in key.supplied else ""
 
 
 def helpers(starter: str, answers: Collection[str]) -> list[ast.stmt]:

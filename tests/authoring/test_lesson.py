@@ -153,3 +153,11 @@ Now there are `{python} len(data)`.
     assert "are 3" in key.prompts["data"] and key.questions[0].cases[0].expected == [1, 2]
     assert [cell.source for cell in key.cells if cell.answers] == ["cut = 0\ndata.remove(...)"]
     assert any("Now there are 2" in cell.source for cell in key.cells)
+
+
+def test_options_are_not_written_in_the_prompt_too(tmp_path):
+    declared = ("pick", "concept('pick', ('Yes', None), ('No', 'It is.'), points=1)")
+    hw = course(tmp_path, "", declared)
+    key_of(edited(hw, (LESSON, "Answer pick.", "Yes or No?")))
+    with pytest.raises(UserError, match=r"lesson.md, line \d+: `Question: pick`"):
+        key_of(edited(hw, (LESSON, "Answer pick.", "Is it?\n\nA. Yes\nB. No")))

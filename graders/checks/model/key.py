@@ -32,7 +32,7 @@ class Handout:
     id: str
     prompts: dict[str, str]
     contexts: dict[str, str]  # of what else the answer rests on, such as the data
-    starters: dict[str, str]  # of the starter code
+    stubs: dict[str, str] = field(default_factory=dict)  # of the cells with `...` to fill in
     # Since then, by question: "changed" if both what is asked and its answer differ, or
     # "reordered" if the same option is right but its letter differs.
     changes: dict[str, str] = field(default_factory=dict)
