@@ -5,6 +5,7 @@ import base64
 import json
 import mimetypes
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -106,6 +107,8 @@ class Lesson:
 
 
 def read_lesson(path: Path) -> Lesson:
+    # jsonschema spends two seconds on this optional checker of URLs, which notebooks do not use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     import jupytext  # slow, and not needed to fill a notebook in
 
     format = {"extension": ".md", "split_at_heading": True}
