@@ -52,15 +52,21 @@ def unmatched_prompts(key: Key, folder: Path) -> Iterator[str]:
 
 
 def with_earlier_handouts(key: Key, folder: Path) -> Key:
-    """A question has changed for a handout if both its answer and what was asked have changed."""
+    """A question has changed for a handout if both its answer and what was asked have changed.
+
+    What was asked includes the earlier questions that it builds on.
+    """
     now, answered_anew = key.handouts[-1], _new_answers(key, folder)
     earlier = []
     for handout in (each for each in _handouts(key, folder) if each.id != now.id):
         changed = {id: why for id, why in handout.changes.items() if why == "changed"}
         since = handout.changes | answered_anew | changed
-        differ = {id for id in since if handout.asks(id) != now.asks(id)}
-        shared = (id for id in now.prompts if id in handout.prompts)
-        earlier.append(replace(handout, changes={id: since[id] for id in shared if id in differ}))
+        changes: dict[str, str] = {}
+        for id in (id for id in now.prompts if id in since and id in handout.prompts):
+            rests_on_a_change = any(each in changes for each in key.question(id).builds_on)
+            if handout.asks(id) != now.asks(id) or rests_on_a_change:
+                changes[id] = since[id]
+        earlier.append(replace(handout, changes=changes))
     return replace(key, handouts=(*earlier, now))
 
 

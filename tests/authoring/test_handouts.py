@@ -100,6 +100,14 @@ def test_only_a_new_question_needs_a_decision(hw, engine, builds, said, differen
         assert graded(engine, key, latest).asked_differently == {}
 
 
+def test_an_answer_that_builds_on_a_changed_question_has_changed_too(hw):
+    declared = (QUESTIONS, "Assignment([", "Assignment([value('use', 'scale(4)', points=1), ")
+    asked = (LESSON, "Answer pick.", "Answer pick.\n\n### Question: use\n\nScale four.")
+    hand_out(hw := edited(hw, declared, asked))
+    key, _, _ = hand_out(edited(hw, FIXED, REWORDED))
+    assert key.handouts[-2].changes == {"scale": "changed", "use": "changed"}
+
+
 def test_each_letter_means_what_it_does_in_the_students_own_copy(hw, engine):
     key, _, _ = hand_out(hw)
     blank = filled_in(key, {"pick": "pick = 'A'"})
