@@ -99,9 +99,12 @@ def _for_what_is_right(question: Question, finding: Finding, replies: Sequence[R
         if comparison.right and (WHOLE in shown or question.is_value):
             return 1
         right = sum(map(counts, comparison.parts)) / max(1, len(comparison.parts))
-        return min(
-            right * (IN_THE_WRONG_LAYOUT if comparison.complaint else 1), MOST_FOR_A_WRONG_ANSWER
-        )
+        if comparison.complaint:
+            # An extra number beside a hidden one is a second guess. In an update, the rows and
+            # columns are the task.
+            is_hedged = question.is_value and not question.public and len(comparison.parts) == 1
+            right *= 0 if is_hedged else 0.5 if question.updates else IN_THE_WRONG_LAYOUT
+        return min(right, MOST_FOR_A_WRONG_ANSWER)
 
     shares = list(map(share, finding.comparisons))
     passed, cases = shares.count(1), len(shares)

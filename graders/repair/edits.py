@@ -27,9 +27,12 @@ def edits(
     a line that only gives it a name, get few edits, and get them last.
     """
     places = list(_places(statement, statement.lineno, is_right))
-    assignments = (node for node in ast.walk(statement) if isinstance(node, ast.Assign))
     sound = {
-        id(node) for each in assignments if is_right(each.value) for node in (each, each.value)
+        id(node)
+        for each in ast.walk(statement)
+        if isinstance(each, ast.Assign)
+        and all(map(is_right, getattr(each.value, "elts", 0) or [each.value]))
+        for node in ast.walk(each)
     }
     suspect = [place for place in places if id(place.new) not in sound]
     yield (
