@@ -74,6 +74,7 @@ def _shared_rules() -> Any:
 @cache
 def _readable() -> dict[Path, bool]:
     """The paths that may be read, and whether each is a folder."""
-    system = map(Path, [f"{sys.base_prefix}/lib", *SYSTEM_FILES])
+    # Some libraries, such as those behind `datascience`, install their data in `share`.
+    system = map(Path, [f"{sys.base_prefix}/lib", f"{sys.prefix}/share", *SYSTEM_FILES])
     paths = {*library_paths(), *(path.resolve() for path in system)}
     return {path: path.is_dir() for path in sorted(paths) if path.exists()}

@@ -18,6 +18,7 @@ from .libraries import HIDDEN
 
 ENVIRONMENT = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+    "JOBLIB_MULTIPROCESSING": "0",  # so that `n_jobs` in scikit-learn starts no process
     "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of addresses
     "MPLBACKEND": "agg",
     "PYTHONBREAKPOINT": "0",

@@ -60,10 +60,11 @@ class Sandbox:
 
 @cache
 def _imports(code: str) -> str:
+    """Its imports, including those inside a `try`."""
     statements = ast.parse(code).body
-    return "\n".join(
-        ast.unparse(s) for s in statements if isinstance(s, ast.Import | ast.ImportFrom)
-    )
+    firsts = {each: each.body[0] if isinstance(each, ast.Try) else each for each in statements}
+    kept = (each for each in statements if isinstance(firsts[each], ast.Import | ast.ImportFrom))
+    return "\n".join(map(ast.unparse, kept))
 
 
 def required_means(container: bool) -> list[str]:

@@ -56,6 +56,8 @@ def _filter() -> Any:
     # Other commands can have the kernel signal another process.
     rules.add_rule(ALLOW, "fcntl", Arg(1, LE, fcntl.F_SETFL))
     rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, fcntl.F_DUPFD_CLOEXEC))
+    for command in (fcntl.F_GETLK, fcntl.F_SETLK):  # SQLite needs to believe that it has a lock
+        rules.add_rule(ERRNO(0), "fcntl", Arg(1, EQ, command))
     for request in (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
         rules.add_rule(ALLOW, "ioctl", Arg(1, EQ, request))
     # Before Linux 6.2, Landlock lets a file that may only be read be truncated as it is opened.

@@ -19,21 +19,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from IPython.core.getipython import get_ipython
+from matplotlib import pyplot
 
 LONGEST_OUTPUT = 1_000_000  # characters
 SEED: dict[str, Any] = {}  # Otter's `seed` and `seed_variable`; the key adds a line that sets them
 
-pd.set_option("display.max_columns", 20)  # as in Jupyter, so that a table prints the same
+# As in Jupyter, a wide table is wrapped, and a figure is closed once it is shown.
+pd.set_option("display.max_columns", 20)
+vars(pyplot)["show"] = lambda *args, **kwargs: pyplot.close("all")
 
 
 def before_cell(source: str, names: dict[str, Any] | None = None) -> None:
-    """Jupyter starts each cell with no open figure, and Otter seeds it."""
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close("all")
+    """Jupyter starts each cell with no open figure. Otter has imported `sys`, and sets the seed."""
+    names = names or _notebook()
+    names.setdefault("sys", sys)
+    pyplot.close("all")
     if SEED.get("seed") is None or source.startswith("%%"):
         return
     if SEED.get("seed_variable"):
-        (names or _notebook())[SEED["seed_variable"]] = SEED["seed"]
+        names[SEED["seed_variable"]] = SEED["seed"]
     else:
         np.random.seed(SEED["seed"])
         random.seed(SEED["seed"])

@@ -25,6 +25,9 @@ from .model import OtterCase, OtterKey, OtterQuestion, words_in
 
 # The settings that change a score, and that we do not follow.
 UNSUPPORTED = ("lang", "plugins", "grade_from_log", "points_possible", "score_threshold")
+# Slow imports, which are done once for the class if the assignment needs that library. None may
+# change how code runs: `datascience` itself changes how NumPy prints.
+SLOW = {"seaborn": "seaborn", "scikit-learn": "sklearn.linear_model", "datascience": "folium"}
 
 
 def read_zip(path: Path) -> OtterKey:
@@ -44,6 +47,8 @@ def read_zip(path: Path) -> OtterKey:
         }
     seed = {setting: config.get(setting) for setting in ("seed", "seed_variable")}
     setup = f"{_text(Path(__file__).with_name('beside.py'))}\nSEED = {seed!r}\n"
+    for module in (module for library, module in SLOW.items() if library in str(needs)):
+        setup += f"try:\n    import {module}\nexcept Exception:\n    pass\n"
     required = config.get("assignment_name") or ""
     # Otter Assign names the zip like hw01-autograder_2025_09_01T10_00_00_000000.zip.
     name = required or re.sub(r"[-_ ]?autograder.*", "", path.stem) or "assignment"

@@ -35,6 +35,11 @@ def lost(key, result):
     return {id: points for id, points in short.items() if points}
 
 
+def one_test(folder, test, output):
+    cells = project.question("q1", "Set x.", "x = 1 # SOLUTION", project.case(test, output))
+    return stock_key(project.write_master(folder / "hw.ipynb", {}, *cells))
+
+
 def outcome(result, id):
     return next(each for each in result.outcomes if each.id == id)
 
@@ -106,10 +111,32 @@ def test_a_crash_or_an_endless_loop_costs_only_itself(bikes):
     ],
 )
 def test_a_numpy_scalar_counts_as_the_plain_value(test, output, answer, passes, engine, tmp_path):
-    cells = project.question("q1", "Set x.", "x = 1 # SOLUTION", project.case(test, output))
-    key = stock_key(project.write_master(tmp_path / "hw.ipynb", {}, *cells))
+    key = one_test(tmp_path, test, output)
     notebook = {"cells": [new_code_cell(f"import numpy as np\nx = {answer}")]}
     assert grade(engine, key, notebook).total == passes
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import matplotlib.pyplot as plt\nplt.plot([1]), plt.show(), plt.plot([2])\n"
+        "x = len(plt.gca().lines)",
+        "import sqlite3\ndb = sqlite3.connect('own.db')\ndb.execute('create table t as select 1')\n"
+        "db.commit()\n((x,),) = db.execute('select * from t')",
+        "import os\nos.listdir(sys.prefix + '/share')\nx = 1",
+    ],
+    ids=["show closes the figure", "SQLite", "a library's data"],
+)
+def test_code_that_works_under_otter_works_here(code, engine, tmp_path):
+    assert grade(engine, one_test(tmp_path, "x", "1"), {"cells": [new_code_cell(code)]}).total == 1
+
+
+def test_what_one_test_case_changes_is_there_for_the_next(engine, tmp_path):
+    cases = [project.case("bump()"), project.case("os._exit(1)"), project.case("count", "1")]
+    cells = project.question("q1", "Count.", "count = 0 # SOLUTION", *cases, points=3)
+    key = stock_key(project.write_master(tmp_path / "hw.ipynb", {}, *cells))
+    code = "import os\ncount = 0\ndef bump():\n    global count\n    count += 1"
+    assert grade(engine, key, {"cells": [new_code_cell(code)]}).total == 2
 
 
 def test_a_cell_that_is_tagged_to_be_ignored_does_not_run(engine, dice):
