@@ -5,6 +5,7 @@ Only the demo's class is really run. The others get copies of its results, each 
 written answer and its own comments in the code.
 """
 
+import gc
 import re
 import tempfile
 import time
@@ -87,6 +88,7 @@ def measure(key, out):
     start = time.process_time()
     with serving(out) as address:
         print(f"Starting, with the search for copied work: {time.process_time() - start:.1f} s CPU")
+        gc.freeze()  # as `stat418 mark` does
         tab, score = Browser(address), r'class="score large" action="([^"]+)"'
         tab.get(f"card?pile={key.written[0].id}")
         timed("A score for one written answer", lambda n: tab.post(score, score=n / 10))

@@ -93,7 +93,7 @@ def _code_traits(outcome: Outcome) -> list[Trait]:
     return [(outcome.id, "wrong code", shape), (outcome.id, "wrong results", results)]
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=100_000)
 def _shape(code: str) -> tuple[int, int]:
     """The size of some code, and a hash of its parts in any order, without its names or text."""
     try:

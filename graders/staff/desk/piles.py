@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from graders.files import digest
@@ -25,7 +26,7 @@ TITLES = {
 @dataclass
 class Card:
     subject: str  # what a mark on it is about: a question's id, TOTAL, REVIEW, a pair or a decision
-    students: list[str] = field(default_factory=list)  # by id; those with one answer and one mark
+    students: list[str]  # by id; those with one answer and one mark
     done: bool = False
 
 
@@ -50,6 +51,7 @@ class Entry(NamedTuple):
     points: float = 0  # that are at stake
 
 
+@cache
 def handle(student_id: str) -> str:
     """What stands for a student in an address, so that answers can be graded without names."""
     return digest(student_id)
@@ -65,6 +67,8 @@ class Piles:
         self.decisions: dict[str, Decision] = {}  # by the subject of its card
         self._own: dict[str, tuple[Grade, list[Entry]]] = {}
         self._entries: dict[str, list[Entry]] = {}
+        self._cards: dict[str, list[Card]] = {}
+        self._version = ""  # of the book; a mark on a pair changes that, and no grade
 
     def update(self) -> None:
         grades, known = self.book.grades, self._own
@@ -74,13 +78,16 @@ class Piles:
         ):
             self._start_again()
             changed = list(grades.values())
+        elif not changed and self._version == self.book.version:
+            return
+        self._version = self.book.version
         for grade in changed:
             self._own[grade.student.id] = grade, list(_entries_of(grade))
             self.grades |= {handle(each.student.id): each for each in (grade, *grade.members)}
         # Listing the decisions reads every answer, and most classes have none.
         if self.decisions or any(doubt.cause == "decide" for g in changed for doubt in g.doubts):
             self._list_decisions()
-        self._entries = defaultdict(list)
+        self._entries, self._cards = defaultdict(list), {}
         for entries in (self._class_entries(), *(entries for _, entries in self._own.values())):
             for entry in entries:
                 self._entries[entry.pile].append(entry)
@@ -117,17 +124,24 @@ class Piles:
         ]
 
     def cards(self, pile: str) -> list[Card]:
-        """The most points at stake come first. Giving a mark never changes the order."""
-        same_answer: dict[Hashable, list[Entry]] = defaultdict(list)
-        for entry in self._entries.get(pile, ()):
-            same_answer[entry.subject, entry.answer].append(entry)
-        cards: dict[Hashable, Card] = {}
-        for group in sorted(same_answer.values(), key=lambda group: -len(group) * group[0].points):
-            for entry in group:
-                key = entry.subject, entry.answer, entry.mark
-                card = cards.get(key) or cards.setdefault(key, Card(entry.subject, [], entry.done))
-                card.students.append(entry.student)
-        return list(cards.values())
+        if pile not in self._cards:
+            self._cards[pile] = _cards_of(self._entries.get(pile, []))
+        return self._cards[pile]
+
+
+def _cards_of(entries: list[Entry]) -> list[Card]:
+    """The most points at stake come first. Giving a mark never changes the order."""
+    same_answer: dict[Hashable, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        same_answer[entry.subject, entry.answer].append(entry)
+    cards: dict[Hashable, Card] = {}
+    for group in sorted(same_answer.values(), key=lambda group: -len(group) * group[0].points):
+        for entry in group:
+            key = entry.subject, entry.answer, entry.mark
+            cards.setdefault(key, Card(entry.subject, [], entry.done)).students.append(
+                entry.student
+            )
+    return list(cards.values())
 
 
 def _entries_of(grade: Grade) -> Iterator[Entry]:

@@ -84,7 +84,6 @@ def serving(path: Path, port: int = 0) -> Iterator[str]:
     token = secrets.token_urlsafe(24)
     with closing(Book(path)) as book, tempfile.TemporaryDirectory() as exports:
         with refreshed(book):
-            publish(book)
             desk = Desk(book, Path(exports))
         server = make_server(HOST, port, _app(desk, token), threaded=True)
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()

@@ -240,6 +240,7 @@ HELPERS = {
     "url_for": url_for,
     "request": request,
     "digest": digest,
+    "handle": handle,
 }
 HELPERS |= {"TOTAL": TOTAL, "REVIEW": REVIEW, "DECISIONS": DECISIONS}
 HELPERS |= {"NO_POINTS": NO_POINTS, "COPIED": COPIED}

@@ -1,7 +1,7 @@
 """Turns code and Markdown into HTML in which nothing can run, link or load."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -35,7 +35,7 @@ def highlighted(code: str, marked_line: int = 0) -> Markup:
     code = code.rstrip("\n")
     tokens = LEXER.get_tokens(code) if len(code) < LONGEST else [(Name, code)]
     for token, text in tokens:
-        style = next((style for kind, style in STYLES.items() if is_token_subtype(token, kind)), "")
+        style = _style(token)
         for at, piece in enumerate(text.split("\n")):
             lines += [""] * (at > 0)
             shown = str(escape(piece))
@@ -45,6 +45,11 @@ def highlighted(code: str, marked_line: int = 0) -> Markup:
         for number, line in enumerate(lines if lines[-1] else lines[:-1], start=1)
     )
     return Markup(f'<pre class="code">{"".join(rows)}</pre>')
+
+
+@cache
+def _style(token: Any) -> str:
+    return next((style for kind, style in STYLES.items() if is_token_subtype(token, kind)), "")
 
 
 @lru_cache(maxsize=256)
