@@ -1,5 +1,6 @@
 """The folder's pages: the report, the written answers, and each student's feedback."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +10,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 import msgspec
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 
 from graders.checks.text import count
 from graders.files import digest_of_bytes, write
@@ -43,6 +45,14 @@ def label(question: Item) -> str:
     return f"{question.number}. {question.title or question.id}"
 
 
+@pass_context
+def titled(context: Context, text: str) -> str:
+    """A sentence from the record, with each question's id replaced by its number and title."""
+    labels = {q.id: f"question {q.number} ({q.title})" for q in context["assignment"].questions}
+    # What is in brackets is a person's own words, and a word with a dot or dash is a file's name.
+    return re.sub(r"\(.*?\)|[\w.-]+", lambda word: labels.get(word[0], word[0]), text)
+
+
 TEMPLATES = Environment(
     loader=PackageLoader("graders.staff"),
     autoescape=True,
@@ -58,6 +68,7 @@ TEMPLATES.filters |= {
     "counted": count,
     "time": time_text,
     "label": label,
+    "titled": titled,
     "highlighted": markup.highlighted,
     "markdown": markup.from_markdown,
     "with_code": markup.with_code,
