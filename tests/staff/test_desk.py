@@ -72,6 +72,7 @@ def test_from_the_download_to_the_gradebook(week, open_tab):
         downloads.append(download.value.path())
     assert downloads[0].read_text().splitlines()[1:] == ["a,18", "b,18", "c,18", "d,12", "e,20"]
     assert len(zipfile.ZipFile(downloads[1]).namelist()) == 5
+    assert "12 out of 20" in week.page("Di-4-9")
 
 
 def test_saved_comments_are_edited_deleted_and_brought_back(week, open_tab):
@@ -89,7 +90,7 @@ def test_saved_comments_are_edited_deleted_and_brought_back(week, open_tab):
     tab.click("Say more.")
     tab.page.get_by_label("Edit comment 1").click()
     tab.type(tab.page.locator(".editor [name=points]"), "0,25")
-    tab.click("Save for everyone")
+    tab.click("Save for all")
     assert totals(week) == ["9.75", "9.75"]
     asked = []
     tab.page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.accept()))

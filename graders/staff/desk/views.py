@@ -139,7 +139,7 @@ class Views:
     def report(self) -> Reply:
         """The class report, or one student's feedback, as it stands now."""
         if "student" in request.args:
-            return pages.feedback_page(self._grade(), self.book.assignment)
+            return pages.feedback_page(self.book, self._grade())
         return pages.report_page(self.book, lambda grade: _link("report", grade), is_served=True)
 
     def finish(self) -> Reply:

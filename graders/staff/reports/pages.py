@@ -16,7 +16,7 @@ from jinja2.runtime import Context
 from graders.checks.text import count
 from graders.files import digest_of_bytes, write
 
-from ..assignment import Assignment, Item
+from ..assignment import Item
 from ..book import Book
 from ..grades.grade import Grade
 from ..grades.policy import time_text
@@ -48,7 +48,9 @@ def label(question: Item) -> str:
 @pass_context
 def titled(context: Context, text: str) -> str:
     """A sentence from the record, with each question's id replaced by its number and title."""
-    labels = {q.id: f"question {q.number} ({q.title})" for q in context["assignment"].questions}
+    labels = {
+        q.id: f"question {q.number} ({q.title or q.id})" for q in context["assignment"].questions
+    }
     # What is in brackets is a person's own words, and a word with a dot or dash is a file's name.
     return re.sub(r"\(.*?\)|[\w.-]+", lambda word: labels.get(word[0], word[0]), text)
 
@@ -86,7 +88,7 @@ def write_pages(book: Book) -> None:
         if (path := _page_path(book, work.page)) not in current:
             path.unlink(missing_ok=True)
     for path, grade in current.items():
-        _write_feedback(path, grade, book.assignment)
+        _write_feedback(book, path, grade)
     write(book.path / REPORT, report_page(book, address).encode(errors="replace"))
     written = TEMPLATES.get_template(WRITTEN).render(
         assignment=book.assignment, grades=book.grades.values(), address=address
@@ -128,9 +130,11 @@ def _history(book: Book) -> list[Step]:
     return shown[::-1]
 
 
-def feedback_page(grade: Grade, assignment: Assignment) -> str:
+def feedback_page(book: Book, grade: Grade) -> str:
     """The page is the student's to keep, so it is given nothing about the others."""
-    return TEMPLATES.get_template("feedback.html").render(assignment=assignment, grade=grade)
+    return TEMPLATES.get_template("feedback.html").render(
+        assignment=book.assignment, scaled_to=book.scaled_to, grade=grade
+    )
 
 
 def feedback_path(book: Book, grade: Grade) -> Path:
@@ -141,16 +145,16 @@ def _page_path(book: Book, page: str) -> Path:
     return book.path / FEEDBACK / text_as_name(f"{page}.html")
 
 
-def _write_feedback(path: Path, grade: Grade, assignment: Assignment) -> None:
+def _write_feedback(book: Book, path: Path, grade: Grade) -> None:
     """Drawing 2,000 pages takes seconds. So each ends with a digest of what it was made from,
     and is drawn again only when that changes.
     """
-    made_from = msgspec.json.encode([grade, assignment.title, _design()])
+    made_from = msgspec.json.encode([grade, book.assignment.title, book.scaled_to, _design()])
     stamp = f"\n<!-- {digest_of_bytes(made_from)} -->\n".encode()
     with suppress(FileNotFoundError):
         if path.read_bytes().endswith(stamp):
             return
-    write(path, feedback_page(grade, assignment).encode(errors="replace") + stamp)
+    write(path, feedback_page(book, grade).encode(errors="replace") + stamp)
 
 
 @cache

@@ -139,8 +139,7 @@ function save(form) {
     }
     boxes.release(form, text);
     await refresh();
-    const editor = form.closest("details.editor");
-    if (editor && !editor.contains(document.activeElement)) editor.open = false;
+    if (!form.contains(document.activeElement)) form.closest(".editor")?.removeAttribute("open");
   });
 }
 
@@ -167,6 +166,7 @@ async function undo() {
 function discard(form) {
   boxes.release(form);
   form.reset();
+  form.closest(".editor")?.removeAttribute("open");
   showStatus();
 }
 
