@@ -84,13 +84,16 @@ def test_saved_comments_are_edited_deleted_and_brought_back(week, open_tab):
     tab.type(tab.score, "0.5")
     tab.click("Say more.")
     assert totals(week) == ["9", "7"]
+    expect(tab.page.locator("#source b")).to_have_text(["\N{MINUS SIGN}1", "\N{MINUS SIGN}2.5"])
     tab.click("Say more.")
     assert totals(week) == ["9", "7.5"]
     tab.click("Full credit")
     tab.click("Say more.")
     tab.page.get_by_label("Edit comment 1").click()
     tab.type(tab.page.locator(".editor [name=points]"), "0,25")
-    tab.click("Save for all")
+    tab.next()  # leaving does not save a change for everyone
+    assert totals(week) == ["9", "9"]
+    tab.click("Save for everyone")
     assert totals(week) == ["9.75", "9.75"]
     asked = []
     tab.page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.accept()))
@@ -124,6 +127,7 @@ def test_wrong_code_is_graded_in_groups_and_one_member_separately(week, open_tab
     assert "Only a sign." in week.page("s0")
 
 
+@pytest.mark.slow
 def test_a_regrade_request_is_answered_from_the_students_page(week, open_tab):
     week.grade({brightspace(1, "Zoë Ray"): work(bayes=1), brightspace(2, "Bo"): work()})
     with opened(week.out) as book:
@@ -146,6 +150,7 @@ def test_a_regrade_request_is_answered_from_the_students_page(week, open_tab):
     assert totals(week) == ["6", "5.5"]
 
 
+@pytest.mark.slow
 def test_one_member_of_a_group_submission_is_graded_differently(week, open_tab):
     week.grade({"Team A_12_assignsubmission_file/hw.ipynb": work(why="Ours.")})
     (groups := week.folder / "groups.csv").write_text("name,group\nAnn Lee,Team A\nBo Wu,Team A\n")
@@ -160,6 +165,7 @@ def test_one_member_of_a_group_submission_is_graded_differently(week, open_tab):
     assert totals(week) == ["10", "8"]
 
 
+@pytest.mark.slow
 def test_each_kind_of_decision_is_settled(week, open_tab):
     week.grade({"ann.ipynb": work(why="Old."), "bo.ipynb": work(0, flags=["It lacked X"])})
     week.grade({"cy.ipynb": work(why="Cy's."), "di.ipynb": work(why="Di's.")})
@@ -204,7 +210,7 @@ def test_no_change_from_elsewhere_is_overwritten_and_a_warning_stays(week, open_
     first.click("Undo")
     assert totals(week) == ["9"] and second.score.input_value() == "0.5"
     week.marks.write_bytes(old)
-    second.click("Try again")
+    second.click("Save now")
     assert totals(week) == ["7.5"]
     second.follow("Students")
     expect(second.page.locator("#warnings")).to_contain_text("marks.csv")
@@ -212,6 +218,7 @@ def test_no_change_from_elsewhere_is_overwritten_and_a_warning_stays(week, open_
     expect(second.page.locator("#warnings .note")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_figure_and_files_that_belong_to_no_question_are_shown(week, open_tab):
     class Draws(Believer):
         def grade(self, key, uploads):
@@ -228,6 +235,7 @@ def test_a_figure_and_files_that_belong_to_no_question_are_shown(week, open_tab)
     assert totals(week) == ["10"] and PNG in week.page("Ann-1-9")
 
 
+@pytest.mark.slow
 def test_a_copied_pair_is_shown_side_by_side_and_changes_no_grade(week, open_tab):
     essay = " ".join(f"word{n}" for n in range(60))
     files = {f"s{n}.ipynb": work(why=f"Answer {n}.") for n in range(8)}

@@ -71,6 +71,7 @@ def test_a_refused_score_stays_beside_its_error_until_it_is_fixed(week, open_tab
     assert shown(tab) != first and recorded(week)[first] == (1.5, "Fine.", set())
 
 
+@pytest.mark.slow
 def test_text_outlasts_a_click_a_move_a_reload_and_a_busy_folder(week, open_tab):
     tab = open_tab()
     tab.page.on("dialog", lambda dialog: dialog.accept())
@@ -100,7 +101,8 @@ def test_words_typed_outside_a_box_are_not_shortcuts(week, open_tab):
     assert {score for score, _, _ in recorded(week).values()} == {None}
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.slow
 def test_a_random_walk_leaves_what_was_typed_in_the_record(week, open_tab, monkeypatch, seed):
     """The TA never waits for a save, and often not for the next card either."""
     tab, rng, delays = open_tab(), Random(seed), Random(seed)

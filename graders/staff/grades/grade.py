@@ -158,7 +158,7 @@ class Grade:
     @property
     def terms(self) -> list[tuple[str, float]]:
         """The parts that add up to the total, each with its reason."""
-        source = "Total given by the course staff" if self.has_total else "Your answers"
+        source = "Total given by the course staff" if self.has_total else "Sum of the questions"
         terms = [(source, self.earned)]
         if self.penalty:
             rate = f"{self.late_rate:g}% of the assignment's points for each day"

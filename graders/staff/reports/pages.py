@@ -32,8 +32,8 @@ MISTAKES_SHOWN = 8
 STATUSES = {
     "graded": "Graded",
     "to mark": "To grade",
-    "held": "Held",
-    "review": "Review",
+    "held": "Not autograded",
+    "review": "To review",
     "changed": "Changed",
     "conflict": "Conflict",
     "decide": "To decide",

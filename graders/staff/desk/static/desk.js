@@ -34,6 +34,7 @@ function notify(text) {
 }
 
 let status = "";
+let savedAt = 0; // "Saved" stays on the next page if the save was made on leaving this one
 function showStatus(now = status) {
   status = now;
   const unsaved = boxes.typedForms().length && status !== "Saving…";
@@ -85,7 +86,10 @@ const refresh = async () => draw(await (await request(location.href)).text());
 // Saves all that is typed, and leaves only if that worked and the TA has not gone back to the page.
 function go(addressOf, { remember = true, then } = {}) {
   const touched = touches;
-  boxes.typedForms().filter(boxes.isUnsent).forEach((form) => save(form));
+  for (const form of boxes.typedForms()) {
+    // An edit of a saved comment changes other students' scores, so only its own button saves it.
+    if (boxes.isUnsent(form) && !form.closest(".editor")) save(form);
+  }
   travelling++;
   return inTurn(() => travel(addressOf(), touched, remember, then)).finally(() => travelling--);
 }
@@ -95,7 +99,7 @@ async function travel(address, touched = touches, remember = true, then) {
   if (unsaved) {
     surprises++;
     if (touched !== touches) return;
-    if (!boxes.isRefused(unsaved)) boxes.showError(unsaved, "This is not saved yet.");
+    if (!boxes.isRefused(unsaved)) boxes.showError(unsaved, "This is not saved yet. Save it or discard it first.");
     return unsaved.querySelector("[data-box]").focus();
   }
   const response = await request(address);
@@ -103,7 +107,7 @@ async function travel(address, touched = touches, remember = true, then) {
   if (touched !== touches) return surprises++;
   history[remember ? "pushState" : "replaceState"](null, "", response.url);
   notify("");
-  showStatus("");
+  if (performance.now() > savedAt + 2000) showStatus("");
   draw(html);
   scrollTo(0, 0);
   $("nav [aria-current=page]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -119,6 +123,7 @@ async function post(address, body = new FormData()) {
     if (step) undoable.push({ step, address: location.href });
     sessionStorage.undoable = JSON.stringify(undoable);
     showStatus("Saved");
+    savedAt = performance.now();
   } catch (error) {
     showStatus("");
     if (error.outdated) await refresh().finally(() => surprises++);
