@@ -102,23 +102,17 @@ def _values(key: Key, question: Question, names: Names) -> list[Plain]:
 
 def _calibrations(key: Key, question: Question, way: Way) -> list[Plain]:
     id, names = question.id, solutions.define(key, question.id, way)
-    seen: set[str] = set()  # the cases on which the reference has varied
-    first: dict[str, Plain] = {}
 
     def run(case: Case, number: int) -> Plain:
         if question.is_value:
-            value = _plainly(key, solutions.define(key, id, way, number), case.call, case.call)
-        else:
-            value = _plainly(key, names, run_of(case.call, number), case.call)
-        if first.setdefault(case.call, value) != value:
-            seen.add(case.call)
-        return value
+            return _plainly(key, solutions.define(key, id, way, number), case.call, case.call)
+        return _plainly(key, names, run_of(case.call, number), case.call)
 
     found: list[Plain] = [
         None if case.refused else _calibration(question, case, partial(run, case))
         for case in question.cases
     ]
-    if not seen:
+    if all(len(set(spread)) == 1 for each in filter(None, found) for spread in each["spreads"]):
         raise ValueError(f"{id} gives the same result in every run. Have it draw from `rng`.")
     if question.is_value and question.public and not all(each["varies"] for each in found):
         raise ValueError(
