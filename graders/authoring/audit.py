@@ -115,6 +115,7 @@ def _lost(key: Key, engine: Engine, text: str, whose: str) -> Iterator[str]:
         if not question.is_value and question.id not in result.figures and not result.held:
             yield f"{question.id}: {whose} draws no figure."
     yield from (f"{whose} has an error. {' '.join(note.split())}" for note in result.notes)
+    yield from (f"{whose} would need a TA's review: {flag}" for flag in result.flags)
 
 
 def _question_problems(key: Key, question: Question) -> Iterator[str]:

@@ -8,8 +8,6 @@ from graders.checks.reply import BLANK, Reply
 from graders.sandbox.session import Session
 from graders.sandbox.wire import Stopped
 
-MOST_OF_THE_TIME = 0.7  # of a submission's limit, after which no further run is started
-
 
 def with_reruns(session: Session, first: Mapping[str, Sequence[Reply]]) -> dict[str, list[Reply]]:
     """The replies, with each random value's in all of its runs.
@@ -26,7 +24,7 @@ def with_reruns(session: Session, first: Mapping[str, Sequence[Reply]]) -> dict[
     }
     fixed = [name for q in key.questions if q.is_value and not q.kind.random for name in q.names]
     for run in range(1, RUNS if runs else 0):
-        if session.spent.cpu > MOST_OF_THE_TIME * session.limits.submission_seconds:
+        if _is_near_a_limit(session):
             break
         try:
             again = session.request(["rerun", run, session.history, fixed, [*runs]], len(runs))
@@ -38,6 +36,12 @@ def with_reruns(session: Session, first: Mapping[str, Sequence[Reply]]) -> dict[
         if sum(map(_has_a_value, replies)) == RUNS:
             found[id][key.question(id).names.index(name)] = as_one(replies)
     return found
+
+
+def _is_near_a_limit(session: Session) -> bool:
+    """Our own extra runs must never be the reason why a submission cannot be graded."""
+    spent, limits = session.spent, session.limits
+    return spent.cpu > 0.7 * limits.submission_seconds or spent.received > 3e6 * limits.value_mb
 
 
 def _has_a_value(reply: Reply) -> bool:
