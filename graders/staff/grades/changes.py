@@ -40,7 +40,9 @@ def change_between(old: Grade | None, new: Grade | None) -> Change | None:
     before, was = (old.so_far, old.status) if old else (None, "")
     after, now = (new.so_far, new.status) if new else (None, "")
     detail = ", ".join(_differences(old, new)) if new else ""
-    is_other = bool(old and new and old.attempt is not new.attempt and _work(old) != _work(new))
+    is_other = (
+        old is None or new is None or (old.attempt is not new.attempt and _work(old) != _work(new))
+    )
     if (before, was) == (after, now) and not (detail or is_other):
         return None
     student = either.student

@@ -92,6 +92,8 @@ class Edits:
                 now[at] != typed[at] and short(now[at]) != version.cells[at] for at in edited
             )
             has_seen = version.step == step or not any(clashes)
+            if now[0] == CONFLICT:  # only a row that showed this very conflict settles it
+                has_seen = (version.step, version.cells[0]) == (step, short(CONFLICT))
             origin = str(version)
         else:  # it has no version, or it comes from another folder
             is_since = 0 < self._position(step) <= self._position(self.as_of)
