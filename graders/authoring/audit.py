@@ -19,22 +19,20 @@ from graders.checks.text import count, listed
 from graders.checks.values import Plain, entries, is_number, show
 from graders.intake.files import upload_of
 from graders.marking.engine import Engine
+from graders.marking.result import Result
 from graders.notebook.calls import ask
 from graders.otter.package import KEY, autograder_files
 from graders.settings import CHAPTER, Settings
+
+NOTEBOOKS_AT_ONCE = 2
 
 
 def audit(key: Key, engine: Engine, settings: Settings) -> list[str]:
     course, stored = settings.course, load_key(dump_key(key))  # as the zip will have it
     return [
         *unnamed_libraries(key, settings.libraries),
-        *marking_problems(stored, engine),
+        *_grading_problems(stored, engine, course),
         *(problem for question in key.autograded for problem in _question_problems(key, question)),
-        *(
-            problem
-            for path in alternatives(key, course)
-            for problem in _alternative_problems(stored, engine, path)
-        ),
         *_printed_problems(key, catalog.assignment(key.name, course).printed),
     ]
 
@@ -59,18 +57,20 @@ def notes(key: Key) -> Iterator[str]:
             yield f"{question.id}: the smallest error that it reliably catches is {words}."
 
 
-def marking_problems(key: Key, engine: Engine) -> list[str]:
-    """The solution must earn every point, and the untouched notebook none."""
-    untouched = engine.grade(key, [upload_of("untouched.ipynb", filled_in(key, {}))])
-    return [
-        *_lost(key, engine, solution(key), "The solution"),
-        *([f"The blank notebook could not be graded: {untouched.held}"] if untouched.held else []),
-        *(
-            f"{o.id}: the blank notebook earns points. Remove the answer from lesson.md."
-            for o in untouched.outcomes
-            if o.score
-        ),
-    ]
+def _grading_problems(key: Key, engine: Engine, course: Path) -> Iterator[str]:
+    """The solution and the alternatives must earn every point, and the blank notebook none."""
+    right = {"The solution": solution(key)}
+    for path in alternatives(key, course):
+        code = path.read_text(encoding="utf-8-sig", errors="replace")
+        right[f"alternatives/{path.name}"] = after_solution(key, code)
+    notebooks = ([upload_of("audit.ipynb", text)] for text in (filled_in(key, {}), *right.values()))
+    blank, *results = engine.grade_all(key, notebooks, NOTEBOOKS_AT_ONCE)
+    for whose, result in zip(right, results, strict=True):
+        yield from _lost(key, result, whose)
+    if blank.held:
+        yield f"The blank notebook could not be graded: {blank.held}"
+    for outcome in (outcome for outcome in blank.outcomes if outcome.score):
+        yield f"{outcome.id}: the blank notebook earns points. Remove the answer from lesson.md."
 
 
 def alternatives(key: Key, course: Path = CHAPTER) -> list[Path]:
@@ -98,13 +98,7 @@ def after_solution(key: Key, code: str) -> str:
     return notebook([Cell("code", source) for source in cells])
 
 
-def _alternative_problems(key: Key, engine: Engine, path: Path) -> Iterator[str]:
-    text = after_solution(key, path.read_text(encoding="utf-8-sig"))
-    return _lost(key, engine, text, f"alternatives/{path.name}")
-
-
-def _lost(key: Key, engine: Engine, text: str, whose: str) -> Iterator[str]:
-    result = engine.grade(key, [upload_of("right.ipynb", text)])
+def _lost(key: Key, result: Result, whose: str) -> Iterator[str]:
     if result.held:
         yield f"{whose} could not be graded: {result.held}"
     for outcome in result.outcomes:

@@ -8,7 +8,7 @@ from graders.authoring import accepted
 from graders.authoring.course import import_from
 from graders.authoring.declare import Assignment
 from graders.authoring.derive import derive
-from graders.authoring.lesson import read_lesson
+from graders.authoring.lesson_file import read_lesson
 from graders.authoring.places import located
 from graders.authoring.steps import with_steps
 from graders.checks.model.key import Key
@@ -54,7 +54,7 @@ def key_for(name: str, settings: Settings) -> Key:
         kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
         raise UserError(f"{name}: {located(kind + what, home, error)}") from error
     others = sorted(home.glob("alternatives/*.py"))
-    key = with_steps(key, [path.read_text(encoding="utf-8-sig") for path in others])
+    key = with_steps(key, [path.read_text("utf-8-sig", errors="replace") for path in others])
     key = replace(key, one_edit_share=settings.one_edit_share)
     return accepted.with_earlier_handouts(key, home)
 

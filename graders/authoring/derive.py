@@ -9,7 +9,8 @@ from typing import Any
 
 from graders.authoring import expected, mistakes, solutions, sources
 from graders.authoring.declare import Assignment, Declaration
-from graders.authoring.lesson import Lesson, start_cell, student_cells, without_magics
+from graders.authoring.lesson import start_cell, student_cells
+from graders.authoring.lesson_file import Lesson, without_magics
 from graders.authoring.libraries import imported_by
 from graders.checks import kinds
 from graders.checks.model.digest import digest

@@ -100,7 +100,7 @@ def test_the_example_course_builds_grades_and_hides_its_answers(tmp_path):
     subprocess.run([BIN / "jupyter-execute", "--inplace", solution], check=True)
     assert all(
         said in solution.read_text("utf-8")
-        for said in ("middle: passed", "draw_waits: answer recorded")
+        for said in ("middle: passed", "draw_waits: passed", "model: answer recorded")
     )
     key = key_in(course / "dist/buses/autograder.zip")
     formula = "def bootstrap_se(x, resamples, rng):\n    return np.std(x) / np.sqrt(len(x))"
