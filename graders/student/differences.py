@@ -50,8 +50,11 @@ def difference(
         return None
     now = program_of_cells(dict(needed(notebook.cells, handout())) if notebook else history.started)
     written, ran = _steps(now), _steps(program_of_cells(history.completed))
-    behind = {each.start for each in now.behind(question.id)}
-    graded = [step for step in written if step.statement.start in behind]
+    if notebook and question.is_value:
+        graded = _used(question.names, written)
+    else:  # `behind` takes the last version of each answer, wherever it is
+        behind = {each.start for each in now.behind(question.id)}
+        graded = [step for step in written if step.statement.start in behind]
     used = _used(question.names if is_answered else (), ran)
     unused, extra = _without(graded, used), _without(used, graded)
     own = [step for step in graded if not step.statement.binds.isdisjoint(question.names)]

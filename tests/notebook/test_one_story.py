@@ -230,7 +230,7 @@ def walk(editor, key, engine, seed, hand_ins, steps=6):
             "{id: (r.note.status, r.note.warning) for id, r in grader.check_all().results.items()}"
         )
         for id, (said, warning) in literal_eval(editor.run(Cell(f"print({notes})"))).items():
-            assert said == card[id] or warning, (id, said, record)
+            assert said == card[id] or warning, f"{id}: {said}\n{record}"
         assert zip_of(editor).name not in editor.check(WRITTEN)
 
 
