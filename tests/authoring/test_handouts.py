@@ -7,12 +7,15 @@ from itertools import permutations
 import pytest
 
 from graders.authoring import accepted
+from graders.authoring.build import write
 from graders.authoring.lesson import filled_in
 from graders.intake.files import upload_of
 from graders.marking.handouts import decided_by_setting
-from graders.settings import ROOT
+from graders.sandbox.confine import can_confine
+from graders.settings import ROOT, Settings
 from tests.authoring.courses import course, edited, key_of
 from tests.commands import copy_of_project, edit
+from tests.otter.test_doors import gradescope
 
 REFERENCE, QUESTIONS = "reference/hw.py", "assignments/hw/questions.py"
 LESSON = "assignments/hw/lesson.md"
@@ -155,6 +158,18 @@ def test_otter_and_gradescope_give_no_score_until_the_instructor_decides(hw, eng
     assert decided_by_setting(key, new, "hold") == new
     made_up = latest.replace(key.build, "0123456789").replace("Cube x.", "Something else.")
     assert decided_by_setting(key, graded(engine, key, made_up), "full points").held
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not can_confine(), reason="this machine cannot confine")
+@pytest.mark.parametrize(("setting", "score"), [("hold", 0), ("full points", 4)])
+def test_the_autograder_zip_knows_the_earlier_handouts(hw, tmp_path, setting, score):
+    _, _, notebook = hand_out(hw)
+    key, _, _ = hand_out(edited(hw, FIXED, REWORDED, SWAPPED))
+    write(key, Settings(earlier_handouts=setting), tmp_path)
+    results = gradescope(tmp_path / "hw/autograder.zip", tmp_path, {"hw.ipynb": notebook})
+    shown = [test["output"] for test in results["tests"] if test["visibility"] == "visible"]
+    assert results["score"] == score and "`scale`" in f"{results.get('output')} {shown}"
 
 
 @pytest.mark.slow
