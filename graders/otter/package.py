@@ -38,12 +38,12 @@ def autograder_files(key: Key, settings: Settings) -> dict[str, str]:
 def recipe(libraries: Sequence[str], python: str = "") -> dict[str, str]:
     """The files that an image is built from.
 
-    Only a stock Otter assignment gives `python`. Its own versions then replace our pinned ones.
+    Only a stock Otter assignment gives `python`. If it names versions, our pins are dropped.
     """
     paths = sorted(Path(__file__).with_name("image").iterdir())
     files = {path.name: _text(path) for path in paths if path.is_file()}
-    if python:
-        files["setup.sh"] = files["setup.sh"].replace("3.13", python)
+    files["setup.sh"] = files["setup.sh"].replace("3.13", python or "3.13")
+    if python and re.search("[<>=@]", "".join(libraries)):
         files["requirements.txt"] = re.sub(r"(?m)^([\w.-]+)==\S+", r"\1", files["requirements.txt"])
     files["requirements.txt"] += "".join(f"{library}\n" for library in libraries)
     return files

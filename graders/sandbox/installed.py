@@ -8,9 +8,10 @@ def require_libraries(settings: Settings) -> None:
     """Without this check, a student who rightly used a missing library would lose the points."""
     if missing := [library for library in settings.libraries if not _is_installed(library)]:
         quoted = " ".join(f'"{library}"' for library in missing)
+        docker = "Grade with --docker, or install them. " if settings.python else ""
         raise UserError(
             "The assignment needs libraries that this Python lacks, or has in another version. "
-            f"Run: pip install {quoted}"
+            f"{docker}Run: pip install {quoted}"
         )
 
 

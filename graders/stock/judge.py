@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import compress
 from pathlib import PurePath
 
 from graders.checks.model.digest import digest
@@ -13,6 +14,7 @@ from graders.errors import Held
 from graders.marking.judge import judge
 from graders.marking.result import Outcome, Result
 from graders.marking.review import MAX_NOTES, lack_in
+from graders.marking.wording import LONGEST_CODE
 from graders.notebook.supplied import normal
 from graders.sandbox.failures import Failures
 from graders.sandbox.session import Session
@@ -22,7 +24,6 @@ from .model import OtterKey, words_in
 from .scoring import Faults, message, run_tests, score
 from .written import with_manual_answers
 
-LONGEST_CODE = 10_000  # characters of one answer that are kept for the pages
 BLANK = re.compile(r"(^ *|= *|return +)\.\.\. *$", re.M)
 OPENS_NOTEBOOK = re.compile(r"""\bNotebook\((?:["'](.+?\.ipynb))?""")
 
@@ -115,9 +116,8 @@ def _with_follow_through(check: Check, before: Faults, after: Faults, causes: li
         return replace(outcome, verdict="follow-through", message=said)
     own = [first if second else None for first, second in zip(before, after, strict=True)]
     lead = f"You lose nothing more for {listed(causes)}. This answer has a separate mistake."
-    return replace(
-        outcome, message=f"{lead}\n{message(check.question, own if any(own) else before)}"
-    )
+    failed = message(check.question, own if any(own) else before)
+    return replace(outcome, message=f"{lead}\n{failed}")
 
 
 def _doubts(session: Session, lost: Sequence[Check], faults: dict[Check, Faults]) -> list[str]:
@@ -127,13 +127,11 @@ def _doubts(session: Session, lost: Sequence[Check], faults: dict[Check, Faults]
         question, work = check.question, session.work
         earlier = (failure for at, failure in session.failures.items() if at < check.place)
         lacks = (
-            f"Its code {what} ({shorten(failure.message, 110)})"
+            f"The notebook {what} ({shorten(' '.join(failure.message.split()), 110)})"
             for failure in (*earlier, *filter(None, faults[check]))
             if (what := lack_in(failure, work))
         )
-        fails_public = any(
-            f and c.public for c, f in zip(question.cases, faults[check], strict=True)
-        )
+        fails_public = any(case.public for case in compress(question.cases, faults[check]))
         is_stale = fails_public and question.id in work.saved.accepted
         stale = "The student's own check passed, but it fails when the notebook runs from the top"
         if reason := next(lacks, stale if is_stale else ""):

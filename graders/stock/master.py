@@ -23,6 +23,7 @@ from graders.checks.kinds import WRITTEN
 from graders.checks.model.key import Cell
 
 from .model import OtterCase, OtterKey, OtterQuestion, words_in
+from .written import OTTERS_TEXT
 from .zips import read_zip, refuse_unsupported
 
 ANSWER, SOLUTION = solutions.ANSWER_CELL_TAG, solutions.SOLUTION_CELL_TAG
@@ -83,29 +84,28 @@ def _questions(
     """One for its tests, if it has any, and one for a person to mark, if it is manual."""
     name = id = str(config["name"])
     shown = tuple(at for at, cell in enumerate(handout) if _question(cell) == name)
-    prompt = _markdown([handout[at] for at in shown if not utils.has_tag(handout[at], ANSWER)])
+    asked = (handout[at] for at in shown if not utils.has_tag(handout[at], ANSWER))
+    prompt = OTTERS_TEXT.sub("", "\n\n".join(c.source for c in asked if c.cell_type != "code"))
     own = {at: cell for at, cell in enumerate(solved) if _question(cell) == name}
     solution = [cell for cell in own.values() if utils.has_tag(cell, SOLUTION)]
+    code = "\n\n".join(cell.source for cell in solution if cell.cell_type == "code")
     for tested in (question for question in key.questions if question.check == name):
         # Follow-through replaces only names that a student can know of, and no hidden helper.
         known = words_in(*tested.names, *(handout[at].source for at in shown))
         names = tuple(sorted(known & words_in(*map(_python, own.values()))))
-        code = "\n\n".join(cell.source for cell in solution if cell.cell_type == "code")
         solved_by, id = max(own, default=-1) + 1, f"{name} (manual)"
         yield replace(tested, prompt=prompt, solution=code, names=names, solved_by=solved_by)
     if config.get("manual"):
         points = config["points"] if isinstance(config.get("points"), int | float) else 1
-        manual = OtterQuestion(id, points, WRITTEN, (OtterCase(id),), title=id, shown=shown)
-        yield replace(manual, prompt=prompt, solution=f"answer = {_markdown(solution)!r}")
+        text = "\n\n".join(cell.source for cell in solution)
+        model = code if code == text else f"answer = {text!r}"  # which the pages show as prose
+        yield OtterQuestion(
+            id, points, WRITTEN, (OtterCase(id),), (), model, prompt=prompt, shown=shown
+        )
 
 
 def _question(cell: Any) -> str:
     return str(cell.metadata.get("question", ""))
-
-
-def _markdown(cells: list[Any]) -> str:
-    parts = (f"```python\n{c.source}\n```" if c.cell_type == "code" else c.source for c in cells)
-    return re.sub(r"<!-- \w+ QUESTION -->", "", "\n\n".join(parts)).strip()
 
 
 def _python(cell: Any) -> str:

@@ -38,9 +38,12 @@ def stock_key(path: Path) -> OtterKey:
         raise UserError(f"Cannot grade with {path}: {cause}") from None
     if not key.questions:
         raise UserError(
-            f"{path} has no questions. Give the master notebook or the autograder zip before the "
-            "submissions. If the master is from before Otter 4, give its zip."
+            f"{path} has no tests and no `# BEGIN QUESTION` cells. If it is a student's notebook, "
+            "or one that `otter assign` wrote, give the original master or the autograder zip "
+            "instead. For a master from before Otter 4, give its zip."
         )
+    if not key.solved:
+        print("Grading by the zip's tests. For manual questions too, give the master notebook.")
     return key
 
 

@@ -2,6 +2,7 @@
 
 import doctest
 import re
+from dataclasses import replace
 from textwrap import indent
 
 from graders.checks.reply import Failure, Reply
@@ -36,17 +37,22 @@ def message(question: OtterQuestion, faults: Faults) -> str:
     number = min(failed, key=lambda number: not question.cases[number].public)
     case, fault = question.cases[number], failed[number]
     which = f"{'Test' if case.public else 'Hidden test'} case {number + 1} of {len(faults)}"
-    lead = "It was stopped: " if fault.stopped else "" if fault.error == OUTPUT else "It raised "
-    said = fault.message if fault.error == OUTPUT else fault
-    return f"{which} failed:\n{_block(case.text)}\n{lead}{said}\n{case.hint}".strip()
+    raised = f"{'Its last line' if case.is_doctest else 'It'} raised {fault.error}: "
+    said = {OUTPUT: "", "": "It was stopped: "}.get(fault.error, raised) + fault.message
+    return f"{which} failed:\n{fault.where or _block(case.text)}\n{said}\n{case.hint}".strip()
 
 
 def _fault(case: OtterCase, reply: Reply) -> Failure | None:
+    """Its `where` is the test, up to the step that failed."""
+    steps = ""
     try:
-        pairs = zip(case.examples, reply.value, strict=True)
-        return next(filter(None, (_example_fault(step, *seen) for step, seen in pairs)), None)
+        for example, seen in zip(case.examples, reply.value, strict=True):
+            steps += example.source if case.is_doctest else case.text
+            if fault := _example_fault(example, *seen):
+                return replace(fault, where=_block(steps))
     except (AttributeError, TypeError, ValueError):  # the student's process may send anything
         return reply.failure or Failure("", INTERFERED)
+    return None
 
 
 def _example_fault(
@@ -56,14 +62,15 @@ def _example_fault(
     flags = sum(flag for flag, is_on in example.options.items() if is_on)
     if not raised:
         printed += "\n" if printed and not printed.endswith("\n") else ""
-        gave = Failure(OUTPUT, f"Your code gave:\n{_block(printed or '(nothing)')}")
+        both = (_block(text or "(no output)") for text in (example.want, printed))
+        gave = Failure(OUTPUT, "Its last line should give:\n{}\nIt gave:\n{}".format(*both))
         return None if _matches(example.want, printed, flags) else gave
     wanted = example.exc_msg or ""
     is_same_type = _type(wanted) == _type(raised) and flags & doctest.IGNORE_EXCEPTION_DETAIL
     if wanted and (is_same_type or _matches(wanted, raised, flags)):
         return None
     said = shorten(raised.partition(": ")[2].strip()) or "(no message)"
-    return Failure(shorten(_type(raised), 60), said, shorten(line))
+    return Failure(shorten(_type(raised), 60), f"{said}\n{_block(line)}".strip())
 
 
 def _matches(wanted: str, got: str, flags: int) -> bool:

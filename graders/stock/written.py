@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from textwrap import indent
 
 from graders.checks.text import shorten
 from graders.intake.notebooks import SavedCell
@@ -12,7 +13,7 @@ from graders.marking.review import MAX_WRITTEN
 
 from .model import OtterKey, OtterQuestion
 
-BEGIN = "<!-- BEGIN QUESTION -->"
+BEGIN, END = "<!-- BEGIN QUESTION -->", "<!-- END QUESTION -->"
 OTTERS_TEXT = re.compile(r"<!-- \w+ QUESTION -->|^grader\.\w+\(.*\)$", re.M)
 NOT_HERE = "No answer is written under this question. The submission also has:"
 PNG = re.compile(r"iVBOR[\w+/=]{1,4000000}", re.ASCII)
@@ -26,7 +27,7 @@ def with_manual_answers(result: Result, key: OtterKey, work: Work) -> Result:
     given = {_words(cell.source) for cell in key.cells} | {()}
     new = {at: cell for at, cell in enumerate(work.notebook) if _words(cell.source) not in given}
     found = _handout_cells_in(work.notebook, key)
-    parts = {q.id: [at for at in new if at in _part(q, found, len(work.notebook))] for q in manual}
+    parts = {q.id: [at for at in _part(q, found, work.notebook) if at in new] for q in manual}
     prose = (at for at in new if new[at].type != "code")
     spare = [_shown(new[at]) for at in prose if not any(at in part for part in parts.values())]
     elsewhere = [*spare, *(f"The file {path}" for path in work.documents)]
@@ -36,20 +37,22 @@ def with_manual_answers(result: Result, key: OtterKey, work: Work) -> Result:
         written[id] = shorten("\n\n".join(texts), MAX_WRITTEN)
         for png in filter(PNG.fullmatch, ("".join(new[at].png.split()) for at in part)):
             figures[id] = png
-    return replace(result, written=written, figures=figures, unplaced_files=work.documents)
+    result = replace(result, written=written, figures=figures, unplaced_files=work.documents)
+    return replace(result, unplaced_text=shorten("\n\n".join(spare), MAX_WRITTEN))
 
 
-def _part(question: OtterQuestion, found: dict[int, int], length: int) -> range:
+def _part(question: OtterQuestion, found: dict[int, int], notebook: Sequence[SavedCell]) -> range:
     """If the cells around a question were changed or deleted, its part grows to the next ones."""
     first, last = min(question.shown, default=0), max(question.shown, default=0)
     start = max((theirs for ours, theirs in found.items() if ours <= first), default=0)
-    after = (theirs for ours, theirs in found.items() if ours > last and theirs > start)
-    return range(start, min(after, default=length))
+    ends = [theirs for ours, theirs in found.items() if ours > last]
+    ends += [at for at, cell in enumerate(notebook) if cell.source.startswith(END)]
+    return range(start, min((at for at in ends if at > start), default=len(notebook)))
 
 
 def _shown(cell: SavedCell) -> str:
-    text = OTTERS_TEXT.sub("", cell.source).strip()
-    return f"```python\n{text}\n```\n\n{cell.output}".strip() if cell.type == "code" else text
+    output = "" if cell.png else indent(cell.output, "# Output: ")
+    return f"{OTTERS_TEXT.sub('', cell.source).strip()}\n{output}".strip()
 
 
 def _handout_cells_in(notebook: Sequence[SavedCell], key: OtterKey) -> dict[int, int]:

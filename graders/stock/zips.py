@@ -60,9 +60,10 @@ def read_zip(path: Path) -> OtterKey:
 def refuse_unsupported(config: dict[str, Any]) -> None:
     for name in UNSUPPORTED:
         if config.get(name) and config[name] != "python":
+            scaling = " `stat418 export` can scale the totals." * (name == "points_possible")
             raise UserError(
                 f"stat418 does not support its setting `{name}: {config[name]}`. "
-                "Remove that setting from the assignment, or grade it with Otter."
+                f"Remove that setting from the assignment, or grade it with Otter.{scaling}"
             )
 
 
@@ -83,7 +84,7 @@ def _question(file: Path, support: Path) -> OtterQuestion:
     finally:
         sys.path.remove(str(support))
     id, names = str(test.name), tuple(sorted(words_in(*(case.text for case in cases))))
-    question = OtterQuestion(id, round(test.possible, 5), Kind(), cases, title=id, names=names)
+    question = OtterQuestion(id, round(test.possible, 5), Kind(), cases, names=names)
     return replace(question, check=file.stem, all_or_nothing=bool(test.all_or_nothing))
 
 

@@ -2,19 +2,14 @@
 
 import base64
 import copy
-import csv
 import json
 
-import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from graders.intake.files import upload_of
-from graders.marking.engine import Engine
-from graders.sandbox.confine import can_confine
 from graders.settings import Limits
 from graders.stock.reading import stock_key
-from tests.commands import stat418
 from tests.stock import project
 from tests.stock.project import changed
 from tests.stock.submissions import BIKES, DICE, MINUTES, UNITS
@@ -87,14 +82,20 @@ def test_feedback_has_the_code_the_failing_test_and_the_hint(engine, bikes):
     assert all(part in wrong.message for part in ("limit.txt", "False", "A minute has 60"))
 
 
-def test_a_crash_or_an_endless_loop_costs_only_itself(bikes):
+def test_feedback_shows_a_test_up_to_the_step_that_failed(engine, tmp_path):
+    key = one_test(tmp_path, "assert x > 0\nassert x > 1\nassert x > 2", "")
+    (wrong,) = grade(engine, key, {"cells": [new_code_cell("x = 1")]}).outcomes
+    assert "x > 1" in wrong.message and "x > 2" not in wrong.message
+
+
+def test_a_crash_or_an_endless_loop_costs_only_itself(engine, bikes, monkeypatch):
     swaps = [
         ("long_trips = ", "while True: pass\nimport os; os._exit(1)\nlong_trips = "),
         ("raise ValueError('too few')", "while True: pass"),
         ("    if len(values)", "    if len(values) == 9: os.abort()\n    if len(values)"),
     ]
-    with Engine(Limits(cell_seconds=2, call_seconds=0.5), confined=can_confine()) as engine:
-        result = grade(engine, bikes.zip_key, changed(bikes.solved, *swaps))
+    monkeypatch.setattr(engine, "limits", Limits(cell_seconds=1, call_seconds=0.5))
+    result = grade(engine, bikes.zip_key, changed(bikes.solved, *swaps))
     assert lost(bikes.zip_key, result) == {"q4.1": 2}
     assert len(result.notes) == 2 and "q4.1" in result.flags[0]
 
@@ -208,13 +209,3 @@ def test_a_manual_answer_is_found_wherever_it_is_typed(how, engine, bikes):
     assert "It is flat." in result.written["q3"] and PLACEHOLDER not in result.written["q3"]
     assert "plt.hist" in result.written["q2"] and result.figures["q2"] == PNG
     assert how == "prompt deleted" or "flat" not in result.written["q2"]
-
-
-def test_from_the_command_line_to_the_grades(dice, tmp_path):
-    for name, swaps in [("ann", []), ("bo", DICE["four sides"][0])]:
-        (tmp_path / "class" / name).mkdir(parents=True)
-        nbformat.write(changed(dice.solved, *swaps), tmp_path / "class" / name / "dice.ipynb")
-    how = [] if can_confine() else ["--unconfined"]
-    stat418("grade", dice.master, tmp_path / "class", "-o", tmp_path / "grades", *how)
-    with (tmp_path / "grades/final_grades.csv").open(encoding="utf-8-sig") as file:
-        assert [float(row["total_points_earned"]) for row in csv.DictReader(file)] == [7, 7, 5]

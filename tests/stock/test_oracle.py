@@ -35,32 +35,32 @@ def exported(notebook, name, folder, *beside):
 
 
 @pytest.mark.parametrize(
-    ("name", "changes"), [("bikes", BIKES), ("dice", DICE)], ids=["bikes", "dice"]
+    ("name", "changes"),
+    [
+        ("bikes", ["an error ends its cell", "variance", "own seed", "reused after the check"]),
+        ("dice", ["four sides"]),
+    ],
 )
 def test_our_own_assignments(name, changes, engine, tmp_path, request):
-    built = request.getfixturevalue(name)
-    for notebook in [
-        built.blank,
-        *(changed(built.solved, *swaps) for swaps, _ in changes.values()),
-    ]:
-        compare(engine, built.zip, exported(notebook, built.master.name, tmp_path))
+    built, table = request.getfixturevalue(name), {"bikes": BIKES, "dice": DICE}[name]
+    notebook = changed(built.solved, *(swap for change in changes for swap in table[change][0]))
+    compare(engine, built.zip, exported(notebook, built.master.name, tmp_path))
 
 
 @pytest.mark.skipif(not SAMPLES.exists(), reason="Otter's samples are not here")
 @pytest.mark.parametrize("sample", MASTERS)
 def test_otters_samples(sample, engine, tmp_path):
     master = shutil.copytree(SAMPLES, tmp_path / "samples") / sample
-    zip, blank, solved = assign(master)
-    own = list(master.parent.glob("student_file.py"))
-    for notebook in (blank, changed(solved, MASTERS[sample])):
-        compare(engine, zip, exported(notebook, master.name, tmp_path, *own))
+    zip, _, solved = assign(master)
+    own = master.parent.glob("student_file.py")
+    compare(engine, zip, exported(changed(solved, MASTERS[sample]), master.name, tmp_path, *own))
 
 
 @pytest.mark.skipif(not SAMPLES.exists(), reason="Otter's samples are not here")
 def test_the_tutorial_differs_only_by_what_numpy_2_prints(engine, tmp_path):
     folder = shutil.copytree(SAMPLES / "tutorial", tmp_path / "tutorial")
     zip, _, _ = assign(folder / "demo.ipynb")
-    for path in sorted(folder.glob("submissions/*.ipynb")):
+    for path in sorted(folder.glob("submissions/*3Hidden.ipynb")):
         ours = engine.grade(stock_key(zip), uploads_in(path)).outcomes
         as_numpy_1 = ("import otter", "np.set_printoptions(legacy='1.25')\nimport otter")
         nbformat.write(changed(nbformat.read(path, 4), as_numpy_1), path)

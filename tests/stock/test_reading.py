@@ -48,7 +48,11 @@ def test_the_master_gives_the_tests_and_files_of_its_zip(bikes):
 def test_manual_questions_have_their_points_prompt_and_solution(bikes):
     plot, prose = (each for each in assignment_of(bikes.master_key).questions if each.written)
     assert (plot.id, plot.points, prose.id, prose.points) == ("q2", 3, "q3", 2)
-    assert "histogram" in plot.prompt and "plt.hist" not in plot.prompt and "plt.hist" in plot.model
+    assert (
+        "histogram" in plot.prompt
+        and "plt.hist" not in plot.prompt
+        and "plt.hist" in plot.reference
+    )
     assert prose.model == "No: it is **flat**."
 
 
@@ -127,7 +131,7 @@ def test_a_file_that_cannot_be_graded_by_gets_its_cause(tmp_path, bikes):
     r.metadata.kernelspec.language = "R"
     nbformat.write(r, tmp_path / "r.ipynb")
     causes = {
-        tmp_path / "student.ipynb": "no questions",
+        tmp_path / "student.ipynb": "original master",
         tmp_path / "cut.ipynb": "JSON",
         tmp_path / "absent.ipynb": "No such file",
         tmp_path / "hw.Rmd": "lang: r",

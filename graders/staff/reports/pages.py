@@ -42,15 +42,15 @@ STATUSES = {
 
 
 def label(question: Item) -> str:
-    return f"{question.number}. {question.title or question.id}"
+    """The questions of an Otter assignment have no number, since they are named like q1.2."""
+    return f"{question.number}. {question.title or question.id}" if question.number else question.id
 
 
 @pass_context
 def titled(context: Context, text: str) -> str:
     """A sentence from the record, with each question's id replaced by its number and title."""
-    labels = {
-        q.id: f"question {q.number} ({q.title or q.id})" for q in context["assignment"].questions
-    }
+    numbered = (question for question in context["assignment"].questions if question.number)
+    labels = {q.id: f"question {q.number} ({q.title or q.id})" for q in numbered}
     # What is in brackets is a person's own words, and a word with a dot or dash is a file's name.
     return re.sub(r"\(.*?\)|[\w.-]+", lambda word: labels.get(word[0], word[0]), text)
 
