@@ -115,6 +115,8 @@ def test_wrong_code_is_graded_in_groups_and_one_member_separately(week, open_tab
     expect(tab.page.locator("#progress")).to_contain_text("0 of 5")
     expect(tab.page.locator("#who summary")).to_contain_text("4 students")  # 8 points, before 5
     expect(tab.page.locator("#answer > .code")).to_have_count(3)
+    tab.add_comment("Only a sign.", "-1")
+    expect(tab.page.locator(".error:visible")).to_contain_text("already has 0")
     tab.add_comment("Only a sign.", "1")
     tab.press("Escape", "n")
     tab.page.locator("#who summary").click()
@@ -243,6 +245,7 @@ def test_a_copied_pair_is_shown_side_by_side_and_changes_no_grade(week, open_tab
     tab, before = open_tab(), week.totals()
     tab.follow("Possibly copied")
     expect(tab.page.locator(".side-by-side .answer")).to_contain_text(["word59", "word59"])
+    tab.type(tab.comment, "They copied.")
     tab.click("I have looked")
     expect(tab.page.locator("#progress")).to_contain_text("1 of 1")
     assert week.totals() == before and "copied" not in week.page("ann")

@@ -43,6 +43,8 @@ def change_mark(book: Book, subject: str, students: Sequence[str], fields: Field
     if question and "text" in fields:
         # Two TAs' folders can be merged, so a label is random and not the next number.
         new_comments = [_saved_comment(f"c{secrets.token_hex(3)}", question, fields)]
+        if new_comments[0].points < 0 and not (marking.about.start or marking.score):
+            raise UserError("This answer already has 0. Type the points to add, such as 1.")
         mark = replace(mark, labels=(*mark.labels, new_comments[0].label))
     elif label := fields.get("toggle"):
         if label not in book.comments:

@@ -6,7 +6,7 @@ import re
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,8 @@ from .. import actions
 from ..book import Book
 from ..downloads.sites import SITES
 from ..export import export_book
-from ..gradebook.reading import read_gradebook
-from ..grades.grade import Grade
+from ..gradebook.reading import choose_column, read_gradebook
+from ..grades.grade import Answer, Grade
 from ..grades.marks import REVIEW, TOTAL
 from ..record.log import Step
 from ..reports import pages
@@ -97,8 +97,11 @@ class Views:
             return self._page("student", grade=grade, card=card, **place)
         index = book.assignment.questions.index(question)
         grades = [book.grades.get(id, grade) for id in card.students]
-        answers = (each.answers[index] for each in grades)
-        samples = list({a.outcome and a.outcome.code: a for a in answers}.values())[:SAMPLES]
+        by_code: dict[object, tuple[Grade, Answer]] = {}
+        for each in grades:
+            answer = each.answers[index]
+            by_code.setdefault(answer.outcome and answer.outcome.code, (each, answer))
+        samples = list(by_code.values())[:SAMPLES]
         marks = (each.answers[index].mark for each in book.grades.values())
         uses = Counter(label for mark in marks if mark for label in mark.labels)
         shown = {"grades": grades, "answer": grade.answers[index], "samples": samples, "uses": uses}
@@ -165,9 +168,10 @@ class Views:
 
     def undo(self) -> Reply:
         try:
-            return _done(actions.undo(self.book, request.args["step"]))
+            step = actions.undo(self.book, request.args["step"])
         except UserError as error:
             abort(409, str(error))
+        return {"changes": len(step.changes)}
 
     def dismiss(self) -> Reply:
         self.warnings, self.book.warnings = {}, []
@@ -176,7 +180,12 @@ class Views:
     def columns(self) -> Reply:
         """The part of the export's form that offers the gradebook's columns."""
         with self._new_export() as (_, gradebook):
-            return self._page("columns", columns=read_gradebook(gradebook or abort(400)).columns)
+            read, book, usual = read_gradebook(gradebook or abort(400)), self.book, None
+            with suppress(UserError):  # it is not clear which, so the TA chooses
+                usual = choose_column(
+                    read, book.assignment.name, book.site, book.note("column"), None
+                )
+            return self._page("columns", columns=read.columns, usual=usual)
 
     def export(self) -> Reply:
         name, form = self.book.assignment.name, request.form
@@ -198,7 +207,7 @@ class Views:
         try:
             yield folder, gradebook if upload else None
         except UserError as error:
-            text = str(error).replace(str(gradebook), "the gradebook")
+            text = str(error).replace(str(gradebook), (upload and upload.filename) or "")
             raise UserError(re.sub(r"--[a-z-]+", lambda o: BOXES.get(o[0], o[0]), text)) from None
 
     def _grade(self) -> Grade:

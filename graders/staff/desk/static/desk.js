@@ -124,6 +124,7 @@ async function post(address, body = new FormData()) {
     sessionStorage.undoable = JSON.stringify(undoable);
     showStatus("Saved");
     savedAt = performance.now();
+    notify("");
   } catch (error) {
     showStatus("");
     if (error.outdated) await refresh().finally(() => surprises++);
@@ -151,7 +152,6 @@ function save(form) {
 async function act(button) {
   if (!button?.isConnected || (button.dataset.confirm && !confirm(button.dataset.confirm))) return;
   await post(button.dataset.post);
-  notify("");
   await refresh();
 }
 
@@ -159,13 +159,15 @@ async function undo() {
   const last = undoable.at(-1);
   if (!last) return notify("There is nothing to undo in this tab.");
   const forget = () => (undoable.pop(), (sessionStorage.undoable = JSON.stringify(undoable)));
-  await request(`undo?step=${last.step}`, new FormData()).catch((error) => {
+  const response = await request(`undo?step=${last.step}`, new FormData()).catch((error) => {
     if (error.outdated) forget();
     throw error;
   });
   forget();
   await (last.address === location.href ? refresh() : travel(last.address));
+  const { changes } = await response.json();
   showStatus("Undone");
+  notify(`Your last action on this page was undone. That changed ${changes === 1 ? "1 grade" : `${changes} grades`}.`);
 }
 
 function discard(form) {
