@@ -1,5 +1,6 @@
 """`stat418 export`: the grades as the site's gradebook or a plain table, and the feedback zip."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -75,6 +76,7 @@ def export_book(
     if out:
         _note_exported(book, content := table.sheet.content())
         write(out, content)
+        book.put_note("exported totals", json.dumps({g.student.id: g.total for g in book.everyone}))
         wrote.append(f"Wrote {out}: {table.summary}.")
     if feedback:
         returned, by_hand = write_feedback_zip(book, feedback)
@@ -87,6 +89,13 @@ def export_book(
     notices[:0] = all_notices(book, unmarked=True)
     heading = " ".join(wrote + ["Now, in this order:"] * bool(steps))
     return [*(notice for notice in notices if notice.items), Notice(heading, steps)]
+
+
+def changed_since_export(book: Book) -> list[Grade] | None:
+    """None if the grades have never been exported."""
+    if not (exported := json.loads(book.note("exported totals") or "{}")):
+        return None
+    return [grade for grade in book.everyone if grade.total != exported.get(grade.student.id)]
 
 
 def _loses_points(grade: Grade) -> bool:

@@ -1,5 +1,7 @@
 import pytest
 
+from graders.staff import actions
+from graders.staff.grades.marks import Mark, SavedComment
 from graders.staff.opening import opened
 from graders.staff.reports.analysis import distribution, rank_mistakes, summarise_questions
 from tests.staff.classes import work
@@ -46,3 +48,12 @@ def test_a_mistake_is_ranked_once_however_many_questions_it_is_made_in(standing,
         ("swapped", 3, 2 + 1 + 4 + 1, ["odds", "bayes"]),
         ("halved", 2, pytest.approx(2 + 4.3 + 1), ["odds", "bayes"]),
     ]
+
+
+def test_a_written_answers_mistakes_are_its_saved_comments(standing, week):
+    texts = {"a": "No prior, and no reason.", "b": "Too short."}
+    comments = [SavedComment(label, "written_why", -1, text) for label, text in texts.items()]
+    with opened(week.out) as book:
+        actions.give(book, "written_why", {"s0.ipynb": Mark(labels=("a", "b"))}, comments)
+    ranked = rank_mistakes(summarise_questions(*standing()))
+    assert {each.name: each.points_lost for each in ranked[-2:]} == dict.fromkeys(texts.values(), 1)

@@ -73,6 +73,10 @@ def test_from_the_download_to_the_gradebook(week, open_tab):
     assert downloads[0].read_text().splitlines()[1:] == ["a,18", "b,18", "c,18", "d,12", "e,20"]
     assert len(zipfile.ZipFile(downloads[1]).namelist()) == 5
     assert "12 out of 20" in week.page("Di-4-9")
+    tab.open_student("di")
+    tab.type(tab.score, "7")
+    tab.follow("Finish and export")
+    expect(tab.page.locator("#since a")).to_have_text("Di")
 
 
 def test_saved_comments_are_edited_deleted_and_brought_back(week, open_tab):
@@ -126,7 +130,7 @@ def test_wrong_code_is_graded_in_groups_and_one_member_separately(week, open_tab
     tab.click("Keep the autograder's score")
     expect(tab.page.locator("#progress")).to_contain_text("5 of 5")
     assert totals(week) == ["6", "6", "7", "6", "2", "3", "5"]
-    assert "Only a sign." in week.page("s0")
+    assert "Only a sign." in week.page("s0") and "<b>+1</b> Set by hand" in week.page("s2")
 
 
 @pytest.mark.slow

@@ -19,7 +19,7 @@ from graders.files import digest
 from .. import actions
 from ..book import Book
 from ..downloads.sites import SITES
-from ..export import export_book
+from ..export import changed_since_export, export_book
 from ..gradebook.reading import choose_column, read_gradebook
 from ..grades.grade import Answer, Grade
 from ..grades.marks import REVIEW, TOTAL
@@ -146,7 +146,9 @@ class Views:
         return pages.report_page(self.book, lambda grade: _link("report", grade), is_served=True)
 
     def finish(self) -> Reply:
-        return self._page("finish", site=SITES.get(self.book.site))
+        return self._page(
+            "finish", site=SITES.get(self.book.site), changed=changed_since_export(self.book)
+        )
 
     def exported(self, name: str) -> Reply:
         return send_from_directory(self.exports, name, as_attachment=True)

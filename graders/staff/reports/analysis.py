@@ -24,7 +24,10 @@ class Distribution:
 
 @dataclass
 class QuestionSummary:
-    """The class's answers to one question, leaving out held work."""
+    """The class's answers to one question, leaving out held work.
+
+    A written answer's mistakes are the saved comments that took points off it.
+    """
 
     question: Item
     scores: list[float] = field(default_factory=list)
@@ -75,6 +78,8 @@ def summarise_questions(assignment: Assignment, grades: Sequence[Grade]) -> list
                 summary.rest.append(round(autograded - (answer.score if answer.outcome else 0), 2))
             if not answer.outcome:
                 summary.blank += not answer.is_written_or_drawn
+                for comment in (comment for comment in answer.comments if comment.points < 0):
+                    summary.wrong[comment.text].append(grade)
             elif answer.outcome.verdict == "wrong":
                 summary.wrong[answer.outcome.mistake].append(grade)
             else:
@@ -87,8 +92,13 @@ def rank_mistakes(summaries: Sequence[QuestionSummary]) -> list[CommonMistake]:
     found: dict[str, CommonMistake] = {}
     for at, summary in enumerate(summaries):
         for joined, grades in summary.wrong.items():
-            names = _mistakes_in(joined)
-            lost = sum(summary.question.points - (g.answers[at].score or 0) for g in grades)
+            names = [joined] if summary.question.written else _mistakes_in(joined)
+            answers = (grade.answers[at] for grade in grades)
+            # Several saved comments on one written answer share the points that it lost.
+            lost = sum(
+                (a.question.points - (a.score or 0)) / max(1, len(a.comments) * a.question.written)
+                for a in answers
+            )
             for name in names:
                 mistake = found.setdefault(name, CommonMistake(name))
                 mistake.questions[summary.question] += grades

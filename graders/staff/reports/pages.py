@@ -28,7 +28,7 @@ from . import analysis, markup
 REPORT = "report.html"
 WRITTEN = "written.html"
 FEEDBACK = "feedback"
-MISTAKES_SHOWN = 8
+MISTAKES_SHOWN = 10
 STATUSES = {
     "graded": "Graded",
     "to mark": "To grade",
@@ -125,7 +125,7 @@ def _history(book: Book) -> list[Step]:
     for _, run in groupby(book.history(), run_of):
         *earlier, last = steps = list(run)
         changes = tuple(change for step in steps for change in step.changes)
-        text = f"Gave {len(steps)} marks" if earlier else last.text
+        text = f"Gave or changed marks, in {len(steps)} steps" if earlier else last.text
         shown.append(replace(last, text=text, changes=changes))
     return shown[::-1]
 

@@ -186,6 +186,7 @@ async function sendExport(address, part) {
   } catch (error) {
     part.replaceChildren(Object.assign(document.createElement("p"), { className: "error", textContent: error.message }));
   }
+  await refresh();
   part.scrollIntoView({ block: "nearest" });
 }
 
