@@ -54,7 +54,7 @@ def notes(key: Key) -> Iterator[str]:
         cases = (case for case in question.cases if not case.refused and not case.edge)
         errors = [question.kind.smallest_error(case.against) for case in cases]
         for _, words in sorted(errors)[:1]:
-            yield f"{question.id}: the smallest error that it reliably catches is {words}."
+            yield f"{question.id}: the smallest error that grading reliably catches is {words}."
 
 
 def _grading_problems(key: Key, engine: Engine, course: Path) -> Iterator[str]:

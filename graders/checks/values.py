@@ -108,6 +108,8 @@ def show(value: Plain) -> str:
             return f"{{{_some(pairs, len(values))}}}"
         case Unordered(items):
             return f"{{{_some([show(item) for item in items[:6]], len(items))}}}"
+        case Table(index, names, columns) if 0 < len(index) * len(names) <= 8:
+            return f"a table with the columns {show(Labelled(names, columns))}"
         case Table(index, names):
             return f"a table with {count(len(index), 'row')} and {count(len(names), 'column')}"
         case Distribution(family, parameters):

@@ -83,7 +83,10 @@ def note_on(question: Question, replies: list[Reply]) -> Note:
             if complaint := question.kind.form_complaint(value):
                 return Note("not right yet", f"`{name}`: " * (len(values) > 1) + complaint)
         read = listed(show(question.kind.read(x) if question.options else x) for x in values)
-        return Note("answer recorded", f"Your answer is {read}. {GRADED_LATER}")
+        said = f"Your answer is {read}."
+        if question.is_random_value:
+            said += " Grading runs your simulation again, so do not type in its result."
+        return Note("answer recorded", f"{said} {GRADED_LATER}")
     finding = examine(question, replies)
     if finding.blank:
         return Note("not answered yet")

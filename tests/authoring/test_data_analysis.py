@@ -9,7 +9,7 @@ from graders.authoring.probes import loose_tolerance
 from graders.errors import UserError
 from graders.intake.files import upload_of
 from graders.settings import Settings
-from tests.authoring.courses import course, key_of
+from tests.authoring.courses import course, key_of, marked
 from tests.notebook.editor import Editor
 
 SET_UP = """```python tags=["setup"]
@@ -185,3 +185,15 @@ def test_build_refuses_a_tolerance_that_passes_zero(tmp_path, engine):
         before="LOOSE = Tolerance(0.01)",
     )
     assert len(audit(key_of(folder), engine, Settings(course=folder))) == 1
+
+
+@pytest.mark.slow
+def test_a_nested_result_gets_the_credit_and_the_line_that_a_flat_one_does(tmp_path, engine):
+    def outcome(result):
+        code = f"def spread(x):\n    m = x.mean()\n    s = x.std(ddof=1)\n    return {result}"
+        cases = 'public=["np.arange(5)"], hidden=["np.arange(7)", "np.arange(4) ** 2"]'
+        key = key_of(course(tmp_path, code, ("spread", f"function(spread, points=2, {cases})")))
+        return marked(engine, key, code.replace("ddof=1", ""))["spread"]
+
+    flat, nested = outcome("m, m - s, m + s"), outcome("m, np.array([m - s, m + s])")
+    assert (nested.score, nested.line) == (flat.score, flat.line) == (1, 3)

@@ -158,7 +158,7 @@ def test_a_random_value_follows_through_and_a_wrong_one_fails(key, engine):
     found = marked(engine, key, wrong)
     assert (found["sample"].verdict, found["mean"].verdict) == ("wrong", "follow-through")
     # One run is within seven standard deviations of right, but twelve runs show the bias.
-    assert marked(engine, key, "mean = sample(1000, rng).mean() + 0.035")["mean"].score == 0
+    assert marked(engine, key, "mean = sample(1000, rng).mean() + 0.035")["mean"].verdict == "wrong"
     assert "should be one number" in marked(engine, key, "mean = 1, 2")["mean"].public_message
 
 

@@ -53,7 +53,7 @@ def test_the_questions_own_mistake_wins():
         ([x * x for x in RIGHT], RIGHT, "observed", "the square of"),
         ([0.5] * 3, RIGHT, "observed", "same result"),
         ([[1].pop], [1], "observed", "not its result"),
-        ([TABLE], [(1, 2, 3)], "observed", "a table with 2 rows"),
+        ([TABLE], [(1, 2, 3)], "observed", "but got a table"),
         ([(1, ...)], [(1, 2)], "observed", "unfinished"),
         ([(1, 7, 3)], [(1, 2, 3)], "part", "The second entry is wrong"),
         ([TABLE.assign(sd=[7, 9])], [TABLE], "part", "`sd` is wrong"),

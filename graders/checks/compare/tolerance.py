@@ -83,8 +83,9 @@ def _is_near_small(got: float, expected: float, whole: Whole) -> bool:
         return True
     if not expected:  # zero has no size of its own
         return error <= DEFAULT_ABSOLUTE * (min(1, largest / SMALL) or 1)
-    # Rounding may wipe out a tiny entry, but only if all entries are rounded and some are large.
-    if largest >= SMALL and whole.decimals and error < 0.5 / 10 ** max(4, whole.decimals) + slack:
+    # Rounding a whole table to four decimals may wipe out a tiny entry. The fourth may be a 0.
+    is_table = largest >= SMALL and whole.decimals >= 3
+    if is_table and error < 0.5 / 10 ** max(4, whole.decimals) + slack:
         return True
     scale = 10 ** max(4, _decimals(got))
     is_rounded = error < 0.5 / scale + slack or got == math.trunc(expected * scale) / scale

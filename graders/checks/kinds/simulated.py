@@ -28,11 +28,11 @@ COMMONEST = 0.12
 MOST_STATISTICS = 200  # of one case: each adds to the chance of a false alarm
 UNVARYING = (
     "The result is the same in every run, but a simulation should vary. Compute it from random "
-    "draws, and do not round it, type it in or use a formula."
+    "draws. Do not type it in, use a formula, or round it too much."
 )
 PLAUSIBLE = (
-    "is close to right, but it is the same in every run, so it has no points. If it was typed in "
-    "or rounded from a right simulation, give it full points."
+    "has 0 points because it does not vary as a simulation does. Read its code. If it was copied "
+    "or rounded from a right simulation, give it full points. If it is a formula, keep the 0."
 )
 ONE_RUN = "is a simulation, and was graded on one run only: running it again failed or was slow."
 
@@ -155,7 +155,7 @@ class Estimate(Simulated):
         errors = [(each.caught, each) for each in spreads]
         error, spread = max(errors, key=lambda pair: pair[0] / (abs(pair[1].middle) or 1))
         share = error / (abs(spread.middle) or 1)
-        return share, f"{error:.2g}, in a result of about {spread.middle:.3g}"
+        return share, f"{_brief(error, 2)}, in a result of about {_brief(spread.middle, 3)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -256,12 +256,18 @@ def _faults(
             continue
         said = f"{each[0].name} is {fault.value}"
         if len(values) > 1:
-            seen = f"about {median(values):.4g}"
+            seen = f"about {_brief(median(values))}"
             if fault is Fault.ERRATIC:
-                seen = f"from {min(values):.4g} to {max(values):.4g}"
-            usual = " to ".join(dict.fromkeys(f"{end:.4g}" for end in (spread.low, spread.high)))
-            said = f"{said}: {seen} in {len(values)} runs. Right code usually gives {usual}"
+                seen = f"from {_brief(min(values))} to {_brief(max(values))}"
+            usual = " to ".join(dict.fromkeys(map(_brief, (spread.low, spread.high))))
+            runs = f"when your code is run {len(values)} times with different seeds"
+            said = f"{runs}, {said}: {seen}. Right code usually gives {usual}"
         yield abs(median(values) - spread.middle), f"{said[0].upper()}{said[1:]}."
+
+
+def _brief(number: float, digits: int = 4) -> str:
+    """Such as 77,590."""
+    return f"{float(f'{number:.{digits}g}'):,.12g}"
 
 
 def _rounded(values: Sequence[float]) -> tuple[str, ...]:
