@@ -64,6 +64,8 @@ def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
     lesson, under, shortest = Lesson(key, work), "", SHORTEST_ALONE
     for cell in work.notebook:
         if cell.type == "code":
+            if lesson.has_cell(cell.source):
+                continue
             owner = min(defines(cell.source) & values.keys(), default=under)
             passages += _in_code(cell.source, owner if owner in values else "", lesson, strings)
             continue
@@ -114,10 +116,10 @@ class Lesson:
 
 def _in_code(code: str, owner: str, lesson: Lesson, strings: Mapping[str, str]) -> list[Passage]:
     """`owner` is the written question that the cell sets or stands under, if there is one."""
-    if lesson.has_cell(code) or STAMP.search(code):
+    if STAMP.search(code):
         return []
     code = GRADER_CALL.sub("", code)
-    is_answer = any(defines(code).intersection(each.names) for each in lesson.key.autograded)
+    is_answer = not defines(code).isdisjoint(n for q in lesson.key.autograded for n in q.names)
     lines = (line for line in code.split("\n") if not lesson.has_line(line))
     bare = re.sub(rf'(?m)^{owner} *= *[rf]*("""|["\'“])?|("""|”)$', "", "\n".join(lines)).strip()
     if parse(code[:LONGEST_PARSED]) is None and (owner or not is_answer):

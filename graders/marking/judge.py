@@ -18,7 +18,7 @@ from graders.marking.follow_through import second_looks
 from graders.marking.reruns import with_reruns
 from graders.marking.result import Outcome, Result
 from graders.marking.retyped import built_on_theirs
-from graders.marking.review import review, unplaced_text, written_answers
+from graders.marking.review import review, written_answers
 from graders.marking.verdict import Evidence, outcomes
 from graders.marking.wording import code_of
 from graders.sandbox.failures import Failures
@@ -44,11 +44,12 @@ def judge(key: Key, session: Session, is_watched: bool = False) -> Result:
 
     marked = [
         _unless_barred(
-            replace(outcome, public_message=_public_message(q, public, failures)), session
+            replace(outcome, public_message=_public_message(answers[q.id], public, failures)),
+            session,
         )
         for q, outcome in zip(key.autograded, outcomes(evidence), strict=True)
     ]
-    written = written_answers(key, session.work, replies)
+    written, unplaced = written_answers(key, session.work, replies)
     figures = {q.id: png for q in key.written if (png := q.kind.png(replies[q.id][0].value))}
     for question in (q for q in key.written if not q.is_value):
         written[question.id] = _figure_code(session.program, question, replies[question.id])
@@ -59,8 +60,7 @@ def judge(key: Key, session: Session, is_watched: bool = False) -> Result:
         doubts += dict.fromkeys(f"`{id}` {each.doubt}" for each in compared if each.doubt)
     reasons = tuple(map(shorten, [*flags, *doubts]))
     result = Result("", tuple(marked), written, notes, reasons, figures)
-    text = unplaced_text(key, session.work, replies)
-    return replace(result, unplaced_text=text, unplaced_files=session.work.documents)
+    return replace(result, unplaced_text=unplaced, unplaced_files=session.work.documents)
 
 
 def _answer(
@@ -128,9 +128,12 @@ def _figure_code(program: Program, question: Question, replies: Sequence[Reply])
     return f"{code}\n\nIt could not be drawn: {failure}" if failure else code
 
 
-def _public_message(question: Question, public: PublicReplies, failures: Failures) -> str:
+def _public_message(answer: Answer, public: PublicReplies, failures: Failures) -> str:
     """It is shown before grades are published, so it is made from the public replies alone."""
+    question = answer.question
     replies = public.replies[question.id]
+    if question.public and all(each.right for each in answer.finding.comparisons[: len(replies)]):
+        return ""
     if all(reply.value == BLANK.value for reply in replies):
         return failures.why_undefined(question.id) or examine(question, replies).message
     if question.public:

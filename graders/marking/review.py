@@ -15,7 +15,7 @@ from graders.checks.model.question import Question
 from graders.checks.reply import BLANK, Failure, Reply
 from graders.checks.text import listed, shorten
 from graders.intake.work import Work
-from graders.intake.written import Prose, read_prose
+from graders.intake.written import read_prose
 from graders.marking.result import Outcome
 from graders.sandbox.failures import Failed, Failures
 
@@ -31,24 +31,19 @@ NEWER_SYNTAX = re.compile(
 GONE_FROM_LIBRARY = re.compile(r"module '[\w.]+' has no attribute( '\w+')?|\S* ?was removed in")
 
 
-def written_answers(key: Key, work: Work, replies: Replies) -> dict[str, str]:
-    """An answer is "", and so scores 0 without a person, only if it cannot be anywhere else."""
-    prose = _prose(key, work, replies)
-    found = [f"This text is somewhere else in the notebook:\n\n{prose.spare()}"] * bool(
-        prose.spare()
-    )
+def written_answers(key: Key, work: Work, replies: Replies) -> tuple[dict[str, str], str]:
+    """Each written answer, and the student's text that belongs to no question.
+
+    An answer is "", and so scores 0 without a person, only if it cannot be anywhere else.
+    """
+    values = {q.id: replies[q.id][0].value for q in key.written if q.is_value}
+    prose = read_prose(key, work, values)
+    spare = prose.spare()
+    found = [f"This text is somewhere else in the notebook:\n\n{spare}"] if spare else []
     found += [f"This file was also submitted: {path}" for path in work.documents]
     elsewhere = "\n\n".join(["No answer is written under this question.", *found]) if found else ""
-    ids = (question.id for question in key.written if question.is_value)
-    return {id: shorten(prose.answer(id) or elsewhere, MAX_WRITTEN) for id in ids}
-
-
-def unplaced_text(key: Key, work: Work, replies: Replies) -> str:
-    return shorten(_prose(key, work, replies).answer(""), MAX_WRITTEN)
-
-
-def _prose(key: Key, work: Work, replies: Replies) -> Prose:
-    return read_prose(key, work, {q.id: replies[q.id][0].value for q in key.written if q.is_value})
+    answers = {id: shorten(prose.answer(id) or elsewhere, MAX_WRITTEN) for id in values}
+    return answers, shorten(prose.answer(""), MAX_WRITTEN)
 
 
 def review(

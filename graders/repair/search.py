@@ -13,8 +13,8 @@ from ..checks.reply import NOT_RUN, Reply
 from ..checks.source.program import Place
 from .nodes import Span
 
-MOST_EDITS = 1200
-MOST_EDITS_IF_NAMED = 240  # a known mistake has its hint already, and often needs more than one
+MOST_EDITS = 600  # the likely ones come first, so nearly every fix is among the first hundred
+EFFORT_IF_NAMED = 0.2  # a known mistake has its hint already, and often needs more than one edit
 BATCH = 15
 
 # Calls the method of `Workbench` that has that name, with those arguments, and gives its replies.
@@ -41,13 +41,13 @@ def search(
     only out of date.
     """
     runs = len(question.cases[0].calls)  # a random answer has many, so it gets fewer edits
-    request("begin_search", runs, question.is_value, right_steps, shared)
+    effort = 1 if finding.mistake is None else EFFORT_IF_NAMED
+    request("begin_search", runs, effort, question.is_value, right_steps, shared)
     passed = finding.comparisons
     order = sorted(range(len(passed)), key=lambda n: (passed[n].right, _cost(question.cases[n])))
     cases, running = [question.cases[number] for number in order], list[int]()
-    most = MOST_EDITS if finding.mistake is None else MOST_EDITS_IF_NAMED
     batch = max(1, BATCH // runs)
-    for start in range(0, min(most, MOST_EDITS // runs), batch):
+    for start in range(0, int(MOST_EDITS * min(effort, 2 / runs)), batch):
         edits, complete = list(range(start, start + batch)), True
         for turn, case in enumerate(cases):
             replies, all_tried = _replies(case, edits, request, first=turn == 0)

@@ -24,7 +24,8 @@ from .rebuilt import Code, Rebuilt, code_for
 from .replacements import Vocabulary
 from .steps import recorded
 
-COST_OF_A_SEARCH = 100_000
+COST_OF_A_SEARCH = 18_000
+FEWEST_EDITS = 15  # that are tried, whatever they cost
 COST_OF_A_FIRST_CALL = 15_000  # of an edit, which is on a small case
 COST_OF_A_LATER_CALL = 3_000_000
 WORDS = re.compile(r"""["'](\w{1,20})["']|\b(\w+)=""")  # which may name a column
@@ -63,15 +64,15 @@ class Workbench:
             yield Reply(recorded(self.answer, calls))
 
     def begin_search(
-        self, runs: int, is_value: bool, right: list[Span], shared: list[Place]
+        self, runs: int, effort: float, is_value: bool, right: list[Span], shared: list[Place]
     ) -> list[Reply]:
-        """`runs` is the number of calls in a case, `right` are the steps that are right, and
-        `shared` the statements that other answers use too.
+        """`runs` is the number of calls in a case, and `effort` the share of a full search.
 
+        `right` are the steps that are right, and `shared` the statements that other answers use.
         Trial 0 is the code as it stands. The others have one edit each, the likeliest first.
         """
         self.allowance = 1 if runs == 1 else 2 * runs
-        self.answer.budget.spent = 0
+        self.answer.budget.spent, self.most = 0, self.allowance * effort * COST_OF_A_SEARCH
         self.cost_of_a_pass = sum(map(cost_of, self.answer.trees.values()))
         # If running it afresh is all that an answer needs, the fault is what it sets up only once.
         places = [at for at, tree in self.answer.trees.items() if isinstance(tree, ast.Assign)]
@@ -84,7 +85,7 @@ class Workbench:
         budget = self.answer.budget
         for number in numbers:
             self.made += islice(self.unmade, max(0, number + 1 - len(self.made)))
-            is_spent = first and budget.spent > self.allowance * COST_OF_A_SEARCH
+            is_spent = first and number >= FEWEST_EDITS and budget.spent > self.most
             if number >= len(self.made) or is_spent or budget.is_late:
                 break
             budget.spent += self.cost_of_a_pass

@@ -31,7 +31,7 @@ NAMES = ["Ana López", "Li Wei", "sam okafor"]
 def is_seen(key, cells):
     files = read_files([upload_of("hw.ipynb", notebook(cells))], Limits())
     blank = {question.id: [Reply("")] for question in key.written}
-    return any(written_answers(key, find_work(files, key, Limits()), blank).values())
+    return any(written_answers(key, find_work(files, key, Limits()), blank)[0].values())
 
 
 def main(name):

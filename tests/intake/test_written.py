@@ -59,7 +59,7 @@ def read(key, files, id=ID):
     for source in (source for source in work.cells.values() if "written_" in source):
         with suppress(Exception):
             exec(source, names)
-    return written_answers(key, work, {q.id: [Reply(names.get(q.id))] for q in key.written})[id]
+    return written_answers(key, work, {q.id: [Reply(names.get(q.id))] for q in key.written})[0][id]
 
 
 WAYS = {

@@ -49,6 +49,8 @@ def is_telling_match(question: Question, theirs: Plain, wrong: Plain, right: Pla
     one rounded, or be much closer to it than any of those three is.
     """
     comparison = question.kind.compare(theirs, wrong)
+    if not comparison.right:
+        return False
     rights = {part.path: part.got for part in question.kind.compare(right, wrong).parts}
 
     def is_telling(got: float, wrong: float, right: Plain) -> bool:
@@ -58,9 +60,7 @@ def is_telling_match(question: Question, theirs: Plain, wrong: Plain, right: Pla
         return is_rounded or abs(got - wrong) <= 0.01 * min(abs(x - wrong) for x in others)
 
     numbers = (p for p in comparison.parts if is_number(p.expected) and math.isfinite(p.expected))
-    return comparison.right and all(
-        is_telling(p.got, p.expected, rights.get(p.path)) for p in numbers
-    )
+    return all(is_telling(p.got, p.expected, rights.get(p.path)) for p in numbers)
 
 
 def _is_undefined(symptom: Symptom) -> bool:

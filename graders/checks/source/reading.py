@@ -4,6 +4,7 @@ import ast
 import builtins
 import math
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 from ..model.question import Question
 from ..text import listed
@@ -93,7 +94,12 @@ def _defines_a_function(statement: Statement) -> bool:
 
 
 def _all_nodes(statements: Sequence[Statement]) -> list[ast.AST]:
-    return [node for each in statements if each.node for node in _nodes(each.node)]
+    return [node for each in statements for node in _nodes_of(each)]
+
+
+@lru_cache(maxsize=256)
+def _nodes_of(statement: Statement) -> list[ast.AST]:
+    return list(_nodes(statement.node)) if statement.node else []
 
 
 def _nodes(node: ast.AST) -> Iterator[ast.AST]:
