@@ -76,7 +76,7 @@ class Book(Record):
         step, before = self.log.finish(text, **details), dict(self.grades)
         touched = self._touched(step)
         self.refresh(touched)
-        pairs = ((before.get(id), self.grades.get(id)) for id in touched or before | self.grades)
+        pairs = ((before.get(id), self.grades.get(id)) for id in self.grades | before)
         changes = (change for old, new in pairs if old is not new for change in _changes(old, new))
         self.log.store(step := replace(step, changes=tuple(changes)))
         self.db.commit()

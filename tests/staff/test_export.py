@@ -102,6 +102,8 @@ def test_a_heading_without_points_is_asked_about_once(week):
         week.export(book)
     for options in ({"out_of": 50}, {}):
         assert read_rows(week.export(book, **options))[0]["Odds Points Grade"] == "15"
+    with pytest.raises(UserError, match="has no names"):
+        week.export(week.export(book).read_bytes())
 
 
 WORKSHEET = """\

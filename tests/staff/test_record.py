@@ -10,7 +10,7 @@ from graders.staff.commands import history, merge, policy, remove, undo
 from graders.staff.grades.marks import Mark, SavedComment
 from graders.staff.opening import opened
 from tests.commands import stat418
-from tests.staff.classes import ODDS, Believer, Key, brightspace, read_rows, work, write_rows
+from tests.staff.classes import ODDS, Believer, Key, Week, brightspace, read_rows, work, write_rows
 
 ANN, BO, CY = "Ann #1-9", "Bo #2-9", "Cy #3-9"
 CLASS = {brightspace(n, name): work(why=name) for n, name in enumerate(["Ann", "Bo", "Cy"], 1)}
@@ -189,6 +189,14 @@ def test_a_policy_that_was_set_again_survives_an_undo_of_its_first_setting(week)
     undo(other.out)
     merge(week.out, other.out)
     assert mark_all(week, 1, 1, 1)[ANN] == "7"
+
+
+def test_two_sections_that_were_graded_apart_are_merged(week):
+    other = Week(week.folder / "other")
+    other.grade({"Di Ng.ipynb": work()})
+    merge(week.out, other.out)
+    assert week.totals()["Di Ng.ipynb"] == "7"
+    week.export(feedback=week.folder / "back.zip")  # it is still known to be Brightspace's
 
 
 def test_merged_work_that_another_key_graded_is_withheld_until_a_regrade(week):

@@ -22,7 +22,10 @@ SPARE = 5  # an attempt is kept up to this many times the limits, so that a TA c
 
 
 def page_name(student: Student) -> str:
-    words = re.findall(r"\w+", f"{student.short_name[:LONGEST_NAME]} {student.number[:60]}")
+    """The folders in a plain file's name tell "ann/hw.ipynb" from "bo/hw.ipynb"."""
+    folders = "" if student.number else student.name.rpartition("/")[0]
+    name = f"{folders} {student.short_name}".strip()[:LONGEST_NAME]
+    words = re.findall(r"\w+", f"{name} {student.number[:60]}")
     return "-".join(words) or "student"
 
 

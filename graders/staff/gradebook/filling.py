@@ -19,6 +19,7 @@ from .groups import read_groups
 from .reading import Gradebook, candidates, choose_column, read_gradebook
 
 EXCUSED = {"ex", "excused", "exempt"}
+ABSENT = "Did not submit. They are not in the file, so give any zeros on the site"
 NOBODY = "Not found in the gradebook, or under another name there"
 BY_HAND = "Not in the file, so enter these on the site yourself"
 WITHHELD = "Withheld, so the site keeps the grade that it has"
@@ -57,6 +58,11 @@ def fill(book: Book, path: Path, asked: str | None, out_of: float | None) -> Tab
         )
     _take_groups(book, gradebook)
     matches = candidates(gradebook, book.site, (grade.work for grade in book.everyone))
+    if not (any(matches.values()) or any(person.name for person in gradebook.people)):
+        raise UserError(
+            f"Nobody in {path} matches a submission, and it has no names. Give the gradebook that "
+            "you exported from the site, with the students' first and last names."
+        )
     entered, lists = _scores(book, gradebook, item, matches, out_of)
     changed = len(lists[CHANGED])
     if not asked and item.heading != last_used and changed > max(1, len(entered) / 2):
@@ -70,7 +76,7 @@ def fill(book: Book, path: Path, asked: str | None, out_of: float | None) -> Tab
     found = {person for people in matches.values() for person in people}
     absent = [str(person) for person in gradebook.people if person not in found]
     may_be_groups = gradebook.site in ("Canvas", "Moodle") and not book.members
-    notices = [Notice("Did not submit", absent, GROUPS_ADVICE.format(book.path) * may_be_groups)]
+    notices = [Notice(ABSENT, absent, GROUPS_ADVICE.format(book.path) * may_be_groups)]
     notices += [Notice(heading, items) for heading, items in lists.items()]
     summary = f'{count(len(entered), "grade")} in "{item.title}", out of {points_text(out_of)}'
     summary += f" (scaled from {points_text(book.points)})" if book.scaled_to else ""

@@ -124,8 +124,9 @@ class Record:
 
     @property
     def facts(self) -> Facts:
-        facts: Facts = self.log.values("facts")[""]
-        return facts
+        """Folders that were started apart and then merged each have their own."""
+        each: list[Facts] = [entry.value for entry in self.log.current(("facts", "", ""))]
+        return replace(each[-1], site=max(facts.site for facts in each))
 
     def put_facts(self, facts: Facts) -> None:
         self.log.put(("facts", "", ""), facts)
