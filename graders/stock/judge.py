@@ -48,7 +48,7 @@ def _judge(key: OtterKey, session: Session, is_watched: bool = False) -> Result:
     notes = tuple(failed.describe() for failed in Failures(session).all[:MAX_NOTES])
     flags += _doubts(session, lost, faults)
     ordered = tuple(outcomes[question.id] for question in key.autograded)
-    return with_manual_answers(Result("", ordered, notes=notes, flags=tuple(flags)), key, work)
+    return with_manual_answers(Result("", ordered, notes=notes, flags=tuple(flags)), key, session)
 
 
 def _test_again_at_the_end(session: Session, faults: dict[Check, Faults]) -> Iterator[str]:

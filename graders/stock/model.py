@@ -36,6 +36,9 @@ class OtterQuestion(Question):
     shown: tuple[int, ...] = ()  # where a manual question is, among the key's `cells`
     solved_by: int = 0  # how many of the key's `solved` cells must run to solve it
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "title", self.id)  # students know it by that name
+
 
 @dataclass(frozen=True, eq=False)
 class OtterKey(Key):

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from textwrap import indent
 
+from graders.checks.reply import Failure
 from graders.checks.text import shorten
 from graders.intake.notebooks import SavedCell
-from graders.intake.work import Work
 from graders.marking.result import Result
 from graders.marking.review import MAX_WRITTEN
+from graders.sandbox.session import Session
 
 from .model import OtterKey, OtterQuestion
 
@@ -19,11 +20,12 @@ NOT_HERE = "No answer is written under this question. The submission also has:"
 PNG = re.compile(r"iVBOR[\w+/=]{1,4000000}", re.ASCII)
 
 
-def with_manual_answers(result: Result, key: OtterKey, work: Work) -> Result:
+def with_manual_answers(result: Result, key: OtterKey, session: Session) -> Result:
     """An answer is "", and so scores 0 without a person, only if it cannot be anywhere else."""
     manual = [question for question in key.questions if not question.check]
     if not manual:
         return result
+    work, failed = session.work, {place.cell - 1: how for place, how in session.failures.items()}
     given = {_words(cell.source) for cell in key.cells} | {()}
     new = {at: cell for at, cell in enumerate(work.notebook) if _words(cell.source) not in given}
     found = _handout_cells_in(work.notebook, key)
@@ -33,7 +35,9 @@ def with_manual_answers(result: Result, key: OtterKey, work: Work) -> Result:
     elsewhere = [*spare, *(f"The file {path}" for path in work.documents)]
     written, figures = {}, {}
     for id, part in parts.items():
-        texts = [_shown(new[at]) for at in part] or (elsewhere and [NOT_HERE, *elsewhere])
+        texts = [_shown(new[at], failed.get(at)) for at in part] or (
+            elsewhere and [NOT_HERE, *elsewhere]
+        )
         written[id] = shorten("\n\n".join(texts), MAX_WRITTEN)
         for png in filter(PNG.fullmatch, ("".join(new[at].png.split()) for at in part)):
             figures[id] = png
@@ -50,9 +54,14 @@ def _part(question: OtterQuestion, found: dict[int, int], notebook: Sequence[Sav
     return range(start, min((at for at in ends if at > start), default=len(notebook)))
 
 
-def _shown(cell: SavedCell) -> str:
-    output = "" if cell.png else indent(cell.output, "# Output: ")
-    return f"{OTTERS_TEXT.sub('', cell.source).strip()}\n{output}".strip()
+def _shown(cell: SavedCell, failure: Failure | None = None) -> str:
+    """Below a code cell come its saved output, and any error that it gave in grading."""
+    lines = [OTTERS_TEXT.sub("", cell.source).strip()]
+    if cell.type == "code" and not cell.png:
+        lines.append(indent(cell.output or "(none was saved)", "# Output: "))
+    if failure:
+        lines.append(indent(f"In grading, this cell failed: {failure}", "# "))
+    return "\n".join(lines)
 
 
 def _handout_cells_in(notebook: Sequence[SavedCell], key: OtterKey) -> dict[int, int]:

@@ -209,3 +209,4 @@ def test_a_manual_answer_is_found_wherever_it_is_typed(how, engine, bikes):
     assert "It is flat." in result.written["q3"] and PLACEHOLDER not in result.written["q3"]
     assert "plt.hist" in result.written["q2"] and result.figures["q2"] == PNG
     assert how == "prompt deleted" or "flat" not in result.written["q2"]
+    assert "TypeError" in result.written["q2"]  # `trips` is still `...`, so it could not be drawn
