@@ -3,13 +3,15 @@
 import base64
 import json
 import random
+import zipfile
+from pathlib import Path
 
 import pytest
 
 from graders.errors import Held
 from graders.intake.files import read_files, upload_of
 from graders.intake.notebooks import read_notebook
-from graders.intake.work import find_work
+from graders.intake.work import CHECKS_FILE, find_work
 from graders.settings import Limits
 from tests.notebooks import edited, text, zipped
 
@@ -44,6 +46,25 @@ def test_long_outputs_are_cut_and_hide_no_later_check():
     assert sum(len(cell.output) for cell in saved.cells) < 310_000
     assert saved.cells[-2].output.endswith("It is right.")
     assert saved.accepted == {"odds", "concept"}
+
+
+def test_the_card_in_a_zip_overrides_the_saved_checks(keys):
+    key, shown = keys["intervals"], {"text": "estimate: passed\ncoin_mean: passed"}
+    book = edited(key, lambda b: b["cells"].append(showing(shown)))
+    card = "coin_mean: not right yet\nz_test: passed\n"
+    work = work_in(key, {"hw.ipynb": book, CHECKS_FILE: card})
+    assert work.saved.accepted == {"estimate", "z_test"}
+
+
+def test_what_a_zip_from_0_2_recorded_still_counts(keys, engine):
+    """Its card said "passed" of a letter too, which must not send a wrong letter to a TA."""
+    key, released = keys["likelihood"], Path(__file__).parents[1] / "released/format2"
+    record = zipfile.Path(released / "submission.zip", CHECKS_FILE).read_bytes()
+    letter = key.question("concept_stopping_rule")
+    wrong = {letter.id: letter.mistakes[0].source, "design_posterior": "design_posterior = 1, 2"}
+    files = {"hw.ipynb": text(key, **wrong), CHECKS_FILE: record}
+    (flag,) = engine.grade(key, [upload_of("hw.zip", zipped(files))]).flags
+    assert "design_posterior" in flag and letter.id not in flag
 
 
 def test_a_zip_and_its_contents_are_not_counted_twice(keys):

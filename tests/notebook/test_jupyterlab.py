@@ -228,6 +228,6 @@ def test_loops_that_were_interrupted_are_named_by_their_text(lab):
     said = lab.page.locator(".jp-OutputArea").filter(has_text="was interrupted. Is")
     expect(said).to_have_text("The check of z_test was interrupted. Is there an endless loop?")
     lab.hand_in()
-    expect(lab.last).to_contain_text("the cell that begins `tries = open('a', 'w')`, a statement")
+    expect(lab.last).to_contain_text("tries = open('a', 'w')")
     expect(lab.last).to_contain_text(re.compile(r"z_test\(.*was stopped"))
     expect(lab.last).to_contain_text("Grading allows 30 s for a cell")

@@ -142,7 +142,7 @@ def test_checks_read_like_notes(keys, run):
         "def odds(p): raise TypeError('<b>')\ngrader.check('odds')": "TypeError: &lt;b&gt;",
         "def odds(p): __import__('sys').exit(1)\ngrader.check('odds')": "SystemExit",
         "def posterior_odds(p, f): return odds(p) * f\ngrader.check('posterior_odds')": "first",
-        "def odds(p): print(p / (1 - p))\ngrader.check('odds')": "prints, but returns nothing",
+        "def odds(p): print(p / (1 - p))\ngrader.check('odds')": "<code>return<",
         f"{payoffs}\n__import__('os').chdir('..')\ngrader.check('bet_payoffs')": "passed",
         "def find_dutch_book(*p): return -1, -1, 1\ngrader.check('find_dutch_book')": "your net",
         "p_even = 0.5\ngrader.check('p_even')": "p_even): passed",

@@ -143,6 +143,14 @@ def test_an_ungraded_answer_is_recorded_and_never_passed(editor, key):
     assert editor.check(WRITTEN).endswith("It assumes a fair coin.")
 
 
+def test_the_zip_records_what_the_check_said_of_code_that_works_only_here(editor):
+    edit(editor, "coin_mean", "import pytest\ncoin_mean = pytest and 15 / 22")
+    assert status(editor.check("coin_mean")) == "not right yet"
+    card = editor.hand_in()
+    record = zipfile.Path(zip_of(editor), CHECKS_FILE).read_text("utf-8")
+    assert "\ncoin_mean: not right yet\n" in record and card in record
+
+
 def test_any_change_after_the_zip_is_made_gets_a_reminder(editor):
     def is_reminded():
         return zip_of(editor).name in editor.check("wilson_interval")
@@ -153,7 +161,6 @@ def test_any_change_after_the_zip_is_made_gets_a_reminder(editor):
     note = editor.insert("One assumes a fair coin.", below=editor.answer(WRITTEN), type="markdown")
     card = editor.hand_in()
     assert card.split("\n")[0] in editor.path.read_text()  # so it is there after a reload
-    assert card in zipfile.Path(zip_of(editor), CHECKS_FILE).read_text("utf-8")
     editor.insert("", below=editor.insert("grader.check_all()", below=note))
     before = list(editor.cells)
     for change in (
