@@ -194,7 +194,7 @@ class Book(Record):
 
     def marks_on(self, id: str, subject: str, about: About) -> list[Entry]:
         entries = self.log.current(("mark", id, subject))
-        return [entry for entry in entries if entry.value.about.is_same_work(about)]
+        return [entry for entry in entries if entry.value.may_be_for(about)]
 
     def put_mark(self, id: str, subject: str, given: Given, is_rival: bool = False) -> None:
         """It replaces the marks on the same work, unless its author had not seen them."""

@@ -315,14 +315,14 @@ class Model:
         return round(total + adjustment, 2)
 
 
+# Each of the last five once found a fault.
+SLOW = [
+    pytest.param(seed, marks=pytest.mark.slow) for seed in (*range(2, 12), 23, 88, 109, 186, 200)
+]
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="kills a forked process")
-@pytest.mark.parametrize(
-    "seed",
-    [
-        *range(3),
-        *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 20)),
-    ],
-)
+@pytest.mark.parametrize("seed", [0, 1, *SLOW])
 def test_every_exported_grade_is_what_people_meant(week, seed, monkeypatch):
     monkeypatch.setattr("graders.staff.publish.write_pages", lambda book: None)  # for speed
     model = Model(week, Random(seed))

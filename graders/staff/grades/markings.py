@@ -24,7 +24,7 @@ def about_of(book: "Book", subject: str, attempt: Attempt) -> About:
 
 def marking_of(book: "Book", id: str, subject: str, about: About) -> Marking:
     entries = book.log.current(("mark", id, subject))
-    here = [entry for entry in entries if entry.value.about.is_same_work(about)]
+    here = [entry for entry in entries if entry.value.may_be_for(about)]
     if not here:
         for entry in reversed(entries):
             if (score := score_of(entry.value.mark, entry.value.about, book.comments)) is not None:

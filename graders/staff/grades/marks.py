@@ -62,6 +62,9 @@ class Given:
     about: About
     is_unsure: bool = False  # it may have been meant for the student's other work
 
+    def may_be_for(self, work: About) -> bool:
+        return self.is_unsure or self.about.is_same_work(work)
+
 
 def score_of(mark: Mark, about: About, saved: Mapping[str, SavedComment]) -> float | None:
     """None if the mark gives no score, as with a comment on wrong code that carries no points."""

@@ -106,10 +106,10 @@ def _own_or_groups(markings: list[Marking]) -> Marking:
 
 def _is_for_removed_work(book: "Book", work: StudentWork, ids: list[str], subject: str) -> bool:
     """A mark stays with its attempt, so one on a removed attempt says nothing of the others."""
-    marked = [e.value.about for id in ids for e in book.log.current(("mark", id, subject))]
+    marked = [e.value for id in ids for e in book.log.current(("mark", id, subject))]
     kept = [book.about(subject, a) for a in work.attempts if a.result and not a.removed]
     is_any_removed = any(attempt.removed for attempt in work.attempts)
-    return is_any_removed and not any(about.is_same_work(k) for about in marked for k in kept)
+    return is_any_removed and not any(given.may_be_for(k) for given in marked for k in kept)
 
 
 def _scored(book: "Book", attempt: Attempt, markings: dict[str, Marking], due: str) -> Scored:

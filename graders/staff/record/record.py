@@ -149,8 +149,11 @@ class Record:
         found = self.log.current(("student", "", id)) or self.log.entries["student", ""].get(id)
         if not found:
             return None
-        removed, stored = self.log.values("removed", id), self.log.values("attempt", id).values()
-        attempts = [replace(a, removed=True) if removed.get(a.id) else a for a in stored]
+        attempts = []
+        for attempt in self.log.values("attempt", id).values():
+            # One TA's removal stands, even if another removed it too and then put it back.
+            removed = any(entry.value for entry in self.log.current(("removed", id, attempt.id)))
+            attempts.append(replace(attempt, removed=True) if removed else attempt)
         attempts.sort(key=lambda attempt: (attempt.order, attempt.serial, attempt.id))
         return replace(found[-1].value, attempts=tuple(attempts)) if attempts else None
 
