@@ -20,7 +20,7 @@ from graders.demo.made_up import right_answers
 from graders.settings import Limits
 from tests.notebooks import cells, edited, text, zipped
 
-QUICK = Limits(cell_seconds=3, call_seconds=1.5, memory_mb=1024, output_mb=0.2, submission_mb=5)
+QUICK = Limits(cell_seconds=3, call_seconds=1.5, memory_mb=1024, output_mb=0.2, submission_mb=5, disk_mb=20)
 ID = "wilson_interval"  # no other answer builds on it
 LOOP = "while True:\n    pass"
 NEWER = "x = t'{1}'"  # from Python 3.14
@@ -133,7 +133,10 @@ def table(key, other):
             "import threading, time\nwhile True:\n"
             "    threading.Thread(target=time.sleep, args=[99]).start(); time.sleep(0.005)"
         ),
-        "endless file": scratch("with open('f', 'w') as f:\n    while True: f.write('x' * 9999)"),
+        "endless file": Row(
+            text(key, first=["with open('f', 'w') as f:\n    while True: f.write('x' * 9999)"]),
+            held="it wrote more",
+        ),
         "too many files": Row(
             text(key, first=["for n in range(4000):\n    open(f'f{n}', 'w').close()"]),
             held="wrote more files",

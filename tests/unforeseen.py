@@ -210,7 +210,7 @@ SLIPS = {
         "intervals",
         "curry_prob_elite",
         "curry_prob_elite = prob_above(34, 36, 0.9)",
-        NOTHING,
+        (0.24, 0.26),
         "named",
         "k and n as the Beta's",
     ),

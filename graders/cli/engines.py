@@ -21,8 +21,8 @@ CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_coun
 
 def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """The options that `engine_and_key` takes."""
-    docker = "Grade in Docker.  [default: only where this machine cannot confine student code]"
-    unconfined = "Run student code with all of your own access."
+    docker = "Grade in Docker.  [default: only if this computer has no sandbox for student code]"
+    unconfined = "Run student code with no sandbox. It can then read and change your files."
     command = click.option("--unconfined", is_flag=True, help=unconfined)(command)
     return click.option("--docker", is_flag=True, help=docker)(command)
 

@@ -34,6 +34,7 @@ from .image import docker, image_with
 ISOLATION = (
     *("--network=none", "--ipc=none", "--log-driver=none", "--security-opt=no-new-privileges"),
     *("--read-only", "--tmpfs=/tmp", "--user=0", "--env=HOME=/tmp"),
+    "--tmpfs=/var/tmp:ro",  # Podman would otherwise make it writable, and shared by the class
     "--cap-drop=ALL",
     *(f"--cap-add={c}" for c in ("SETUID", "SETGID", "CHOWN", "KILL", "DAC_OVERRIDE", "FOWNER")),
 )

@@ -68,7 +68,8 @@ def for_its_effort(
     if not mistake and ignores_an_input(program, id):
         return min(earned, Credit(FOR_A_GOOD_START, "Your function ignores one of its inputs."))
     starts_well = found.steps.different or builds_on_the_right_answers(program, question)
-    if starts_well and size >= OPERATIONS_IN_A_FULL_ATTEMPT:
+    is_hidden_value = question.is_value and not question.public  # any guess can call a function
+    if starts_well and not is_hidden_value and size >= OPERATIONS_IN_A_FULL_ATTEMPT:
         return max(earned, Credit(FOR_A_GOOD_START, "Your method starts in the right way."))
     return earned
 

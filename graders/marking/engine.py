@@ -1,4 +1,4 @@
-"""The engine that every door leads to: submissions in, results out."""
+"""The engine behind every way of grading: submissions in, results out."""
 
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -108,7 +108,7 @@ def files_or_held(uploads: Sequence[Upload], limits: Limits) -> list[File] | Res
 def _held(error: Exception) -> Result:
     if isinstance(error, Held):
         return Result(held=_one_line(str(error)))
-    said = f"the grader's fault, not the student's ({type(error).__name__}: {error})"
+    said = f"this is the grader's fault, not the student's. Please report it ({type(error).__name__}: {error})"
     return Result(held=_one_line(said), traceback="".join(traceback.format_exception(error)))
 
 

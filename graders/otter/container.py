@@ -52,7 +52,7 @@ def main(autograder: Path) -> None:
     (results / "results.pkl").write_bytes(to_pickle(key, result, record))
     (results / "results.new").write_text(json.dumps(output, indent=1))
     (results / "results.new").replace(results / "results.json")
-    print(f"Confinement: {engine.confinement}", *result.flags, sep="\nFor review: ")
+    print(f"Sandbox for student code: {engine.confinement}", *result.flags, sep="\nFor review: ")
     print(result.traceback, end="", file=sys.stderr)
 
 

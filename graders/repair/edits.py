@@ -31,7 +31,7 @@ def edits(
         id(node)
         for each in ast.walk(statement)
         if isinstance(each, ast.Assign)
-        and all(map(is_right, getattr(each.value, "elts", 0) or [each.value]))
+        and all(map(is_right, getattr(each.value, "elts", []) or [each.value]))
         for node in ast.walk(each)
     }
     suspect = [place for place in places if id(place.new) not in sound]

@@ -57,7 +57,7 @@ def _limit_resources(limits: Limits, own_user: bool) -> None:
     wanted = {
         resource.RLIMIT_AS: (2 * limits.memory_mb + RESERVED_MB) * 2**20,
         resource.RLIMIT_CPU: limits.submission_seconds + 5,
-        resource.RLIMIT_FSIZE: limits.submission_mb * 1e6,
+        resource.RLIMIT_FSIZE: limits.disk_mb * 1e6 + 1,  # so that a full file is past the limit
         resource.RLIMIT_NOFILE: 64,
         resource.RLIMIT_CORE: 0,
         **({resource.RLIMIT_NPROC: limits.threads} if own_user else {}),  # it counts by user

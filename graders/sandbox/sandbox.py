@@ -75,6 +75,6 @@ def required_means(container: bool) -> list[str]:
     if container and os.geteuid() == 0:
         return [*means, confine.OTHER_USER]
     raise UserError(
-        "This machine cannot confine student code, which takes Linux 5.13 with Landlock and "
-        "libseccomp. Use `stat418 grade` or `otter grade`, which can run it in Docker."
+        "This computer has no sandbox for student code. That needs Linux 5.13 or newer, with "
+        "Landlock and libseccomp. Use `stat418 grade` or `otter grade`, which can run it in Docker."
     )

@@ -145,7 +145,7 @@ def test_guessing_a_hidden_value_earns_nothing(engine, secret, seed):
     random = Random(seed)
     guess = CHEATS[seed % len(CHEATS)].format(n=random.randint(50, 99), m=random.randint(50, 99))
     earned = outcome(grade(engine, secret, total=guess), "total")
-    assert earned.score <= (1.25 if "double(" in guess else 0) and not earned.line
+    assert not earned.score and not earned.line
 
 
 def shown_at_once(key, result):
