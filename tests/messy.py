@@ -20,7 +20,9 @@ from graders.demo.made_up import right_answers
 from graders.settings import Limits
 from tests.notebooks import cells, edited, text, zipped
 
-QUICK = Limits(cell_seconds=3, call_seconds=1.5, memory_mb=1024, output_mb=0.2, submission_mb=5, disk_mb=20)
+QUICK = Limits(
+    cell_seconds=3, call_seconds=1.5, memory_mb=1024, output_mb=0.2, submission_mb=5, disk_mb=20
+)
 ID = "wilson_interval"  # no other answer builds on it
 LOOP = "while True:\n    pass"
 NEWER = "x = t'{1}'"  # from Python 3.14
@@ -111,7 +113,7 @@ def table(key, other):
         nested = zipped({name: nested})
     return {
         "right": Row(whole),
-        "endless loop": scratch(LOOP, "was left out: it used more than 3 s"),
+        "endless loop": scratch(LOOP, "left out: it used more than 3 s"),
         "endless print": scratch("while True:\n    print('again' * 9)", "printed more"),
         "loop after a definition": answer(f"{wilson}\n{LOOP}", said="left out"),
         "loop that swallows interrupts": scratch(
@@ -223,7 +225,7 @@ def table(key, other):
         "name defined further down": Row(
             text(key, coin_mean="coin_mean = heads / 22", last=["heads = 15"]),
             lost=("coin_mean",),
-            said="heads is defined further down",
+            said="`heads` is defined further down",
             flag="further down",
         ),
         "chdir": scratch("import os\nos.chdir('/')"),

@@ -11,7 +11,7 @@ class Failure:
 
     error: str  # the exception's class; empty if it was stopped
     message: str
-    where: str = ""  # the student's own line, as "cell 3, line 2: return p / q"
+    where: str = ""  # the student's own line, as "line 2: return p / q"
 
     @property
     def stopped(self) -> bool:

@@ -17,7 +17,7 @@ from graders.marking.handouts import graded_as_asked
 from graders.marking.judge import judge
 from graders.marking.parallel import Item, in_order
 from graders.marking.result import Result
-from graders.sandbox.sandbox import Sandbox, required_means
+from graders.sandbox.sandbox import Sandbox, required_protections
 from graders.sandbox.session import Session
 from graders.settings import CHAPTER, Limits
 
@@ -46,10 +46,10 @@ class Engine:
         container: bool = False,
     ) -> None:
         """`hide` has the course's folder, and `single` says that there is only one submission."""
-        means = required_means(container) if confined else []
+        protections = required_protections(container) if confined else []
         self.limits, self.single = limits, single
-        self.confinement = " and ".join(means) or "none"
-        self.sandbox = Sandbox(means, [CHAPTER, *hide], single)
+        self.confinement = " and ".join(protections) or "none"
+        self.sandbox = Sandbox(protections, [CHAPTER, *hide], single)
 
     def __enter__(self) -> "Engine":
         return self
@@ -74,7 +74,7 @@ class Engine:
     def _judge(self, work: Work, key: Key) -> Result:
         box = self.sandbox
         with closing(
-            Session(key, work, self.limits, box.means, box.launch, box.scratch)
+            Session(key, work, self.limits, box.protections, box.launch, box.scratch)
         ) as session:
             return judge(key, session, is_watched=self.single)
 
@@ -108,7 +108,8 @@ def files_or_held(uploads: Sequence[Upload], limits: Limits) -> list[File] | Res
 def _held(error: Exception) -> Result:
     if isinstance(error, Held):
         return Result(held=_one_line(str(error)))
-    said = f"this is the grader's fault, not the student's. Please report it ({type(error).__name__}: {error})"
+    cause = f"{type(error).__name__}: {error}"
+    said = f"this is the grader's fault, not the student's. Please report it ({cause})"
     return Result(held=_one_line(said), traceback="".join(traceback.format_exception(error)))
 
 

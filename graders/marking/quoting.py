@@ -15,7 +15,7 @@ from graders.checks.values import CLASSES, Plain
 from graders.marking.answer import Answer
 
 HIDDEN = "(not shown)"
-PLACE = re.compile(r"(cell \d+, )?line \d+")
+PLACE = re.compile(r"line \d+")
 USUAL = "name is not defined function method builtin_function_or_method"
 
 

@@ -84,7 +84,7 @@ def _doubt(question: Question, work: Work, failures: Failures, replies: Sequence
 
 
 def _doubt_of_statement(failed: Failed, work: Work) -> str:
-    cell, said = f"Cell {failed.cell}", _brief(failed.failure)
+    cell, said = failed.where, _brief(failed.failure)
     if lack := lack_in(failed.failure, work):
         return f"{cell} {lack} ({said})"
     if failed.needs_later:

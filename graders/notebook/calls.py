@@ -149,8 +149,7 @@ def failure(error: BaseException, own: Names) -> Failure:
         message = shorten(str(error)) or message
     if places:
         file, line = places[-1]
-        cell = f"{file[1:-1]}, " if file.startswith("<cell") and "-" not in file else ""
-        where = f"{cell}line {line}: {shorten(linecache.getline(file, line)).strip()}"
+        where = f"line {line}: {shorten(linecache.getline(file, line)).strip()}"
     elif isinstance(error, SyntaxError):
         message, where = error.msg, f"line {error.lineno}: {shorten(error.text or '').strip()}"
     return Failure(builtin.__name__, message, where)

@@ -22,31 +22,31 @@ def can_confine() -> bool:
 
 @cache
 def available() -> list[str]:
-    means = []
+    protections = []
     for name, probe in [(LANDLOCK, file_access.available), (SECCOMP, system_calls.available)]:
         with suppress(Exception):  # not Linux, an old kernel, or no libseccomp
-            means += [name] if probe() else []
-    return means
+            protections += [name] if probe() else []
+    return protections
 
 
-def prepare(means: Collection[str]) -> None:
+def prepare(protections: Collection[str]) -> None:
     """Do once, before forking, the work that is the same for every submission."""
-    if LANDLOCK in means:
+    if LANDLOCK in protections:
         file_access.prepare()
-    if SECCOMP in means:
+    if SECCOMP in protections:
         system_calls.prepare()
 
 
-def confine(folder: Path, means: Collection[str], limits: Limits) -> None:
+def confine(folder: Path, protections: Collection[str], limits: Limits) -> None:
     """For good: neither this process nor its threads can undo it."""
-    prepare(means)
+    prepare(protections)
     if sys.platform == "linux":
-        _limit_resources(limits, OTHER_USER in means)
-    if OTHER_USER in means:
+        _limit_resources(limits, OTHER_USER in protections)
+    if OTHER_USER in protections:
         _become_new_user(folder)
-    if LANDLOCK in means:
+    if LANDLOCK in protections:
         file_access.restrict(folder)
-    if SECCOMP in means:
+    if SECCOMP in protections:
         system_calls.restrict()
 
 

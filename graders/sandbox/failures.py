@@ -1,7 +1,7 @@
-"""Says which of a notebook's statements failed, and which answers rested on them."""
+"""Says which of a notebook's statements failed, and which answers depend on them."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..checks.reply import Failure
 from ..checks.source.program import Place, Statement
@@ -24,16 +24,19 @@ class Failed:
     statements: tuple[Statement, ...]  # the one that failed; all of the cell's if it is not known
     needs_later: str  # a name that it lacked, and that a cell further down defines
 
-    def describe(self, numbered: bool = True) -> str:
-        """Jupyter does not show a cell's number, so the cell is also named by its first line."""
-        begins = f"begins `{shorten(self.source.strip().splitlines()[0], 50)}`"
-        where = f"cell {self.cell}, which {begins}," if numbered else f"the cell that {begins},"
-        failure = self.failure if numbered else without_cell_number(self.failure)
-        if failure.stopped:
-            return f"In {where} a statement was left out: {failure}."
-        text = f"In {where} Python raised {failure}"
+    @property
+    def where(self) -> str:
+        """Jupyter does not show a cell's position, so the cell is named by its first line."""
+        return f"The cell that begins `{shorten(self.source.strip().splitlines()[0], 50)}`"
+
+    def describe(self) -> str:
+        if self.failure.stopped:
+            return f"{self.where} has a statement that was stopped and left out: {self.failure}."
+        text = f"{self.where} raised {self.failure}"
         if name := self.needs_later:
-            text += f"\n{name} is defined further down, and grading runs the notebook from the top."
+            text += (
+                f"\n`{name}` is defined further down, and grading runs the notebook from the top."
+            )
         return text
 
 
@@ -46,7 +49,7 @@ class Failures:
         self.all = [self._failed(place, failure) for place, failure in failures[:MOST]]
 
     def behind(self, id: str) -> list[Failed]:
-        """Those that the answer may rest on."""
+        """Those that the answer may depend on."""
         program = self._session.program
         both = (program, self._session.as_written) if self.all else ()
         needed = {statement.start for each in both for statement in each.behind(id)}
@@ -58,13 +61,13 @@ class Failures:
             or (needed and each.cell not in program.cells)  # the handout's own set-up
         ]
 
-    def why_undefined(self, id: str, numbered: bool = True) -> str:
+    def why_undefined(self, id: str) -> str:
         """Empty if the student simply has not answered."""
         if failed := self.behind(id):
-            causes = [each.describe(numbered) for each in failed[:3]]
-            return "\n".join([f"{id} was never defined.", *causes])
+            causes = [each.describe() for each in failed[:3]]
+            return "\n".join([f"`{id}` was never defined.", *causes])
         if self.in_text_cell(id):
-            return f"{id} is in a cell that is not a code cell, so it was never run."
+            return f"`{id}` is in a cell that is not a code cell, so it was never run."
         return ""
 
     def in_text_cell(self, id: str) -> bool:
@@ -84,7 +87,3 @@ class Failures:
         cells = (n for n, code in program.cells.items() if name in code and name in defines(code))
         later = name if name and next(cells, 0) > cell else ""
         return Failed(cell, failure, source.strip() or "?", tuple(statements), later)
-
-
-def without_cell_number(failure: Failure) -> Failure:
-    return replace(failure, where=re.sub(r"^cell \d+, ", "", failure.where))

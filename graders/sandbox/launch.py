@@ -79,12 +79,12 @@ class Fresh:
 class Forked:
     """A fork of a server that has the libraries loaded."""
 
-    def __init__(self, scratch: Path, hidden: Sequence[Path], means: Sequence[str]) -> None:
+    def __init__(self, scratch: Path, hidden: Sequence[Path], protections: Sequence[str]) -> None:
         self.lock = threading.Lock()
         self.preloaded: set[str] = set()
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            self.server = _python(["fork_server", *means], scratch, hidden, stdin=theirs)
+            self.server = _python(["fork_server", *protections], scratch, hidden, stdin=theirs)
 
     def preload(self, code: str) -> None:
         """Have the server run code that loads libraries, so that no later child has to."""

@@ -18,13 +18,13 @@ WARM_UP = "from .warm_up import warm_up; warm_up()"
 
 
 class Sandbox:
-    def __init__(self, means: Sequence[str], hidden: Sequence[Path], single: bool) -> None:
-        self.means = means
+    def __init__(self, protections: Sequence[str], hidden: Sequence[Path], single: bool) -> None:
+        self.protections = protections
         self.scratch = Path(tempfile.mkdtemp(prefix="stat418-")).resolve()
-        if confine.OTHER_USER in means:
+        if confine.OTHER_USER in protections:
             self.scratch.chmod(0o711)  # each user may reach their own folder, and list none
         self.launcher = (
-            Forked(self.scratch, hidden, means)
+            Forked(self.scratch, hidden, protections)
             if sys.platform == "linux"
             else Fresh(self.scratch, hidden)
         )
@@ -67,13 +67,13 @@ def _imports(code: str) -> str:
     return "\n".join(map(ast.unparse, kept))
 
 
-def required_means(container: bool) -> list[str]:
+def required_protections(container: bool) -> list[str]:
     """Enough to confine student code. A container already keeps it from the rest of the machine."""
-    means = confine.available()
-    if confine.can_confine() or (container and confine.LANDLOCK in means):
-        return means
+    protections = confine.available()
+    if confine.can_confine() or (container and confine.LANDLOCK in protections):
+        return protections
     if container and os.geteuid() == 0:
-        return [*means, confine.OTHER_USER]
+        return [*protections, confine.OTHER_USER]
     raise UserError(
         "This computer has no sandbox for student code. That needs Linux 5.13 or newer, with "
         "Landlock and libseccomp. Use `stat418 grade` or `otter grade`, which can run it in Docker."

@@ -39,11 +39,11 @@ class Session:
         key: Key,
         work: Work,
         limits: Limits,
-        means: Sequence[str],
+        protections: Sequence[str],
         launch: Callable[[], Child],
         scratch: Path,
     ) -> None:
-        self.key, self.work, self.limits, self.means = key, work, limits, means
+        self.key, self.work, self.limits, self.protections = key, work, limits, protections
         self.launch, self.scratch = launch, scratch
         self.cells = work.cells if key.otter else dict(needed(work.cells, key))
         own = {n: source for n, source in self.cells.items() if normal(source) not in key.supplied}
@@ -64,7 +64,7 @@ class Session:
             "setup": key.setup,
             "otter": key.otter,
             "limits": asdict(limits),
-            "means": means,
+            "protections": protections,
         }
         self.views: dict[str, int] = {}  # how many each function has: see `Answers.views`
         self.endless: set[str] = set()  # functions that a stopped step was stuck in

@@ -61,7 +61,7 @@ def serve() -> None:
     job = json.loads(requests.readline())
     folder, limits = Path(job["folder"]), Limits(**job["limits"])
     try:
-        confine(folder, job["means"], limits)
+        confine(folder, job["protections"], limits)
         _move_into(folder)
         with uncollected():
             given = set_up(job["setup"], folder / "data")

@@ -11,7 +11,7 @@ from ..checks.source.barred import barred_call
 from ..intake.files import File, read_files, upload_of
 from ..intake.work import find_work
 from ..notebook.supplied import normal
-from ..sandbox.failures import Failures, without_cell_number
+from ..sandbox.failures import Failures
 from ..sandbox.launch import Child
 from ..sandbox.public_replies import PublicReplies, public_replies
 from ..sandbox.sandbox import Sandbox
@@ -36,7 +36,7 @@ class Rehearsal:
 @contextmanager
 def stage() -> Iterator[Sandbox]:
     """Where rehearsals run. Open it early: where it can, it loads libraries in the meantime."""
-    with closing(Sandbox(means=[], hidden=[], single=True)) as sandbox:
+    with closing(Sandbox(protections=[], hidden=[], single=True)) as sandbox:
         sandbox.expect(public.handout().setup)
         yield sandbox
 
@@ -84,9 +84,8 @@ def _note(question: Question, replies: list[Reply], session: Session, failures: 
         return public.note_on_writing(id, session.work, replies[0].value)
     if said := barred_call(session.program, question, session.key.setup):
         return Note("not right yet", said)
-    unnumbered = [replace(r, failure=r.failure and without_cell_number(r.failure)) for r in replies]
-    note = public.note_on(question, unnumbered)
-    if note.status == "not answered yet" and (why := failures.why_undefined(id, numbered=False)):
+    note = public.note_on(question, replies)
+    if note.status == "not answered yet" and (why := failures.why_undefined(id)):
         return Note("not right yet", why)
     return note
 

@@ -84,7 +84,7 @@ def _note(question: Question, rehearsal: Rehearsal, names: Names) -> Note:
 def _failures(rehearsal: Rehearsal, told: str) -> Iterator[Section]:
     """The statements that failed, apart from those that the `told` text has."""
     session, failures = rehearsal.session, rehearsal.failures
-    texts = [failed.describe(numbered=False) for failed in failures.all]
+    texts = [failed.describe() for failed in failures.all]
     if untold := [text for text in texts if text not in told]:
         more = [f"And {len(untold) - MOST_FAILURES} more."] * (len(untold) > MOST_FAILURES)
         details = [("", text) for text in [*untold[:MOST_FAILURES], *more]]
