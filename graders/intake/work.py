@@ -47,11 +47,11 @@ class Work:
 
 
 class OtherAssignment(Held):
-    """Beside this assignment's work, such a notebook is no cause for doubt."""
+    """Such a notebook is ignored if this assignment's notebook was submitted too."""
 
 
 class Claim(IntEnum):
-    """How strongly a file claims to be the work. A script is usually an export or a helper."""
+    """How likely a file is to be the work, from least to most. A script is often only a helper."""
 
     NONE = 0
     UNTOUCHED = 1

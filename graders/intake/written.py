@@ -21,11 +21,11 @@ from .scripts import TOKEN
 from .work import STAMP, Work, defines
 
 PROMPT = re.compile(r"#+ Question\b[^`\n]{0,20}`(\w+)`")
-# "Name: ana lopez", or a few capitalized words such as "Ana Lopez, STAT 418", or no word at all.
+# Such as "Name: ana lopez". A line with no word in it matches too.
 NAME_LINE = re.compile(
-    r"\W*(?i:(\w+ )?(names?|id|netid|student|date|section|e-?mail|course|author|by))\W*:.{0,50}"
-    r"|\W*([A-ZÀ-Þ\d]\w*\b[^\w.!?]*){2,8}|\W*"
+    r"\W*((\w+ )?(names?|id|netid|student|date|section|e-?mail|course|author|by)\W*:.{0,50})?", re.I
 )
+CAPITALIZED = re.compile(r"\W*([A-ZÀ-Þ\d]\w*\b[^\w.!?]*){2,8}")  # such as "Ana Lopez, STAT 418"
 FUNCTION = re.compile(r"^(?:def|class) .*(?:\n(?:[ \t)].*)?)*", re.M)
 GRADER_CALL = re.compile(r"^grader\.\w+\([^#\n]*\)", re.M)
 WORD = re.compile(r"[^\W\d_]{2,}")
@@ -145,9 +145,11 @@ def _remarks(code: str) -> Iterator[str]:
 
 
 def _is_only_a_name(passage: Passage, strings: Mapping[str, str]) -> bool:
-    """What is in the answer's own string always counts."""
-    lines = passage.text.split("\n")
-    return passage.text != strings.get(passage.question) and all(map(NAME_LINE.fullmatch, lines))
+    """The answer's own string always counts. Under its prompt, so may "The Bayesian"."""
+    return passage.text != strings.get(passage.question) and all(
+        NAME_LINE.fullmatch(line) or (not passage.question and CAPITALIZED.fullmatch(line))
+        for line in passage.text.split("\n")
+    )
 
 
 def _letters(text: str) -> int:

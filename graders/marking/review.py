@@ -1,7 +1,7 @@
 """Decides whether a TA should look at a submission before its grade goes out.
 
-That is so wherever points were lost and the student may have seen something else on their own
-screen. Saved output is evidence for this alone: it can be forged, so it earns no points.
+A TA looks wherever points were lost and the student may have seen another result on their own
+screen. Saved output is used only for that. It can be forged, so it never earns points.
 """
 
 import builtins

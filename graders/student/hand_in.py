@@ -1,4 +1,4 @@
-"""The last cell: save, pack, rehearse grading on the packed files, and only then write the zip."""
+"""The last cell: save, pack, run the packed files as grading will, and only then write the zip."""
 
 import contextlib
 import hashlib
