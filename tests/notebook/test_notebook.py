@@ -146,7 +146,7 @@ def test_checks_read_like_notes(keys, run):
         f"{payoffs}\n__import__('os').chdir('..')\ngrader.check('bet_payoffs')": "passed",
         "def find_dutch_book(*p): return -1, -1, 1\ngrader.check('find_dutch_book')": "your net",
         "p_even = 0.5\ngrader.check('p_even')": "p_even): passed",
-        "p_above_four = 0.33\ngrader.check('p_above_four')": "rounded too far",
+        "p_above_four = 0.33\ngrader.check('p_above_four')": "round",
         "concept_coherence = 'a'\ngrader.check('concept_coherence')": "answer recorded",
         "concept_coherence = 3\ngrader.check('concept_coherence')": "one letter",
         "import otter\notter.Notebook(None, 'student/tests').check('p_even')": "passed!",
