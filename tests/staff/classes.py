@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from graders.checks.model.key import Cell
 from graders.checks.model.key import Key as RealKey
-from graders.cli.keys import course_keys
 from graders.marking.result import Outcome, Result
-from graders.settings import Limits, Settings
+from graders.settings import Limits
 from graders.staff.export import export
 from graders.staff.run import grade_class
 from tests.notebooks import zipped
@@ -125,6 +124,7 @@ class Week:
     def __init__(self, folder: Path):
         self.folder, self.out = folder, folder / "grades"
         self.marks = self.out / "marks.csv"
+        self.keys = []  # among which the assignment of a folder of Otter's is looked for
 
     def grade(self, files, key=None, engine=None, student=""):
         """From one folder, which is emptied each time. Returns how many attempts were run."""
@@ -151,9 +151,7 @@ class Week:
         book, new = self.folder / "gradebook.csv", self.folder / "new.csv"
         if gradebook:
             book.write_bytes(gradebook if isinstance(gradebook, bytes) else gradebook.encode())
-        export(
-            self.out, new, book if gradebook else None, column, course_keys(Settings()), **options
-        )
+        export(self.out, new, book if gradebook else None, column, self.keys, **options)
         return new
 
     def totals(self):

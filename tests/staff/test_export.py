@@ -250,7 +250,7 @@ def test_a_folder_that_is_not_graded(week):
 
 
 def test_a_folder_from_otter_grade(week, keys):
-    key = keys["likelihood"]
+    week.keys = [key := keys["likelihood"]]
     points = {question.id: question.points for question in key.autograded}
     full, [written] = sum(points.values()), key.written
     right, zeros = ",".join(map(str, points.values())), ",".join(["0"] * len(points))

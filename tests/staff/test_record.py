@@ -266,7 +266,7 @@ def test_undo_keeps_marks_typed_since_and_refuses_a_step_that_was_built_on(week)
 def test_history_says_who_did_what_and_how_each_total_changed(week, monkeypatch):
     monkeypatch.setenv("LOGNAME", "kim")
     mark_all(week, 1, 2, 3)
-    stat418("policy", week.out, "--adjust", "Ann", -2, "--reason", "No name")
+    policy(week.out, adjust=[("Ann", "-2")], reason="No name")
     stat418("undo", week.out)
     said = stat418("history", week.out, "Ann")
     assert "Bo" not in said and said.count(", kim: ") == 3 and said.count("[undone]") == 1

@@ -103,7 +103,13 @@ def check_upload(path, item, grade):
     assert {n: row[column] for n, row in zip(numbers, rows, strict=True)} == expected
 
 
-@pytest.mark.parametrize("site", [Brightspace(), Canvas(), Moodle(), Blackboard()])
+@pytest.mark.parametrize(
+    "site",
+    [
+        Blackboard(),
+        *(pytest.param(s(), marks=pytest.mark.slow) for s in (Brightspace, Canvas, Moodle)),
+    ],
+)
 def test_every_student_gets_their_own_grade(week, site):
     files = download(site, week.folder, lambda n: work(bayes=n / 100, why=str(n)), work(0, 0))
     week.grade_paths([files])
