@@ -30,7 +30,7 @@ ANSWER, SOLUTION = solutions.ANSWER_CELL_TAG, solutions.SOLUTION_CELL_TAG
 
 
 def read_master(path: Path) -> OtterKey:
-    notebook = nbformat.read(path, as_version=4)
+    notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
     notebook.cells = blocks.extract_all_fenced_otter_cells(notebook.cells)
     configs = _label_cells(notebook.cells)
     assignment = Assignment()

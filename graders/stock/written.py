@@ -33,11 +33,10 @@ def with_manual_answers(result: Result, key: OtterKey, session: Session) -> Resu
     prose = (at for at in new if new[at].type != "code")
     spare = [_shown(new[at]) for at in prose if not any(at in part for part in parts.values())]
     elsewhere = [*spare, *(f"The file {path}" for path in work.documents)]
+    elsewhere = [NOT_HERE, *elsewhere] if elsewhere else []
     written, figures = {}, {}
     for id, part in parts.items():
-        texts = [_shown(new[at], failed.get(at)) for at in part] or (
-            elsewhere and [NOT_HERE, *elsewhere]
-        )
+        texts = [_shown(new[at], failed.get(at)) for at in part] or elsewhere
         written[id] = shorten("\n\n".join(texts), MAX_WRITTEN)
         for png in filter(PNG.fullmatch, ("".join(new[at].png.split()) for at in part)):
             figures[id] = png
@@ -75,9 +74,9 @@ def _handout_cells_in(notebook: Sequence[SavedCell], key: OtterKey) -> dict[int,
     }
     our_marks = [at for at, cell in enumerate(key.cells) if BEGIN in cell.source]
     marks = [at for at, cell in enumerate(notebook) if BEGIN in cell.source]
-    return (
-        found | dict(zip(our_marks, marks, strict=True)) if len(marks) == len(our_marks) else found
-    )
+    if len(marks) == len(our_marks):
+        found.update(zip(our_marks, marks, strict=True))
+    return found
 
 
 def _words(source: str) -> tuple[str, ...]:

@@ -55,11 +55,11 @@ def class_of(notebooks, size, name):
 
 
 def grade(assignment, folder, cores=CORES):
-    """The seconds that it takes, and the totals."""
+    """The seconds that it takes, and a row for each student."""
     out = Path(tempfile.mkdtemp(dir=folder.parent))
     seconds = run(BIN / "stat418", "grade", assignment, folder, "-o", out, cores=cores)
     with (out / "final_grades.csv").open(encoding="utf-8-sig") as file:
-        return seconds, list(csv.DictReader(file))
+        return seconds, list(csv.DictReader(file))[1:]  # the first has the points possible
 
 
 def tutorial(source, scratch):

@@ -71,6 +71,12 @@ def test_reading_a_master_writes_nothing_and_logs_in_nowhere(tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.rglob("*")} == before
 
 
+def test_a_master_saved_by_notepad_is_the_same(dice):
+    copy = dice.master.with_name("copy.ipynb")
+    copy.write_text(dice.master.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert key_of(str(copy)).questions == dice.master_key.questions
+
+
 def test_the_key_survives_the_trip_to_a_container(bikes):
     assert vars(load_key(dump_key(bikes.master_key))) == vars(bikes.master_key)
 
