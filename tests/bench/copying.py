@@ -1,15 +1,14 @@
-"""Both kinds of error in finding copied work: python -m tests.bench.copying [FOLDER ...]
+"""Both kinds of error in finding copied work: python -m tests.bench.copying
 
-Each assignment has a made-up class of 30 who did not copy. Some are whole model-written notebooks,
-from the folders. The others each follow one of the alternative solutions for most answers, so they
-are far more alike than real students, and have some of the labelled wrong answers. Copiers take all
-or half of someone's answers, and disguise them. The search was tuned on `intervals` alone.
+Each assignment has a made-up class of 30 who did not copy. Some are whole model-written notebooks.
+The others are assembled from six sets of right answers, so they are far more alike than real
+students, with some of the labelled wrong answers. Copiers take all or half of someone's answers,
+and disguise them. The search was tuned on `intervals`, which is therefore left out.
 """
 
 import ast
 import json
 import os
-import sys
 from collections import Counter
 from pathlib import Path
 from random import Random
@@ -64,10 +63,11 @@ def assembled(key, rng, count):
         yield answers | {first: f"{imports}\n{answers[first]}"}
 
 
-def whole_notebooks(key, folders):
-    for path in sorted(path for folder in folders for path in folder.glob(f"{key.name}-*.json")):
-        cells = json.loads(path.read_text("utf-8"))["cells"]
-        yield {id: "\n".join(sources) for id, sources in cells.items()}
+def whole_notebooks(key):
+    for path in sorted(Path(__file__).with_name("notebooks").glob("*.json")):
+        for notebook in json.loads(path.read_text("utf-8"))["notebooks"]:
+            if notebook["assignment"] == key.name:
+                yield {id: "\n".join(sources) for id, sources in notebook["cells"].items()}
 
 
 def copy_of(key, original, own, share, rng):
@@ -79,9 +79,9 @@ def copy_of(key, original, own, share, rng):
     }
 
 
-def measure(engine, key, folders, seed):
+def measure(engine, key, seed):
     rng, counts = Random(seed), Counter()
-    whole = list(whole_notebooks(key, folders))
+    whole = list(whole_notebooks(key))
     others = list(assembled(key, rng, HONEST - len(whole) + 2 * COPIERS))
     work = dict(enumerate(whole + others[2 * COPIERS :]))
     copiers = {}
@@ -108,11 +108,11 @@ def measure(engine, key, folders, seed):
     return counts
 
 
-def main(folders, names=("intervals", "axioms", "likelihood", "updating")):
+def main():
     keys = Keys()
     with Engine(Limits(), confined=False) as engine:
-        for name in names:
-            counts = measure(engine, keys[name], folders, seed=418)
+        for name in ("axioms", "likelihood", "updating"):
+            counts = measure(engine, keys[name], seed=418)
             for kind in ("whole", "assembled"):
                 of = {what: n for (what, where), n in counts.items() if where == kind}
                 found = ", ".join(
@@ -125,4 +125,4 @@ def main(folders, names=("intervals", "axioms", "likelihood", "updating")):
 
 
 if __name__ == "__main__":
-    main([Path(folder) for folder in sys.argv[1:]])
+    main()

@@ -56,6 +56,16 @@ def test_from_the_score_to_the_comment_by_tab_and_by_click(week, open_tab, monke
         assert [answer.score for answer in book.grades["ann.ipynb"].answers[:2]] == [1, 4.5]
 
 
+def test_a_score_that_changes_under_the_cursor_is_still_typed_over(week, open_tab, monkeypatch):
+    tab = open_tab()
+    slow_down(monkeypatch, lambda: 0.2)
+    tab.page.get_by_role("button", name="Full credit").click()
+    tab.score.click()
+    expect(tab.score).to_have_value("3")
+    tab.press("1", "Enter")
+    assert recorded(week)[shown(tab)][0] == 1
+
+
 def test_a_refused_score_stays_beside_its_error_until_it_is_fixed(week, open_tab):
     tab = open_tab()
     first, error = shown(tab), tab.page.locator(".score .error")
@@ -148,6 +158,7 @@ def test_a_random_walk_leaves_what_was_typed_in_the_record(week, open_tab, monke
                 type_over(text := f"{step} of 0.04")
                 mark["comment"] = text
     tab.follow("Students")
+    expect(tab.page.get_by_label("Search")).to_be_visible()
 
     for text, (score, comment, saved) in recorded(week).items():
         mark = model[text]

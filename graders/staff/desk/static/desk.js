@@ -95,16 +95,16 @@ function go(addressOf, { remember = true, then } = {}) {
 }
 
 async function travel(address, touched = touches, remember = true, then) {
+  if (touched !== touches) return;
   const [unsaved] = boxes.typedForms();
   if (unsaved) {
     surprises++;
-    if (touched !== touches) return;
     if (!boxes.isRefused(unsaved)) boxes.showError(unsaved, "This is not saved yet. Save it or discard it first.");
     return unsaved.querySelector("[data-box]").focus();
   }
   const response = await request(address);
   const html = await response.text();
-  if (touched !== touches) return surprises++;
+  if (touched !== touches) return;
   history[remember ? "pushState" : "replaceState"](null, "", response.url);
   notify("");
   if (performance.now() > savedAt + 2000) showStatus("");
@@ -283,10 +283,16 @@ function keyInBox(box, key) {
 const LINKS = { Enter: "#to-do", ArrowRight: "#next", ArrowLeft: "#previous", "]": "#next-pile", "[": "#previous-pile" };
 const isShortcut = (key) => Object.hasOwn(LINKS, key) || /^[0-9bckmntu/]$/.test(key);
 
+// A key that is pressed during a move is meant for the next card, so it is dropped with the move.
+function markByKey(key) {
+  const [wasTravelling, touched] = [travelling, touches];
+  inTurn(() => (!wasTravelling || touched === touches) && act($(`[data-key="${key}"]`)));
+}
+
 function shortcut(key) {
   const control = $(`[data-key="${key}"]`);
   if (Object.hasOwn(LINKS, key)) $(LINKS[key]) && go(() => $(LINKS[key])?.href ?? location.href);
-  else if (/^[0-9k]$/.test(key)) inTurn(() => act($(`[data-key="${key}"]`)));
+  else if (/^[0-9k]$/.test(key)) markByKey(key);
   else if (control?.matches("input, textarea")) control.focus();
   else control?.click();
 }

@@ -10,6 +10,8 @@ export function morph(old, fresh) {
     return;
   }
   if (old.hasAttribute("data-keep")) return; // the server leaves its content to desk.js
+  // Someone who has selected a box's text is about to type over it, even if it changes meanwhile.
+  const isSelected = old === document.activeElement && old.selectionStart === 0 && old.selectionEnd === old.value.length;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
     if (THEIRS.includes(name) || value === old.getAttribute(name)) continue;
@@ -20,6 +22,7 @@ export function morph(old, fresh) {
   if (old.matches("[data-box]:not([data-typed])") && old.value !== old.defaultValue) {
     old.value = old.defaultValue;
   }
+  if (isSelected) old.select();
 }
 
 // Children are paired by id, and otherwise in order. So in the templates, an element that comes
