@@ -24,7 +24,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class SecondLook:
+class Retest:
     """The same answer with right earlier answers in place of the student's own."""
 
     replies: Sequence[Reply]

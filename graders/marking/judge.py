@@ -14,7 +14,7 @@ from graders.checks.source.program import Program
 from graders.checks.text import shorten
 from graders.errors import Held
 from graders.marking.answer import Answer
-from graders.marking.follow_through import second_looks
+from graders.marking.follow_through import retests
 from graders.marking.reruns import with_reruns
 from graders.marking.result import Outcome, Result
 from graders.marking.retyped import built_on_theirs
@@ -56,7 +56,9 @@ def judge(key: Key, session: Session, is_watched: bool = False) -> Result:
     notes, flags = review(key, session.work, failures, replies, marked)
     doubts += filter(None, (_second_chance(evidence, id, replies[id]) for id in answers))
     for id, answer in answers.items():
-        compared = (c for x in (answer, *evidence.looks.get(id, ())) for c in x.finding.comparisons)
+        compared = (
+            c for x in (answer, *evidence.retests.get(id, ())) for c in x.finding.comparisons
+        )
         doubts += dict.fromkeys(f"`{id}` {each.doubt}" for each in compared if each.doubt)
     reasons = tuple(map(shorten, [*flags, *doubts]))
     result = Result("", tuple(marked), written, notes, reasons, figures)
@@ -87,8 +89,8 @@ def _look_further(session: Session, evidence: Evidence, is_watched: bool) -> lis
         for id, answer in worked.items():
             if id in always or not answer.finding.right:
                 evidence.built_on_theirs[id] = built_on_theirs(session, answer, worked)
-        for id, look in second_looks(session, worked, always):
-            evidence.looks.setdefault(id, []).append(look)
+        for id, retest in retests(session, worked, always):
+            evidence.retests.setdefault(id, []).append(retest)
     except Exception as error:  # what it had earned by then still stands
         cause = error if isinstance(error, Held) else traceback.format_exception_only(error)[-1]
         return [
@@ -104,7 +106,7 @@ def _second_chance(evidence: Evidence, id: str, last: Sequence[Reply]) -> str:
         return ""
     if answer.replies is not last:
         return f"`{id}` is right in its own cell, but a later cell changes it. It has full points."
-    is_sound = any(look.finding.right for look in evidence.looks.get(id, ()))
+    is_sound = any(retest.finding.right for retest in evidence.retests.get(id, ()))
     if evidence.follows_through(id) and not (is_sound and evidence.causes(id)):
         return f"`{id}` is wrong, but seems to come from an earlier answer. It has full points."
     return ""

@@ -7,7 +7,7 @@ from itertools import product
 from graders.checks.model.key import Key
 from graders.checks.source.program import Program
 from graders.marking import wording
-from graders.marking.answer import Answer, SecondLook
+from graders.marking.answer import Answer, Retest
 from graders.marking.credit import Credit, credit, for_its_effort
 from graders.marking.result import Outcome
 from graders.marking.retyped import Replies, is_retyped
@@ -19,15 +19,15 @@ class Evidence:
     key: Key
     program: Program
     answers: Mapping[str, Answer]
-    looks: dict[str, list[SecondLook]] = field(default_factory=dict)
+    retests: dict[str, list[Retest]] = field(default_factory=dict)
     built_on_theirs: dict[str, list[Replies]] = field(default_factory=dict)  # see retyped.py
 
     def follows_through(self, id: str) -> bool:
         """Whether it is wrong only because an earlier answer is."""
-        answer, looks = self.answers[id], self.looks.get(id, [])
-        if answer.finding.right or any(look.finding.right for look in looks):
+        answer, retests = self.answers[id], self.retests.get(id, [])
+        if answer.finding.right or any(retest.finding.right for retest in retests):
             return not answer.finding.right
-        given = [answer.replies, *(look.replies for look in looks)]
+        given = [answer.replies, *(retest.replies for retest in retests)]
         pairs = product(given, self.built_on_theirs.get(id, ()))
         return any(is_retyped(answer.question, theirs, built) for theirs, built in pairs)
 
@@ -41,15 +41,19 @@ class Evidence:
         return ()
 
     def shares_fix_with(self, id: str) -> str:
-        return max((look.shares_fix_with for look in self.looks.get(id, ())), default="")
+        return max((retest.shares_fix_with for retest in self.retests.get(id, ())), default="")
 
 
 def outcomes(evidence: Evidence) -> list[Outcome]:
     found = {id: _outcome(evidence, answer) for id, answer in evidence.answers.items()}
-    for id in evidence.looks:
+    key, sharing = evidence.key, dict[str, list[str]]()
+    for id in evidence.retests:
         earlier = evidence.shares_fix_with(id)
         if earlier and found[id].verdict == found[earlier].verdict == "wrong":
-            found[earlier], found[id] = _charged_once(evidence.key, found[earlier], found[id])
+            group = sharing.setdefault(earlier, [earlier])
+            lost = sum(key.question(each).points - found[each].score for each in group)
+            found[earlier], found[id] = _charged_once(key, found[earlier], found[id], lost)
+            group.append(id)
     return list(found.values())
 
 
@@ -61,43 +65,44 @@ def _outcome(evidence: Evidence, answer: Answer) -> Outcome:
     if evidence.follows_through(id):
         return wording.follow_through(answer, evidence.causes(id), program)
 
-    def earned(look: SecondLook) -> Credit:
-        full = credit(question, look.investigation, evidence.key.one_edit_share)
-        fixed = replace(program, cells={**program.cells, **look.investigation.cells})
+    def earned(retest: Retest) -> Credit:
+        full = credit(question, retest.investigation, evidence.key.one_edit_share)
+        fixed = replace(program, cells={**program.cells, **retest.investigation.cells})
         return for_its_effort(
-            full, look.investigation, fixed if look.investigation.cells else program, question
+            full, retest.investigation, fixed if retest.investigation.cells else program, question
         )
 
-    look = max(_fair_looks(answer, evidence.looks.get(id, [])), key=lambda x: earned(x).share)
-    has_failed = answer.finding.remarks or look.investigation.changes
-    if look.finding.blank and not has_failed:
+    retest = max(_fair_retests(answer, evidence.retests.get(id, [])), key=lambda x: earned(x).share)
+    has_failed = answer.finding.remarks or retest.investigation.changes
+    if retest.finding.blank and not has_failed:
         return wording.not_answered(answer, program)
-    causes = evidence.causes(id) if look.replies != answer.replies else ()
-    return wording.wrong(answer, look, earned(look), causes, program)
+    causes = evidence.causes(id) if retest.replies != answer.replies else ()
+    return wording.wrong(answer, retest, earned(retest), causes, program)
 
 
-def _fair_looks(answer: Answer, looks: Sequence[SecondLook]) -> list[SecondLook]:
+def _fair_retests(answer: Answer, retests: Sequence[Retest]) -> list[Retest]:
     """An answer is marked with the earlier ones right, unless putting those in broke its code."""
 
-    def crashes(each: Answer | SecondLook) -> int:
+    def crashes(each: Answer | Retest) -> int:
         compared = zip(each.replies, each.finding.comparisons, strict=True)
         return sum(
             bool(reply.failure or each.finding.blank) for reply, x in compared if not x.right
         )
 
-    if looks and min(map(crashes, looks)) <= crashes(answer):
-        return list(looks)
+    if retests and min(map(crashes, retests)) <= crashes(answer):
+        return list(retests)
     replies, finding = answer.replies, answer.finding
-    return [SecondLook(replies, finding, Investigation(replies, finding)), *looks]
+    return [Retest(replies, finding, Investigation(replies, finding)), *retests]
 
 
-def _charged_once(key: Key, first: Outcome, later: Outcome) -> tuple[Outcome, Outcome]:
+def _charged_once(
+    key: Key, first: Outcome, later: Outcome, lost_already: float
+) -> tuple[Outcome, Outcome]:
     """One change fixes both answers, so together they lose what the costlier one would lose alone.
 
     Otherwise, to rewrite only the first of them would lower the total.
     """
     points = key.question(later.id).points
-    lost_already = key.question(first.id).points - first.score
     further = max(0, round(points - later.score - lost_already, 2))
     moved = min(further, first.score)
     if moved:

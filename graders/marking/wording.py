@@ -11,7 +11,7 @@ from graders.checks.source.program import Place, Program
 from graders.checks.source.reading import builds_on_the_right_answers
 from graders.checks.text import listed, shorten
 from graders.checks.values import show
-from graders.marking.answer import Answer, SecondLook
+from graders.marking.answer import Answer, Retest
 from graders.marking.credit import Credit
 from graders.marking.result import Outcome
 from graders.notebook.supplied import normal
@@ -43,11 +43,11 @@ def not_answered(answer: Answer, program: Program) -> Outcome:
 
 
 def wrong(
-    answer: Answer, look: SecondLook, earned: Credit, causes: Sequence[str], program: Program
+    answer: Answer, retest: Retest, earned: Credit, causes: Sequence[str], program: Program
 ) -> Outcome:
-    """The example, the picture and the points all come from that one look."""
-    question, found = answer.question, look.investigation
-    start = look.finding
+    """The example, the picture and the points all come from that one retest."""
+    question, found = answer.question, retest.investigation
+    start = retest.finding
     if start.blank:  # the first run knows why it was never defined
         undefined = Finding(start.comparisons, quote=f"`{question.id}` was never defined.")
         start = answer.finding if answer.finding.remarks else undefined
@@ -71,7 +71,7 @@ def wrong(
         finding.mistake.name if finding.mistake else "",
         diagnosis=finding.diagnosis,
         picture=picture(question, found.finding, found.replies),
-        group=digest([(show(reply.value), reply.error) for reply in look.replies]),
+        group=digest([(show(reply.value), reply.error) for reply in retest.replies]),
         credit=earned.reason if score else "",
         expected=_expected(question),
         causes=tuple(causes),

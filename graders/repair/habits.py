@@ -26,8 +26,14 @@ BEFORE, AFTER = START.cell + 1, END.cell - 1
 class Fix:
     place: Place  # of the fault, in the student's own code
     said: str
-    cells: Mapping[int, str] = field(default_factory=dict, compare=False)
+    cells: Mapping[int, str] = field(default_factory=dict)
     is_a_guess: bool = False  # whether it holds only if the answer then passes more cases
+    is_an_import: bool = False
+
+    @property
+    def identity(self) -> object:
+        """Equal where one change serves both. An import serves wherever its name is used."""
+        return self.said if self.is_an_import else (self.place, self.said)
 
 
 def _from_zero(match: re.Match[str]) -> str:
@@ -122,10 +128,10 @@ def _missing(program: Program, own: Sequence[Statement], name: str) -> Iterator[
         return
     supplied = f"{program.sources.get(BEFORE, '')}{name} = {SUPPLY}({name!r})\n"
     said = f"`{name}` is used, but it is never imported."
-    if name in R_NAMES or R_DISTRIBUTION.fullmatch(name):
+    if is_from_r := name in R_NAMES or bool(R_DISTRIBUTION.fullmatch(name)):
         instead = R_NAMES[name][0] if name in R_NAMES else "the functions in `stats`"
         said = f"`{name}` is not Python. Use {instead}."
-    yield Fix(place, said, {BEFORE: supplied})
+    yield Fix(place, said, {BEFORE: supplied}, is_an_import=not is_from_r)
     nearby = {each for _, text in _lines(program, own) for each in WORD.findall(text)}
     others = (nearby | program.answers.keys() | {"len", "range", "np", "stats", "pd"}) - {name}
     for meant in difflib.get_close_matches(

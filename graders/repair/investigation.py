@@ -17,6 +17,7 @@ from .steps import RightSteps, calls_for_steps, right_steps
 NUMBER = re.compile(r"\d+")
 MOST_FIXES = 6  # one after another
 MOST_TRIED = 10  # ways to make each of them
+STALE = Fix(Place(0), "")  # the edit of a named value whose code is right, if it is run again
 
 
 @dataclass(frozen=True)
@@ -67,14 +68,12 @@ class Investigator:
                 break
             program = replace(self.program, cells={**self.program.cells, **found.cells})
             best = found
-            for fix in islice(
-                fixes(program, self.question.id, failure, found.finding.blank), tries
-            ):
+            possible = fixes(program, self.question.id, failure, found.finding.blank)
+            for fix in islice(possible, tries):
                 cells = {**found.cells, **fix.cells}
                 self.request("rebuild", list(cells.items()))
-                trial = replace(
-                    self.ask(len(found.replies)), fixes=(*found.fixes, fix), cells=cells
-                )
+                trial = self.ask(len(found.replies))
+                trial = replace(trial, fixes=(*found.fixes, fix), cells=cells)
                 if self._is_progress(trial, best, is_first=best is found, failure=failure):
                     best = trial
                 if best.finding.right:
@@ -88,25 +87,15 @@ class Investigator:
     def searched(self, found: Investigation, crash_edits: int = 1) -> Investigation:
         """With the edit that makes it right, or else with one that stops it from crashing."""
         question, calls = self.question, calls_for_steps(self.question)
-        if calls and question.steps:
-            reported = self.request("steps", calls)
-            found = replace(
-                found, steps=right_steps(question, reported[0].value if reported else [])
-            )
-        others = (id for id in self.program.answers if id != question.id)
-        own = set(self.program.own(question.id))
-        shared = (
-            [s.start for id in others for s in self.program.own(id) if s in own]
-            if len(own) > 1
-            else []
-        )
-        passing, running = search(question, found.finding, self.request, found.steps.spans, shared)
+        for reported in self.request("steps", calls) if calls and question.steps else ():
+            found = replace(found, steps=right_steps(question, reported.value))
+        spans, shared = found.steps.spans, self._shared_statements()
+        passing, running = search(question, found.finding, self.request, spans, shared)
         if passing is not None:
             is_stale = passing == 0 and question.is_value
             return replace(found, edit=STALE if is_stale else self._keep(passing))
-        crashes = all(
-            r.failure for r, c in zip(found.replies, question.cases, strict=False) if not c.refused
-        )
+        asked = zip(question.cases, found.replies, strict=False)
+        crashes = all(reply.failure for case, reply in asked if not case.refused)
         if crash_edits and crashes and running and (fix := self._keep(running[0])):
             stopped = replace(fix, said="This line makes it crash.")
             after = replace(self.ask(len(found.replies)), fixes=(*found.fixes, stopped))
@@ -115,6 +104,13 @@ class Investigator:
             return after if after.is_solved or after.finding.mistake else found
         return found
 
+    def _shared_statements(self) -> list[Place]:
+        """The helpers and variables of this answer that another answer uses too."""
+        program, id = self.program, self.question.id
+        own = {each.start for each in program.own(id)}
+        others = (other for other in program.answers if other != id and len(own) > 1)
+        return sorted(own.intersection(each.start for x in others for each in program.own(x)))
+
     def _keep(self, number: int) -> Fix | None:
         match [reply.value for reply in self.request("keep", number)]:
             case [[int(cell), int(line), int(column), str(before), str(after)]]:
@@ -122,10 +118,8 @@ class Investigator:
                 # Many changes to a number give one right value, so the first may not be the fix.
                 if self.question.is_value and NUMBER.findall(before) != NUMBER.findall(after):
                     after = ""
-                if self.program.text(place):
-                    return Fix(
-                        place, after if _is_small_change(before, after, self.program) else ""
-                    )
+                said = after if _is_small_change(before, after, self.program) else ""
+                return Fix(place, said) if self.program.text(place) else None
         return None
 
     def _is_progress(
@@ -145,9 +139,6 @@ class Investigator:
         now = _crash(self.question, trial.replies)
         is_unread = not all(each.node for each in self.program.own(self.question.id))
         return bool(now and failure and (now.message != failure.message or is_unread))
-
-
-STALE = Fix(Place(0), "")  # the edit of a named value whose code is right, if it is run again
 
 
 def can_be_investigated(program: Program, question: Question) -> bool:

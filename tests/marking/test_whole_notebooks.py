@@ -79,6 +79,18 @@ CHARGED = {
         },
         {"wald_interval", "wilson_interval"},
     ),
+    "one missing import": (
+        "intervals",
+        {
+            "estimate": f("estimate(k, n)", "return k / n, sqrt(k * (n - k) / n**3)"),
+            "z_test": f(
+                "z_test(k, n, p)",
+                "z = (k / n - p) / sqrt(p * (1 - p) / n)",
+                "return z, stats.norm.sf(z)",
+            ),
+        },
+        {"estimate"},
+    ),
     "joined by semicolons": (
         "axioms",
         {
