@@ -19,7 +19,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest -n auto -m "not slow"
 
 test-slow: .venv/installed-dev
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -n auto --dist loadfile -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -32,9 +32,15 @@ bench: .venv/installed-dev
 	$(BIN)/pip uninstall -qy rfc3987-syntax
 	$(BIN)/python -m tests.bench.verdicts
 	$(BIN)/python -m tests.bench.slips
+	$(BIN)/python -m tests.bench.whole
+	$(BIN)/python -m tests.bench.prose unseen
+	$(BIN)/python -m tests.bench.copying
 	$(BIN)/python -m tests.bench.random_answers
+	$(BIN)/python -m tests.bench.random_values
 	$(BIN)/python -m tests.bench.speed
+	$(BIN)/python -m tests.bench.stock
 	$(BIN)/python -m tests.bench.folder
+	$(BIN)/python -m tests.bench.marking_page
 	$(BIN)/python -m tests.bench.handing_in
 	$(BIN)/python -m tests.bench.containers
 

@@ -14,7 +14,7 @@ from ..checks.source.program import Place
 from .nodes import Span
 
 MOST_EDITS = 600  # the likely ones come first, so nearly every fix is among the first hundred
-EFFORT_IF_NAMED = 0.2  # a known mistake has its hint already, and often needs more than one edit
+EFFORT_IF_NAMED = 0.2  # a declared mistake has its hint already, and often needs several edits
 BATCH = 15
 
 # Calls the method of `Workbench` that has that name, with those arguments, and gives its replies.
@@ -41,7 +41,7 @@ def search(
     only out of date.
     """
     runs = len(question.cases[0].calls)  # a random answer has many, so it gets fewer edits
-    effort = 1 if finding.mistake is None else EFFORT_IF_NAMED
+    effort = EFFORT_IF_NAMED if finding.mistake and finding.mistake.symptoms else 1
     request("begin_search", runs, effort, question.is_value, right_steps, shared)
     passed = finding.comparisons
     order = sorted(range(len(passed)), key=lambda n: (passed[n].right, _cost(question.cases[n])))

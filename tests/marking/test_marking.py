@@ -11,6 +11,10 @@ from graders.marking.credit import FOR_ONE_OPERATION
 from graders.notebook.calls import evaluate
 from tests.notebooks import grade, lost, mistaken, outcome, question
 
+QUICK_AND_SLOW = [
+    pytest.param(name, marks=[] if name == "likelihood" else pytest.mark.slow)
+    for name in catalog.names()
+]
 WALD = "wald_interval"
 # As declared, these are a constant or only call another answer, which is no attempt.
 NO_ATTEMPTS = {
@@ -30,7 +34,7 @@ def wrapped(id, body):
     return f"def wrap(first):\n    return lambda *args: {body}\n{id} = wrap({id})"
 
 
-@pytest.mark.parametrize("name", catalog.names())
+@pytest.mark.parametrize("name", QUICK_AND_SLOW)
 def test_every_declared_mistake_is_named_and_charged_once(engine, keys, name):
     key = keys[name]
     for asked in key.autograded:
@@ -125,7 +129,7 @@ def test_a_boundary_keeps_most_points_and_is_said_once(engine, keys):
     assert not outcome(result, id).mistake
 
 
-@pytest.mark.parametrize("name", catalog.names())
+@pytest.mark.parametrize("name", QUICK_AND_SLOW)
 def test_a_table_of_the_public_cases_earns_nothing(engine, keys, name):
     key = keys[name]
     functions = [q for q in key.autograded if not q.is_value and "class " not in q.solution]

@@ -11,6 +11,7 @@ import pytest
 from nbclient import NotebookClient
 
 from graders.intake.files import upload_of
+from graders.marking.credit import MOST_FOR_A_WRONG_ANSWER
 from tests.commands import copy_of_project, stat418
 
 HERE = Path(__file__).parent
@@ -23,7 +24,7 @@ def totals(path):
 
 
 @pytest.mark.parametrize("name", SCORES)
-def test_no_submission_loses_a_point(name, keys, engine):
+def test_no_submission_loses_points_but_to_the_cap_on_partial_credit(name, keys, engine):
     for file, before in SCORES[name].items():
         if file.endswith(".zip"):
             content = (HERE / file).read_bytes()
@@ -31,7 +32,11 @@ def test_no_submission_loses_a_point(name, keys, engine):
             content = zipfile.Path(HERE / "classes.zip", f"{name}/{file}").read_bytes()
         result = engine.grade(keys[name], [upload_of(file, content)])
         now = {outcome.id: outcome.score for outcome in result.outcomes}
-        assert {id: now[id] for id in before if now[id] < before[id]} == {}, file
+        # A wrong answer used to be able to keep nearly all of its points.
+        points = {question.id: question.points for question in keys[name].questions}
+        most = {id: round(points[id] * MOST_FOR_A_WRONG_ANSWER, 2) for id in before}
+        least = {id: x if x == points[id] else min(x, most[id]) for id, x in before.items()}
+        assert {id: now[id] for id in before if now[id] < least[id]} == {}, file
 
 
 def test_the_handout_runs_and_what_it_hands_in_is_graded(keys, engine, tmp_path):

@@ -136,5 +136,5 @@ def test_children_are_cleaned_up_when_unconfined(unconfined, keys, tmp_path):
 
 def test_a_machine_that_cannot_confine_runs_nothing(monkeypatch):
     monkeypatch.setattr(confine, "available", lambda: [confine.SECCOMP])
-    with pytest.raises(UserError, match=r"cannot confine.*Docker"):
+    with pytest.raises(UserError, match=r"no sandbox.*Docker"):
         Engine(Limits())

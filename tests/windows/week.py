@@ -47,7 +47,7 @@ def work_and_hand_in(built, home):
     NotebookClient(notebook, timeout=300).execute(cwd=path.parent)
     shown = json.dumps([cell.outputs for cell in code_cells(notebook)]).lower()
     assert "passed" in shown and "not answered" not in shown and "not right" not in shown, shown
-    assert "checked and right" in shown, shown  # the hand-in cell could run the notebook
+    assert "passed their checks" in shown, shown[-3000:]  # the hand-in cell could run the notebook
     (handed_in,) = path.parent.glob("*.zip")
     return handed_in, notebook
 
