@@ -78,7 +78,7 @@ def load_settings(path: Path | None = None) -> Settings:
     try:
         return parse_settings(path.read_bytes(), path.parent, course)
     except (OSError, ValueError) as error:
-        raise UserError(f"Mend {path}: {error}") from None
+        raise UserError(f"Fix {path}: {error}") from None
 
 
 def _is_ours(path: Path) -> bool:
@@ -97,7 +97,7 @@ def find_course(settings_file: Path | None = None) -> Path:
 
 
 def parse_settings(content: bytes, folder: Path, course: Path) -> Settings:
-    """Paths in the file are relative to `folder`. A ValueError says what to mend."""
+    """Paths in the file are relative to `folder`. A ValueError says what to fix."""
     config = _checked(json.loads(content), OTTER_KEYS | {"plugins": list})
     ours: dict[str, Any] = {}
     for plugin in config.pop("plugins", []):

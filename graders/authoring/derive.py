@@ -189,9 +189,9 @@ def _stub(declared: Declaration, starter: str | None) -> str:
 
 
 def _contexts(key: Key, lesson: Lesson, stubs: Mapping[str, str]) -> dict[str, str]:
-    """A digest of what each answer rests on, besides its prompt.
+    """A digest of what each answer depends on, besides its prompt.
 
-    That is its stub and the cells that lead up to it. A named value also rests on the data, the
+    That is its stub and the cells that lead up to it. A named value also uses the data, the
     set-up and every number in the lesson above it.
     """
     above: list[str] = []

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from graders.authoring.course import PACKAGES
 
-Place = tuple[str, int | None]  # a file and a line
+FileLine = tuple[str, int | None]  # a file and a line
 
 
 def located(message: str, home: Path, error: BaseException | None = None) -> str:
@@ -24,14 +24,14 @@ def located(message: str, home: Path, error: BaseException | None = None) -> str
     return message
 
 
-def _raised_at(error: BaseException | None) -> Iterator[Place]:
+def _raised_at(error: BaseException | None) -> Iterator[FileLine]:
     if error := error and (error.__cause__ or error):
         if isinstance(error, SyntaxError):
             yield error.filename or "", error.lineno
         yield from _innermost_first(traceback.extract_tb(error.__traceback__))
 
 
-def _subjects(message: str, home: Path) -> Iterator[Place]:
+def _subjects(message: str, home: Path) -> Iterator[FileLine]:
     lesson, questions = home / "lesson.md", home / "questions.py"
     if quoted := re.match(r"`([^`\n]+)", message):
         reference = sorted(home.parents[1].glob("reference/*.py"))
@@ -51,11 +51,11 @@ def _subjects(message: str, home: Path) -> Iterator[Place]:
     yield str(questions), 1
 
 
-def _innermost_first(stack: Iterable[traceback.FrameSummary]) -> Iterator[Place]:
+def _innermost_first(stack: Iterable[traceback.FrameSummary]) -> Iterator[FileLine]:
     return reversed([(frame.filename, frame.lineno) for frame in stack])
 
 
-def _lines_with(text: str, paths: Iterable[Path]) -> Iterator[Place]:
+def _lines_with(text: str, paths: Iterable[Path]) -> Iterator[FileLine]:
     """Backticks are ignored, and the text must not be part of a longer word."""
     pattern = re.compile(rf"(?<!\w){re.escape(text)}(?!\w)")
     for path in filter(Path.is_file, paths):

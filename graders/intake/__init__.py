@@ -1,1 +1,1 @@
-"""From the files that were handed in to the student's cells."""
+"""From the submitted files to the student's cells."""

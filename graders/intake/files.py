@@ -1,4 +1,4 @@
-"""Reads what was handed in into memory, unpacking zips, within the limits on size and number."""
+"""Reads the submitted files into memory, unpacking zips, within the limits on size and number."""
 
 import io
 import stat
@@ -30,7 +30,7 @@ UNREADABLE = (
 
 @dataclass(frozen=True)
 class Upload:
-    """One file as it was handed in."""
+    """One file as it was submitted."""
 
     name: str
     size: int

@@ -1,4 +1,4 @@
-"""Finds the student's work among the files that they handed in."""
+"""Finds the student's work among the files that they submitted."""
 
 import re
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ class Work:
 
     @property
     def notebook(self) -> tuple[SavedCell, ...]:
-        """Every cell as it was handed in. Cell number n is `notebook[n - 1]`."""
+        """Every cell as it was submitted. Cell number n is `notebook[n - 1]`."""
         return self.saved.cells
 
 

@@ -1,4 +1,4 @@
-"""Leaves out the handout's own cells where the student's work does not rest on them."""
+"""Leaves out the handout's own cells where the student's work does not use them."""
 
 import ast
 import re

@@ -15,7 +15,7 @@ from .book import Book
 from .gradebook.groups import read_groups
 from .grades.marks import Given, Mark, SavedComment
 from .grades.policy import Adjustment, time_between, time_text
-from .record.log import Place, Step
+from .record.log import Address, Step
 from .spreadsheet import read_number
 from .terminal import points_text
 
@@ -116,7 +116,7 @@ def set_policy(
     """Changes what is given, and leaves the rest."""
     said = []
 
-    def put(place: Place, value: object, text: str) -> None:
+    def put(place: Address, value: object, text: str) -> None:
         # An extension may have been given by name, before the student submitted.
         names = [n for n in book.log.entries[place[:2]] if book.whose(n) == place[2]]
         for name in names if place[0] == "extension" and names else [place[2]]:

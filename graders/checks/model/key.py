@@ -31,7 +31,7 @@ class Handout:
 
     id: str
     prompts: dict[str, str]
-    contexts: dict[str, str]  # of what else the answer rests on, such as the data
+    contexts: dict[str, str]  # of what else the answer depends on, such as the data
     stubs: dict[str, str] = field(default_factory=dict)  # of the cells with `...` to fill in
     # Since then, by question: "changed" if both what is asked and its answer differ, or
     # "reordered" if the same option is right but its letter differs.

@@ -14,7 +14,7 @@ Imports = dict[str, list[str]]  # what each name may stand for; under "*", whole
 
 
 def barred_call(program: Program, question: Question, setup: str) -> str | None:
-    """What to tell the student, if the answer rests on one. `setup` is the lesson's."""
+    """What to tell the student, if the answer uses one. `setup` is the lesson's."""
     if not question.barred:
         return None
     for used in _names_used(program, program.own(question.id), setup):

@@ -22,8 +22,8 @@ from .rows import (
     CONFLICT,
     SAVED,
     Cells,
-    Place,
     Row,
+    Topic,
     cells_of,
     cells_of_comment,
     read_marks_sheet,
@@ -42,7 +42,7 @@ class Edits:
         """
         self.book, self.known = book, known
         self.taken: list[str] = []  # the digests of these edits
-        self.changed: dict[Place, int] = {}  # the row of each
+        self.changed: dict[Topic, int] = {}  # the row of each
         self.unused: list[str] = []  # marks whose student or question is not here
         sheet = read_marks_sheet(path)
         self.rows = read_rows(book, sheet, path)

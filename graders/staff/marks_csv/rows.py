@@ -28,7 +28,7 @@ VERSION = re.compile(
 
 Cells = tuple[str, str, str]  # those that a person edits: the mark, the comment and the labels
 BLANK: Cells = ("", "", "")
-Place = tuple[str, str]  # a student's id and a subject; or SAVED and a label
+Topic = tuple[str, str]  # a student's id and a subject; or SAVED and a label
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Row:
     named: dict[str, str]  # each cell, by its column
     cells: Cells
     version: Version | None
-    place: Place | None  # None for a note, or if its student or question is not here
+    place: Topic | None  # None for a note, or if its student or question is not here
 
 
 def short(*parts: str) -> str:
@@ -157,7 +157,7 @@ def subject_in(book: Book, cell: str) -> str:
     return cell.casefold() if cell.casefold() in (TOTAL, REVIEW) else ""
 
 
-def _place(book: Book, named: dict[str, str], version: Version | None) -> Place | None:
+def _place(book: Book, named: dict[str, str], version: Version | None) -> Topic | None:
     if not (subject := subject_in(book, named["question"])):
         return None
     if named["student"] == SAVED:

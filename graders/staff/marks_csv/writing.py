@@ -20,7 +20,7 @@ from .rows import (
     ROWS,
     SAVED,
     Cells,
-    Place,
+    Topic,
     Version,
     cells_of,
     cells_of_comment,
@@ -89,7 +89,7 @@ def write_marks(book: Book) -> None:
     book.put_note(ROWS, str(number))
 
 
-def _rows(book: Book) -> Iterator[tuple[Place, dict[str, str]]]:
+def _rows(book: Book) -> Iterator[tuple[Topic, dict[str, str]]]:
     for submission in book.grades.values():
         for grade in (submission, *submission.members):
             id = grade.student.id
@@ -128,7 +128,7 @@ def _row(book: Book, grade: Grade, subject: str, doubt: Doubt | None) -> dict[st
     }
 
 
-def _cells(book: Book, place: Place, about: About, cells: Cells, step: str) -> dict[str, str]:
+def _cells(book: Book, place: Topic, about: About, cells: Cells, step: str) -> dict[str, str]:
     version = Version(short(*place), about, step, book.version, tuple(map(short, cells)))
     return {
         "mark": cells[0],

@@ -21,7 +21,7 @@ import msgspec
 
 from ..grades.changes import Change
 
-Place = tuple[str, str, str]  # the kind of value, whose it is ("" for the class), and its name
+Address = tuple[str, str, str]  # the kind of value, whose it is ("" for the class), and its name
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,11 @@ class Log:
         """`types` has the type of each kind of value."""
         self.db, self.types = db, types
         self.steps: dict[str, Step] = {}
-        self.places: dict[str, list[Place]] = {}  # those that each step wrote to
+        self.places: dict[str, list[Address]] = {}  # those that each step wrote to
         self.entries: dict[tuple[str, str], dict[str, list[Entry]]] = defaultdict(dict)
         self.undone: set[str] = set()
         self.draft = secrets.token_hex(4)  # the id of the step that is being made
-        self.pending: dict[Place, Entry] = {}  # what that step has put so far
+        self.pending: dict[Address, Entry] = {}  # what that step has put so far
         for step, entries in db.execute("SELECT step, entries FROM steps ORDER BY rowid"):
             self._load(msgspec.json.decode(step, type=Step), entries)
         self._find_undone()
@@ -79,7 +79,7 @@ class Log:
             elif step.undoes and step.id not in self.undone:
                 self.undone.add(step.undoes)
 
-    def current(self, place: Place) -> list[Entry]:
+    def current(self, place: Address) -> list[Entry]:
         """The values that nothing has replaced, the latest last."""
         found: list[Entry] = []
         replaced: set[str] = set()
@@ -95,7 +95,11 @@ class Log:
         return {name: all[-1].value for name, all in current if all and all[-1].value is not None}
 
     def put(
-        self, place: Place, value: Any, replaces: Iterable[Entry] | None = None, again: bool = False
+        self,
+        place: Address,
+        value: Any,
+        replaces: Iterable[Entry] | None = None,
+        again: bool = False,
     ) -> None:
         """Adds to the draft step. By default, the value replaces all that is there.
 
@@ -155,7 +159,7 @@ class Log:
                 taken += 1
         return taken
 
-    def reach(self, step: Step) -> set[Place]:
+    def reach(self, step: Step) -> set[Address]:
         """The places whose values depend on whether that step is undone."""
         parts = [s for s in self.steps.values() if s.merged_by == step.id] if step.is_merge else []
         undone = [self.steps[step.undoes]] if step.undoes in self.steps else []
