@@ -25,8 +25,9 @@ def notebooks(name, size):
     return [notebook(KEYS[name], Random(f"{name} {seed}")) for seed in range(size)]
 
 
-def notebook(key, random):
-    skill = random.betavariate(6, 1)
+def notebook(key, random, skill=None):
+    """`skill` is the chance that each answer is right."""
+    skill = skill or random.betavariate(6, 1)
     answers = {question.id: answer(key, question, skill, random) for question in key.questions}
     signed = {id: f"{code}\n# {random.getrandbits(40):x}" for id, code in answers.items() if code}
     book = json.loads(filled_in(key, signed))

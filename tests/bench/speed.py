@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from random import Random
 
 import psutil
 
@@ -22,10 +23,13 @@ from graders.authoring import catalog, solutions
 from graders.authoring.derive import public_part
 from graders.checks.feedback.messages import examine
 from graders.checks.model.key import load_key
+from graders.intake.files import upload_of
+from graders.marking.engine import Engine
 from graders.notebook.calls import ask, silenced
+from graders.settings import Limits
 from graders.student.second_look import second_look
 from tests.bench import peers
-from tests.bench.classes import labelled, notebooks
+from tests.bench.classes import labelled, notebook, notebooks
 from tests.bench.slips import KEYS
 from tests.commands import BIN
 
@@ -67,8 +71,8 @@ def peak_memory(*command, every=0.02):
 
 def folder_of(texts):
     folder = Path(tempfile.mkdtemp(dir="."))
-    for number, notebook in enumerate(texts):
-        (folder / f"{number}.ipynb").write_text(notebook, encoding="utf-8")
+    for number, text in enumerate(texts):
+        (folder / f"{number}.ipynb").write_text(text, encoding="utf-8")
     return folder.resolve()
 
 
@@ -113,7 +117,7 @@ def throughput():
         key, texts = KEYS[name], notebooks(name, 200)
         ours = 200 / grade(name, folder_of(texts))
         stock = peers.stock_zip(key, Path("stock.zip"))
-        sample = folder_of(peers.lean_notebook(key, notebook) for notebook in texts[:SAMPLE])
+        sample = folder_of(peers.lean_notebook(key, text) for text in texts[:SAMPLE])
 
         def otter_run(path, stock=stock):
             path.with_suffix("").mkdir()
@@ -140,6 +144,21 @@ def throughput():
         # The peers did the same work. We give more, by follow-through.
         assert 0.6 * full_marks(key) < sum(t.get("score", 0) > 0 for t in tests) == by_nbgrader
         row(name, ours, otter, ours / otter, nbgrader, ours / nbgrader)
+
+
+def half_wrong():
+    header("Ms of grading for one notebook", "All right", "Half wrong", "times")
+    with Engine(Limits()) as engine:
+        for name in catalog.names():
+            key, ms = KEYS[name], []
+            for skill in (1, 0.5):
+                texts = [notebook(key, Random(seed), skill) for seed in range(21)]
+                uploads = [[upload_of("hw.ipynb", text)] for text in texts]
+                engine.grade(key, uploads.pop())  # which waits for the libraries to load
+                began = time.perf_counter()
+                assert not any(engine.grade(key, each).held for each in uploads)
+                ms.append(1000 * (time.perf_counter() - began) / len(uploads))
+            row(name, *ms, ms[1] / ms[0])
 
 
 def checks():
@@ -190,7 +209,7 @@ def commands():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    sections = {f.__name__: f for f in (throughput, checks, scale, commands)}
+    sections = {f.__name__: f for f in (throughput, half_wrong, checks, scale, commands)}
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         for section in sys.argv[1:] or sections:
