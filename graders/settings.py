@@ -109,7 +109,10 @@ def parse_settings(content: bytes, folder: Path, course: Path) -> Settings:
     libraries = tuple(ours.get("libraries", ()))
     for library in libraries:
         if not (isinstance(library, str) and LIBRARY.fullmatch(library)):
-            raise ValueError(f'name a library like "scikit-learn>=1.4", not {json.dumps(library)}.')
+            raise ValueError(
+                f'{json.dumps(library)} in "libraries" is not the name of a library. '
+                'Write each one like "scikit-learn>=1.4".'
+            )
     data = folder / Path(ours["data_folder"]).expanduser() if ours.get("data_folder") else None
     share = ours.get("one_edit_share", Settings.one_edit_share)
     earlier = ours.get("earlier_handouts", Settings.earlier_handouts)

@@ -176,7 +176,7 @@ def table(key, other):
         "passed its check on older libraries": Row(
             ran(text(key, **{ID: header + "return pd.Series({'a': 1}).iloc['a']"})),
             lost=(ID,),
-            flag="own check accepted it, but grading did not (TypeError",
+            flag="grading did not (TypeError",
         ),
         "passed its check by a cell that is gone": Row(
             ran(text(key, coin_mean="coin_mean = heads / 22")),

@@ -31,7 +31,7 @@ def test_a_slip_of_the_keyboard_gets_one_line(arguments, advice):
         ({"plugins": [{PLUGIN: {"limits": {"cell_secs": 3}}}]}, '"cell_seconds"'),
         ({"plugins": [{PLUGIN: {"limits": {"cell_seconds": -1}}}]}, "above 0"),
         ({"plugins": [{PLUGIN: {"data_folder": "absent"}}]}, "absent"),
-        ({"plugins": [{PLUGIN: {"libraries": ["-r other.txt"]}}]}, "name a library like"),
+        ({"plugins": [{PLUGIN: {"libraries": ["-r other.txt"]}}]}, "not the name of a library"),
         ([], "expected an object"),
     ],
 )

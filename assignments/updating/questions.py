@@ -229,13 +229,13 @@ QUESTIONS = [
         "concept_order",
         (
             "Shuffling changes nothing: the posterior is the same after every row.",
-            "Partway through, different shuffles have seen different games, so their "
-            "posteriors differ. Only the last one is always the same.",
+            "Before the last row, different shuffles have used different games, so their "
+            "posteriors differ. Only the final posterior is always the same.",
         ),
         (
             "A season is long enough for the effect of order to average out.",
             "The final posteriors are exactly equal, even with only two games. "
-            "Nothing needs to average out.",
+            "So the length of the season is not the reason.",
         ),
         ("Only the total makes and total misses enter the posterior.", None),
         (

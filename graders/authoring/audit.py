@@ -136,7 +136,10 @@ def _question_problems(key: Key, question: Question) -> Iterator[str]:
             yield f"{name} passes the public cases. Add a public case that it fails."
         elif visible.mistake != mistake:
             other = visible.mistake.name if visible.mistake else "no known mistake"
-            yield f'{name} is taken for "{other}". Add a public case on which they differ.'
+            yield (
+                f'{name} looks the same as "{other}" on the test cases in `public`. '
+                "Add a case there on which they give different results."
+            )
 
 
 def _printed_problems(key: Key, printed: Mapping[str, str]) -> Iterator[str]:

@@ -220,15 +220,19 @@ def _name_of(reference: Callable[..., Any]) -> str:
     name: str = getattr(reference, "__qualname__", "")
     if not name.isidentifier():
         raise ValueError(
-            f"{name or reference} is not a function or class defined at the top of a module. "
-            "If it has a decorator of your own, give that decorator `functools.wraps`."
+            f"A question's reference must be a `def` or `class` at the top level of its file, but "
+            f"this one is {name or reference}. If you put your own @decorator on it, use "
+            "`functools.wraps` in that decorator."
         )
     return name
 
 
 def _check(name: str, kind: Kind, **lists: Sequence[str]) -> None:
     if not isinstance(kind, Kind):
-        raise ValueError(f"{name}: `kind` should be a kind such as INTERVAL, or `YourKind()`.")
+        raise ValueError(
+            f"{name}: `kind` says how to compare answers. Give a built-in one, as in "
+            "`kind=INTERVAL`, or your own class with parentheses, as in `kind=MyKind()`."
+        )
     for option, texts in lists.items():
         if isinstance(texts, str | bool) or not all(isinstance(text, str) for text in texts):
             raise ValueError(f'`{option}` of {name} should be a list of strings: ["...", "..."]')

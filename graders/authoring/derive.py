@@ -128,7 +128,8 @@ def _own_kinds(declared: Mapping[str, Declaration]) -> dict[str, str]:
             if answers := declared.keys() & sources.bound_names(found[name]):
                 raise ValueError(
                     f"`class {name}` uses {min(answers)}. The class is copied into the handout, so "
-                    "students would see that answer. Compute what it needs in `against` instead."
+                    "students would see that answer. Use it in the question's "
+                    '`against="..."` option instead: its value is passed to your `judge` method.'
                 )
             for module in imported_by(found[name]):
                 if module.startswith("graders") and not module.startswith("graders.checks"):

@@ -95,7 +95,9 @@ def _run(key: Key, start: Names, cells: Mapping[str, str], seed: list[int] | Non
             said = f"{type(error).__name__}: {error}"
             raise ValueError(f"{id}: its code raised {said}") from error
         if missing := [name for name in key.question(id).names if name not in names]:
-            raise ValueError(f"{id}: its code does not set `{missing[0]}`.")
+            raise ValueError(
+                f"{id}: the solution must set the variable `{missing[0]}`, but does not."
+            )
     return names
 
 

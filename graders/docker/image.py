@@ -15,7 +15,10 @@ from graders.otter.package import recipe
 from graders.settings import FILE
 
 BASE_VARIABLE, USUAL_BASE = "STAT418_BASE_IMAGE", "ubuntu:22.04"
-OTHERWISE = "or, if you trust every submission, add --unconfined."
+OTHERWISE = (
+    "Or, if you trust every submission, add --unconfined: "
+    "students' code can then read and change your files."
+)
 
 
 def image_with(libraries: Sequence[str], python: str) -> str:
@@ -35,14 +38,17 @@ def docker(*arguments: str) -> subprocess.CompletedProcess[bytes]:
 
 def _require_docker() -> None:
     if not shutil.which("docker"):
-        raise UserError(f"To keep student code from your files, install Docker, {OTHERWISE}")
+        raise UserError(f"To keep student code from your files, install Docker. {OTHERWISE}")
     server = docker("version", "--format", "{{.Server.Os}}")
     if b"permission denied" in server.stderr.lower():
-        raise UserError(f"You may not use Docker here: join the docker group, {OTHERWISE}")
+        raise UserError(
+            "You do not have permission to use Docker. Ask an administrator to add you to the "
+            f"docker group. {OTHERWISE}"
+        )
     if server.returncode:
-        raise UserError(f"Docker is not running: start it, {OTHERWISE}")
+        raise UserError(f"Docker is not running. Start it. {OTHERWISE}")
     if server.stdout.strip() != b"linux":
-        raise UserError(f"Switch Docker to Linux containers, {OTHERWISE}")
+        raise UserError(f"Switch Docker to Linux containers. {OTHERWISE}")
 
 
 def _build(image: str, base: str, files: dict[str, str]) -> None:

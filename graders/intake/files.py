@@ -86,7 +86,7 @@ def read_files(uploads: Sequence[Upload], limits: Limits) -> list[File]:
                     yield File(folder / path, content)
             except UNREADABLE as error:
                 raise Held(
-                    f"{path} cannot be read ({error}). It needs to be submitted again"
+                    f"the file {path} cannot be read ({error}). It needs to be submitted again"
                 ) from None
 
     return list(read(uploads, PurePosixPath(), 0))
@@ -120,5 +120,5 @@ def _entries(content: bytes) -> list[Upload]:
 
 def _open_plain_file(path: Path) -> IO[bytes]:
     if not stat.S_ISREG(path.lstat().st_mode):
-        raise OSError("it is a link or a device, not a file")
+        raise OSError("it is not an ordinary file; it may be a shortcut to one")
     return path.open("rb")

@@ -89,7 +89,7 @@ def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
     if best <= Claim.UNTOUCHED and problems:  # the work may be in the file that we cannot read
         raise Held(problems[0])
     if best == Claim.NONE:
-        raise Held(f"it has no notebook or script with answers to {key.name}")
+        raise Held(f'it has no notebook or script that answers the assignment "{key.name}"')
     rivals = [each for each in found if each.claim == best]
     most = max(each.answered for each in rivals)
     # Scratch work and helper modules may define an answer or two.

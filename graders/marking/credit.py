@@ -70,7 +70,10 @@ def for_its_effort(
     starts_well = found.steps.different or builds_on_the_right_answers(program, question)
     is_hidden_value = question.is_value and not question.public  # any guess can call a function
     if starts_well and not is_hidden_value and size >= OPERATIONS_IN_A_FULL_ATTEMPT:
-        return max(earned, Credit(FOR_A_GOOD_START, "Your method starts in the right way."))
+        return max(
+            earned,
+            Credit(FOR_A_GOOD_START, "You get partial credit because one of your steps is right."),
+        )
     return earned
 
 
@@ -80,7 +83,7 @@ def _grounds(question: Question, found: Investigation, one_edit_share: float) ->
     yield replace(right, share=min(right.share, MOST_FOR_A_WRONG_ANSWER))
     mistake = found.finding.mistake
     if mistake and mistake.share is not None and not (mistake.is_pair and found.edit):
-        yield Credit(mistake.share, "This is the usual partial credit for this mistake.")
+        yield Credit(mistake.share, "You get the standard partial credit for this mistake.")
     elif found.edit:
         yield Credit(one_edit_share, "One small change would make it right.")
     elif found.steps.different >= FEWEST_RIGHT_STEPS:
@@ -112,7 +115,7 @@ def _for_what_is_right(question: Question, finding: Finding, replies: Sequence[R
     reason = "Part of your result is right."
     if passed and not question.is_value:
         reason = f"Your answer passes {passed} of {cases} test cases"
-        reason += ", and part of the others." if passed < sum(shares) else "."
+        reason += ", and is partly right on others." if passed < sum(shares) else "."
     return Credit(sum(shares) / cases, reason)
 
 

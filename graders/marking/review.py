@@ -75,11 +75,12 @@ def _doubt(question: Question, work: Work, failures: Failures, replies: Sequence
         if reply.failure and (lack := lack_in(reply.failure, work)):
             # What the student's process says of a hidden case could quote that case.
             quotable = number < len(seen) or reply.failure.stopped
-            return f"It {lack} ({_brief(reply.failure) if quotable else reply.error})"
+            return f"The answer {lack} ({_brief(reply.failure) if quotable else reply.error})"
     if _passed_on_screen(question, work, seen):
         raised = [*(failed.failure for failed in behind), *(reply.failure for reply in seen)]
         cause = next((_brief(failure) for failure in raised if failure), "")
-        return f"The student's own check accepted it, but grading did not ({cause or _got(seen)})"
+        why = cause or _got(seen)
+        return f"The student's own check accepted the answer, but grading did not ({why})"
     return ""
 
 
@@ -106,8 +107,10 @@ def lack_in(failure: Failure, work: Work) -> str:
         return "was stopped, or went over a limit of grading"
     # A name that their own library lacked too, such as `np.squareroot`, is only a slip.
     gone = GONE_FROM_LIBRARY.search(failure.message)
-    if ImportError in kinds or (gone and not any(gone[0] in c.output for c in work.notebook)):
-        return "needs a library or module that grading does not have"
+    if ImportError in kinds:
+        return "imports something that is not in the submission or in a library that grading has"
+    if gone and not any(gone[0] in cell.output for cell in work.notebook):
+        return "uses a name that is not in grading's version of the library"
     if OSError in kinds or EOFError in kinds:
         return "needs a file, the internet or typed input, which grading does not have"
     return ""
@@ -125,7 +128,9 @@ def _passed_on_screen(question: Question, work: Work, seen: Sequence[Reply]) -> 
 
 def _got(seen: Sequence[Reply]) -> str:
     blank = any(reply.value == BLANK.value for reply in seen)
-    return "it is never defined" if blank else "it gives another value when run from the top"
+    if blank:
+        return "the answer is never defined in the submitted notebook"
+    return "the answer has another value when the notebook runs from the top"
 
 
 def _brief(failure: Failure) -> str:

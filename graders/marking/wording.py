@@ -60,8 +60,8 @@ def wrong(
         finding = finding.adding(Remark("observed", CHANGES_ARGUMENT))
     lead = ""
     if causes:
-        lead = f"You lose nothing more for {_named(causes)}. This answer has a separate mistake, "
-        lead += "which shows even when your earlier answers are corrected:\n"
+        lead = f"Your mistake in {_named(causes)} costs no points here. But this answer is still "
+        lead += "wrong after we correct your earlier answers:\n"
     score = min(round(question.points * earned.share, 2), max(0, question.points - 0.01))
     outcome = Outcome(
         question.id,

@@ -20,7 +20,7 @@ from graders.marking.result import Outcome, Result
 def to_otter(key: Key, result: Result) -> GradingResults:
     if result.held:
         results = GradingResults.without_results(RuntimeError(f"Held: {result.held}"))
-        results.set_output(f"This submission was not graded: {result.held}.")
+        results.set_output(_not_graded(result))
         return results
     pairs = zip(key.autograded, result.outcomes, strict=True)
     results = GradingResults([_test_file(outcome, question.points) for question, outcome in pairs])
@@ -58,9 +58,13 @@ def to_gradescope(key: Key, result: Result, config: dict[str, Any]) -> dict[str,
     return output | {"output_format": "text", "test_output_format": "text"}
 
 
+def _not_graded(result: Result) -> str:
+    return f"This submission was not graded: {result.held}. Submit a fixed one, or ask your TA."
+
+
 def _feedback(key: Key, result: Result) -> str:
     if result.held:
-        return f"{key.title}\n\nThis submission was not graded: {result.held}.\n"
+        return f"{key.title}\n\n{_not_graded(result)}\n"
     possible = sum(question.points for question in key.autograded)
     parts = [f"{key.title}\n{result.total:g} of {possible:g} autograded points", *result.notes]
     for question, outcome in zip(key.autograded, result.outcomes, strict=True):

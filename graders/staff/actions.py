@@ -60,7 +60,9 @@ def remove(book: Book, name: str, latest: bool = False, put_back: bool = False) 
     student = work.group or work.student
     chosen = [attempt for attempt in work.attempts if attempt.removed == put_back]
     if not (chosen := chosen[-1:] if latest else chosen):
-        raise UserError(f"{student} has no work to {'put back' if put_back else 'remove'}.")
+        if put_back:
+            raise UserError(f"No work of {student} was removed, so there is nothing to put back.")
+        raise UserError(f"The work of {student} is already removed. Use --undo to put it back.")
     for attempt in chosen:
         book.log.put(("removed", student.id, attempt.id), None if put_back else True)
     verb = "Put back" if put_back else "Removed"
@@ -91,8 +93,8 @@ def undo(book: Book, id: str) -> Step:
     for later in list(log.steps.values())[step.number :]:
         if later.id not in log.undone and not reach.isdisjoint(log.places[later.id]):
             raise UserError(
-                f'Step {later.number}, "{later.text}", has since changed the same thing as step '
-                f"{step.number}. Undo step {later.number} first."
+                f"Step {step.number} cannot be undone yet, because a later step changed the same "
+                f"thing. Undo step {later.number} first: {later.text}."
             )
     first, is_undoing = step, True
     while first.undoes:

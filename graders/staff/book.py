@@ -234,7 +234,10 @@ class Book(Record):
         for id, time in policy.extensions.items():
             awaited = "" if id in self.roll.works else " (nobody of that name has submitted yet)"
             lines.append(f"{shown(id)} has until {time_text(time)}{awaited}")
-        lines += [f"{shown(id)} is adjusted by {each}" for id, each in policy.adjustments.items()]
+        lines += [
+            f"{shown(id)} has a point adjustment of {each}"
+            for id, each in policy.adjustments.items()
+        ]
         for id, points in policy.everyone.items():
             lines.append(f"Everyone gets at least {points_text(points)} for {id}")
         decided = (decision for decision in self.decisions() if decision.chosen)

@@ -25,7 +25,8 @@ def _report(book: Book, step: Step | None) -> None:
     publish(book)
     if step:
         say_changes(step)
-        say(f"{step.text}. To take this back, run `stat418 undo {book.path}`.")
+        reversal = "To reverse this undo" if step.undoes else "To undo this"
+        say(f"{step.text}. {reversal}, run `stat418 undo {book.path}`.")
     else:
         say("Nothing has changed.")
 
@@ -39,7 +40,7 @@ def policy(path: Path, **changes: Any) -> None:
     with opened(path) as book:
         if step := actions.set_policy(book, **changes):
             _report(book, step)
-        say_list("Policies", lines := book.policy_lines())
+        say_list("Grading policies", lines := book.policy_lines())
         if not lines:
             say("No policy is set.")
         if book.policy.due[16:] and any(len(g.attempt.time) == 16 for g in book.grades.values()):

@@ -137,4 +137,4 @@ def _totals(book: Book) -> Table:
         for grade in book.everyone
     ]
     totals = sum(grade.total is not None for grade in book.everyone)
-    return Table(Sheet(header, rows), f"{count(totals, 'total')} for {count(len(rows), 'student')}")
+    return Table(Sheet(header, rows), f"final totals for {totals} of {count(len(rows), 'student')}")

@@ -51,7 +51,7 @@ def _say_what_was_taken(book: Book) -> None:
     step = book.log.steps[book.version]
     changes = (c for c in step.changes if c.was == "graded" or c.now not in ("graded", "to mark"))
     say(f"Step {step.number}: {step.text}.")
-    advice = f"To take this back, run `stat418 undo {book.path} {step.number}`."
+    advice = f"To undo this, run `stat418 undo {book.path} {step.number}`."
     lines = () if step.is_permanent else (f"{change.name}: {change.text}" for change in changes)
     say_list("Grades that this changed or put in doubt", lines, advice)
 

@@ -47,7 +47,8 @@ def grade_class(
             raise UserError(f"{out} was written by `otter grade`. Give another folder after -o.")
         if book.assignment.name != key.name and book.students:
             raise UserError(
-                f"{out} holds the grades of {book.assignment.name}. Give another folder after -o."
+                f'The folder {out} is already used for the assignment "{book.assignment.name}". '
+                "Give another folder after -o."
             )
         is_first = not book.students
         site = _take_in(book, Enrolment(book, key.name, limits), paths, student)
@@ -66,9 +67,10 @@ def grade_class(
             say("No grade has changed.")
         publish(book)
         say_notices(all_notices(book, unmarked=False))
-        say(f"Ran {count(ran, 'attempt')}. {_summary(book)} Open {out / REPORT}.")
+        done = f"Ran the autograder {count(ran, 'time')}." if ran else "No new work had to be run."
+        say(f"{done} {_summary(book)} Open {out / REPORT}.")
         if waiting := sum(grade.total is None for grade in book.grades.values()):
-            say(f"Next, run `stat418 mark {out}`: {count(waiting, 'grade')} still to finish.")
+            say(f"Next, run `stat418 mark {out}` to finish grading {count(waiting, 'submission')}.")
 
 
 def _summary(book: Book) -> str:
@@ -101,7 +103,7 @@ def _take_in(book: Book, enrolment: Enrolment, paths: Sequence[Path], name: str)
         if from_site := sum(bool(student.number) for student in students):
             say(f"Found a {downloads.site} download of {count(from_site, 'student')}.")
         if plain := len(students) - from_site:
-            say(f"Found the files or folders of {count(plain, 'student')}, not from a course site.")
+            say(f"Found the work of {count(plain, 'student')}, named after their files or folders.")
         say_list("Left out, since their names begin with a dot", downloads.hidden)
         return downloads.site
     return book.site

@@ -62,8 +62,8 @@ def _test_again_at_the_end(session: Session, faults: dict[Check, Faults]) -> Ite
             if score(question, after) > score(question, before):
                 faults[check] = after
                 yield (
-                    f"{question.id} scores more at the end of the notebook than at its check "
-                    "cell. It has the higher score, as it would under Otter."
+                    f"{question.id} scored less at its `grader.check` cell than at the end of the "
+                    "notebook, and was given the higher score. Check that the answer earns it."
                 )
 
 
@@ -115,7 +115,8 @@ def _with_follow_through(check: Check, before: Faults, after: Faults, causes: li
         said = f"Right method. The error comes from {listed(causes)}, so you keep these points."
         return replace(outcome, verdict="follow-through", message=said)
     own = [first if second else None for first, second in zip(before, after, strict=True)]
-    lead = f"You lose nothing more for {listed(causes)}. This answer has a separate mistake."
+    lead = f"Your mistake in {listed(causes)} costs no points here. But this answer is still wrong "
+    lead += "after we correct your earlier answers:"
     failed = message(check.question, own if any(own) else before)
     return replace(outcome, message=f"{lead}\n{failed}")
 

@@ -62,8 +62,9 @@ def refuse_unsupported(config: dict[str, Any]) -> None:
         if config.get(name) and config[name] != "python":
             scaling = " `stat418 export` can scale the totals." * (name == "points_possible")
             raise UserError(
-                f"stat418 does not support its setting `{name}: {config[name]}`. "
-                f"Remove that setting from the assignment, or grade it with Otter.{scaling}"
+                f"This assignment has the Otter setting `{name}: {config[name]}`, which stat418 "
+                "does not support. Remove it from the master notebook or otter_config.json, or "
+                f"use `otter grade` instead.{scaling}"
             )
 
 

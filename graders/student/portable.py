@@ -63,7 +63,11 @@ def _obstacle(id: str, program: Program, names: Names) -> str:
             ast.parse(MAGIC.sub(r"\1", source), feature_version=OLDEST_PYTHON)
         except SyntaxError as error:
             if "Python 3." in error.msg:
-                return f"{ONLY_HERE} may use an older Python. Rewrite your code: {error.msg}."
+                line = source.split("\n")[: error.lineno][-1].strip()
+                return (
+                    f"{ONLY_HERE} may use an older Python. {error.msg}. "
+                    f"Rewrite the code at or just above this line:\n    {line}"
+                )
     for source in [*code, *modules]:
         for line in map(str.strip, source.splitlines()):
             if deprecated.get(line):

@@ -159,7 +159,7 @@ def test_a_case_may_be_any_expression_and_a_decorator_is_kept(tmp_path, engine):
             "functools.wraps",
         ),
         ('barred="std"', {}, "should be a list of strings"),
-        ("kind=OpenKind", {}, r"or `YourKind\(\)`"),
+        ("kind=OpenKind", {}, r"`kind=MyKind\(\)`"),
         ('refused=["[1"]', {}, "is not Python"),
         ("kind=Table()", {"before": "class Table(Kind): pass"}, "line 3: `class Table`"),
         ("", {"lesson": "`{python} sd(y)`"}, r"sd\(y\)` raised NameError"),

@@ -45,7 +45,7 @@ def built(engine, tmp_path):
         (QUESTIONS, '"p**n"', '"right(p, n) + 1e-6"', "within tolerance"),
         (QUESTIONS, '"p**n"', '"q**n"', "does not run"),
         (QUESTIONS, '"0.2, 3", ', "", "passes the public cases"),
-        (QUESTIONS, "mistakes=[", 'mistakes=[Mistake("twin", "p**n", "?"), ', 'taken for "twin"'),
+        (QUESTIONS, "mistakes=[", 'mistakes=[Mistake("twin", "p**n", "?"), ', 'same as "twin"'),
         (QUESTIONS, "still_waiting(1 / 6, 4)", "__import__('os').getpid()", "solution loses"),
         (LESSON, ": no_six", ": no_sixes", r"lesson.md, line \d+: `Question: no_sixes`"),
     ],

@@ -12,8 +12,8 @@ from tests.commands import stat418
     ("client", "advice"),
     [
         (None, "install Docker"),
-        ("echo Cannot connect to the Docker daemon >&2; exit 1", "not running: start it"),
-        ("echo permission denied while trying to connect >&2; exit 1", "join the docker group"),
+        ("echo Cannot connect to the Docker daemon >&2; exit 1", "not running"),
+        ("echo permission denied while trying to connect >&2; exit 1", "docker group"),
         ("echo windows", "Linux containers"),
         ('[ "$1" = version ] && echo linux', "could not build the image"),
     ],

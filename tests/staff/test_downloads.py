@@ -214,7 +214,7 @@ def test_grade_says_what_it_found_and_what_it_left_out(week, capsys):
     week.grade({f"{ANN} 105 PM/hw.ipynb": work(), "bo.ipynb": work(), ".cy.ipynb": work()})
     assert capsys.readouterr().out.splitlines()[:4] == [
         "Found a Brightspace download of 1 student.",
-        "Found the files or folders of 1 student, not from a course site.",
+        "Found the work of 1 student, named after their files or folders.",
         "Left out, since their names begin with a dot (1):",
         "  .cy.ipynb",
     ]

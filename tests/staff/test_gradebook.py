@@ -57,7 +57,7 @@ def test_the_item(tmp_path, text, asked, at, points):
 
 @pytest.mark.parametrize("asked", [None, "HW", "Current Score"])
 def test_it_does_not_guess_between_items(tmp_path, asked):
-    with pytest.raises(UserError, match=r'--column one of "HW \(11\)", "HW \(12\)"\.'):
+    with pytest.raises(UserError, match=r'--column .*"HW \(11\)", "HW \(12\)"\.'):
         choose_column(book(tmp_path, CANVAS), "odds", "", "", asked)
 
 

@@ -67,7 +67,7 @@ def test_a_run_says_who_gained_or_lost_what(week, capsys):
     now = {"ann.ipynb": work(odds=0), "bo.ipynb": work(odds=1), "di/hw.ipynb": work()}
     week.grade(now | {"ed.ipynb": work(), "fay.ipynb": work()})
     assert capsys.readouterr().out.splitlines()[2:6] == [
-        "  ann.ipynb: was 7 (not fully marked), now 5: another attempt counts, odds -2, "
+        "  ann.ipynb: was 7 (so far), now 5: another attempt counts, odds -2, "
         "written_why rewritten",
         "  bo.ipynb: was 3.5, now 6: another attempt counts, odds -1, bayes +3.5",
         "  di: was held, now 7: another attempt counts",
@@ -303,9 +303,9 @@ def test_the_command_in_an_ascii_locale_and_again(week, keys, monkeypatch):
     for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
         monkeypatch.setenv(name, value)
     command = ("grade", "likelihood", week.folder / "in", "-o", week.out, "--unconfined")
-    assert "Ran 1 attempt." in stat418(*command)
+    assert "autograder 1 time" in stat418(*command)
     assert "<h1>Zoë</h1>" in week.page("Zoë")
-    assert "Ran 0 attempts." in stat418(*command)  # another process sees the same key
+    assert "No new work" in stat418(*command)  # another process sees the same key
 
 
 @pytest.mark.parametrize(
@@ -313,7 +313,7 @@ def test_the_command_in_an_ascii_locale_and_again(week, keys, monkeypatch):
     [
         ("results.json", '{"format": 4}', "format 4"),
         ("results.json", '{"format": 3}', "record is missing"),
-        ("results.json", '{"format": 2}', r"hidden subfolder \.record"),
+        ("results.json", '{"format": 2}', r"\.record is missing"),
         ("results.json", "[1", "damaged"),
         ("record/record.sqlite", "junk" * 99, "not a database"),
         ("final_grades.csv", "Otter's", "not written by"),
@@ -328,7 +328,7 @@ def test_refusals_come_before_grading_and_lose_nothing(week, file, text, cause):
 
 def test_another_assignments_folder_is_refused(week):
     week.grade(CLASS)
-    with pytest.raises(UserError, match="holds the grades of odds"):
+    with pytest.raises(UserError, match=r"used for .*odds"):
         week.grade(CLASS, Key("evens"), Interrupted())
 
 

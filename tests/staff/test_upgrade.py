@@ -85,7 +85,7 @@ def test_format_2_opens_whole(week, capsys):
     policy(week.out)
     history(week.out, "Tru Truncated")
     said = capsys.readouterr().out
-    assert "Policies (6)" in said and "Nova Notyet" in said and "held to 16" in said
+    assert "policies (6)" in said and "Nova Notyet" in said and "held to 16" in said
     with pytest.raises(UserError, match="cannot be undone"):
         undo(week.out)
 

@@ -120,7 +120,8 @@ def _remarks(
         # A general slip is not the question's own, so its hint cannot say which entry it is in.
         if parts and not mistake.symptoms:
             yield Remark("part", parts)
-        yield Remark("named", mistake.hint)
+        lead = "" if question.kind.worked_out else "That option is wrong. "
+        yield Remark("named", lead + mistake.hint)
         return
     if failure := shown.reply.failure:
         yield Remark("error" if failure.where else "observed", "")  # the quote says it all
@@ -136,7 +137,7 @@ def _remarks(
     elif parts:
         yield Remark("part", parts)
     elif question.is_value and not failure:
-        yield Remark("none", "That is not the value that the question asks for.")
+        yield Remark("none", "That value is wrong. Check your method and the inputs that you used.")
     observed = islice(observations(question, judged), MOST_OBSERVED)
     yield from (Remark("observed", said) for said in observed)
 

@@ -68,7 +68,8 @@ def choose_column(
     choices = ", ".join(f'"{name}"' for name in names)
     also = "" if all(c.points for c in book.columns) else " Give its points too, with --out-of."
     raise UserError(
-        f"Which column of {book.path} is for {assignment}? Give --column one of {choices}.{also}"
+        f'Which column of {book.path} is for the assignment "{assignment}"? '
+        f"Use --column to choose from: {choices}.{also}"
     )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from graders.checks.text import count
+
 from ..terminal import points_text
 from .grade import Grade
 from .marks import REVIEW, TOTAL
@@ -30,7 +32,7 @@ class Change:
 def _standing(total: float | None, status: str) -> str:
     if total is None or status == "held":
         return status or "not in the class"
-    remarks = {"graded": "", "to mark": " (not fully marked)"}
+    remarks = {"graded": "", "to mark": " (so far)"}
     return points_text(total) + remarks.get(status, f" (withheld: {status})")
 
 
@@ -75,7 +77,7 @@ def _marks_that_differ(old: Grade, new: Grade) -> Iterator[str]:
         elif answer.marking.rivals and not before.marking.rivals:
             yield f"{id} has two marks"
         elif answer.is_marked and not answer.lifted and before.score != answer.score:
-            yield f"{id} marked {points_text(answer.score or 0)}"
+            yield f"{id} was given {count(answer.score or 0, 'point')}"
         elif gain := round((answer.score or 0) - (before.score or 0), 2):
             yield f"{id} {gain:+g}"
         elif (before.mark, before.comments) != (answer.mark, answer.comments):

@@ -15,7 +15,7 @@ class Adjustment:
         return Adjustment(self.points + other.points, reasons)
 
     def __str__(self) -> str:
-        return f"{self.points:+g} ({self.reason})" if self.reason else f"{self.points:+g}"
+        return f"{self.points:+g} (reason: {self.reason})" if self.reason else f"{self.points:+g}"
 
 
 @dataclass(frozen=True)

@@ -42,8 +42,8 @@ def take_edits(book: Book) -> None:
     else:
         if edits.taken:
             (id, subject), *others = edits.changed
-            more = f" and {count(len(others), 'other row')}" * bool(others)
-            text = f"Edited {MARKS}: {subject} of {book.roll.shown(id)}{more}"
+            more = f", and {count(len(others), 'other row')}" * bool(others)
+            text = f"Edited {MARKS}: the row for {subject} of {book.roll.shown(id)}{more}"
             # The marks that a folder starts with are not a command to undo.
             book.commit(text, edits=tuple(edits.taken), is_permanent=not book.note(ROWS))
         book.warnings += _about_missing_marks(book, edits, written)

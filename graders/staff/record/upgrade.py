@@ -58,10 +58,10 @@ def check_is_whole(path: Path) -> None:
         raise UserError(f"{path / RESULTS} is damaged, or is not from stat418.") from None
     check_format(path, found)
     if found > 1:
-        missing = f"hidden subfolder {HIDDEN}" if found == 2 else f"subfolder {RECORD}"
+        missing = path / (HIDDEN if found == 2 else RECORD)
         raise UserError(
-            f"{path} is incomplete: its {missing} is missing or empty. The submissions and "
-            "policies are in it, so copy it from the original folder."
+            f"The folder {missing} is missing or empty. It holds the submissions and due times. "
+            "Copy it from the original grades folder, with any hidden files."
         )
 
 
