@@ -75,7 +75,7 @@ def _run(
             session.run_to(min(place.after, END))
             if id in waiting:
                 waiting.remove(id)
-                found = retest(session, answers[id], solved, has_new_code)
+                found = retest(session, answers[id], solved, {*asked} - {id}, has_new_code)
                 if found.investigation.is_solved and not found.finding.right:
                     solved[id] = found.investigation
                 yield id, found

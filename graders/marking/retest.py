@@ -1,6 +1,6 @@
 """Tests one answer again, at its stop in the second run, and looks into it if it is still wrong."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,18 +12,23 @@ from graders.marking.answer import Answer, Retest
 from graders.marking.order import needs_a_new_process
 from graders.marking.quoting import Quoting
 from graders.marking.reruns import with_reruns
-from graders.repair.investigation import STALE, Investigation, Investigator, can_be_investigated
+from graders.repair.investigation import Investigation, Investigator, can_be_investigated
 from graders.repair.search import BATCH, Request
 from graders.sandbox.session import Session
 from graders.sandbox.wire import Stopped
 
 
 def retest(
-    session: Session, answer: Answer, solved: Mapping[str, Investigation], has_new_code: bool
+    session: Session,
+    answer: Answer,
+    solved: Mapping[str, Investigation],
+    also_wrong: Collection[str],
+    has_new_code: bool,
 ) -> Retest:
     """`solved` are the earlier answers of this run for which a fix was found.
 
-    `has_new_code` says that this run includes parts of cells that had a syntax error.
+    `also_wrong` are the other wrong answers. `has_new_code` says that this run includes parts of
+    cells that had a syntax error.
     """
     question, program = answer.question, session.program
     replies, view = answer.replies, answer.view
@@ -50,7 +55,7 @@ def retest(
         found, earlier = _with_an_earlier_fix(investigator, found, solved)
         # To try hundreds of edits on one hidden value would be to guess it.
         if not (earlier or found.finding.right or answer.is_hidden_value):
-            found = investigator.searched(found)
+            found = investigator.searched(found, also_wrong)
             earlier = _fixed_at_the_same_place(found, solved) if question.is_value else ""
     return Retest(replies, finding, found, earlier)
 
@@ -98,13 +103,13 @@ def _with_an_earlier_fix(
         if needed <= {fix.identity for fix in theirs.fixes}:
             if found.finding.right and needed:
                 return found, earlier
-            might = theirs.edit and any(each.start in own for each in program.own(earlier))
+            might = theirs.shared_edit and any(each.start in own for each in program.own(earlier))
             if might and investigator.ask(len(found.replies), earlier).finding.right:
-                return replace(found, edit=theirs.edit), earlier
+                return replace(found, edit=theirs.shared_edit), earlier
     return found, ""
 
 
 def _fixed_at_the_same_place(found: Investigation, solved: Mapping[str, Investigation]) -> str:
     """Many edits make one value right, so for values it is enough that the place agrees."""
-    places = {each.edit.place: id for id, each in reversed(list(solved.items())) if each.edit}
-    return places.get(found.edit.place, "") if found.edit and found.edit is not STALE else ""
+    at = found.shared_edit and found.shared_edit.place
+    return next((id for id, x in solved.items() if x.shared_edit and x.shared_edit.place == at), "")

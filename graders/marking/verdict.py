@@ -73,6 +73,9 @@ def _outcome(evidence: Evidence, answer: Answer) -> Outcome:
         )
 
     retest = max(_fair_retests(answer, evidence.retests.get(id, [])), key=lambda x: earned(x).share)
+    if retest.investigation.shared_edit and id in map(evidence.shares_fix_with, evidence.retests):
+        found = retest.investigation  # another answer has shown where the fault is
+        retest = replace(retest, investigation=replace(found, edit=found.shared_edit))
     has_failed = answer.finding.remarks or retest.investigation.changes
     if retest.finding.blank and not has_failed:
         return wording.not_answered(answer, program)

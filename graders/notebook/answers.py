@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import tee
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from ..checks.source.program import END, Place
@@ -22,6 +22,7 @@ class Answers:
         self.places: dict[str, Place] = {}  # of the statement that last set or changed each
         self._contents: dict[str, int] = {}  # of the values that can be changed in place
         self._at_cell_end: dict[str, Names] = {}  # for each answer, the names when its cell ended
+        self._modules: Names = {}  # each name that has stood for a module
         self._read: set[str] = set()  # by any of the notebook's functions
 
     def after_statement(self, place: Place, code: CodeType) -> None:
@@ -40,6 +41,7 @@ class Answers:
         self._note_changes(place, [n for n in self._contents if id(self.values[n]) in mentioned])
 
     def after_cell(self) -> None:
+        self._modules |= {n: x for n, x in self.names.items() if type(x) is ModuleType}
         for name in self.values.keys() - self._at_cell_end.keys():
             self._at_cell_end[name] = dict(self.names)
 
@@ -66,6 +68,7 @@ class Answers:
         A later cell may reuse `z`, `np` or a helper's name for something else, or may correct one
         of them. The first view is as the function's cell left the names, but with the last version
         of each helper. The second is exactly as that cell left them. The third is as they are now.
+        The fourth undoes scratch work such as `stats = summary(...)` above the function.
         """
         then, read = self._at_cell_end.get(name, self.names), self._read
         shadowing = (read & BUILTINS) - then.keys()
@@ -77,7 +80,7 @@ class Answers:
             for each in read & later.keys() - self.values.keys()
             if _is_own(later[each]) and _is_own(then.get(each))
         }
-        views = (at_check | helpers, at_check, dict(self.names))
+        views = (at_check | helpers, at_check, dict(self.names), at_check | self._modules)
         return list({tuple(id(view.get(each)) for each in read): view for view in views}.values())
 
     @contextmanager

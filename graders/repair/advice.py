@@ -8,6 +8,7 @@ from ..checks.text import listed, shorten
 from .investigation import STALE, Investigation
 from .nodes import Span
 
+SHORTEST_STEP = 10  # characters. It is no help to hear that `n - 1` is right
 RUN_AGAIN = (
     "This code gives the right value when it is run again. Something that it uses was changed "
     "elsewhere in the notebook. Put the cells in order, and run them from the top."
@@ -40,7 +41,8 @@ def _with_the_edit(found: Investigation, program: Program, gives_the_fix: bool) 
         said = f"Your {listed(names)} {'is' if len(names) == 1 else 'are'} right."
         return finding.adding(Remark("part", said))
     steps = [_text(program, span) for span in found.steps.spans if not found.fixes]
-    if finding.diagnosis == "none" and (longest := max(steps, key=len, default="")):
+    longest = max(steps, key=len, default="")
+    if finding.diagnosis == "none" and len(longest) >= SHORTEST_STEP:
         said = f"`{shorten(longest, 100)}` is a step of a right solution. Check the other steps."
         return finding.adding(Remark("part", said))
     return finding

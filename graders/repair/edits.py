@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ..checks.source.names import names_in
 from .budget import is_counting
 from .nodes import changed, expression
 from .replacements import Replacements, Vocabulary
@@ -27,13 +28,7 @@ def edits(
     a line that only gives it a name, get few edits, and get them last.
     """
     places = list(_places(statement, statement.lineno, is_right))
-    sound = {
-        id(node)
-        for each in ast.walk(statement)
-        if isinstance(each, ast.Assign)
-        and all(map(is_right, getattr(each.value, "elts", []) or [each.value]))
-        for node in ast.walk(each)
-    }
+    sound = {id(node) for each in _sound_lines(statement, is_right) for node in ast.walk(each)}
     suspect = [place for place in places if id(place.new) not in sound]
     yield (
         Edit(line, vars(node), field, moved)
@@ -51,6 +46,20 @@ def edits(
     steps = (place for place in suspect if is_right(place.new))
     inside = [inner for step in steps for inner in _places(step.new, step.line, lambda _: False)]
     yield _round(inside, replacements.renamed)
+
+
+def _sound_lines(statement: ast.stmt, is_right: Callable[[ast.AST], bool]) -> Iterator[ast.Assign]:
+    """Those that only name right steps. A variable that is returned as it is must be more."""
+    nodes = list(ast.walk(statement))
+    results = (part for x in nodes if isinstance(x, ast.Return) for part in _parts(x.value))
+    returned = {each.id for each in results if isinstance(each, ast.Name)}
+    for node in nodes:
+        if isinstance(node, ast.Assign) and all(map(is_right, _parts(node.value))):
+            yield from () if names_in(node).binds & returned else [node]
+
+
+def _parts(node: Any) -> list[Any]:
+    return getattr(node, "elts", None) or [node]
 
 
 def _round(places: Sequence[Edit], replacing: Callable[[Any], Iterator[Any]]) -> Iterator[Edit]:

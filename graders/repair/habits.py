@@ -9,13 +9,16 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 
 from ..checks.reply import Failure
 from ..checks.source.names import names_in
 from ..checks.source.program import END, START, WORD, Place, Program, Statement, parse
 from .missing_names import R_DISTRIBUTION, R_NAMES
+from .replacements import CONFUSED
 
 TOKEN = re.compile(r"\d+\.?\d*|\w+|\S")
+LIBRARY_WORDS = [*chain(*CONFUSED), "sqrt", "arange", "array", "norm", "beta", "interval", "clip"]
 LONGEST_LINE = 300  # characters
 SUPPLY = "__supply__"  # the name of `missing_names.supply` where the fixed code runs
 # The cells that fixes add: one that runs before the student's, and one that runs after them.
@@ -72,6 +75,11 @@ def fixes(program: Program, id: str, failure: Failure | None, is_blank: bool) ->
         yield from _syntax(program, statement)
     if failure and (missing := re.match(r"(?:global )?name '(\w+)' is not", failure.message)):
         yield from _missing(program, own, missing[1])
+    if failure and (missing := re.search(r"has no attribute '(\w+)'", failure.message)):
+        for meant in difflib.get_close_matches(missing[1], LIBRARY_WORDS, n=2):
+            said = f"There is no `.{missing[1]}`. You probably meant `.{meant}`."
+            change = partial(re.sub, rf"\.{missing[1]}\b", f".{meant}")
+            yield from (replace(x, is_a_guess=True) for x in _rewritten(program, own, change, said))
     yield from set_elsewhere(program, id) if is_blank else _overwritten(program, own, id)
 
 
@@ -124,7 +132,7 @@ def _changes_the_code(program: Program, fix: Fix) -> bool:
 def _missing(program: Program, own: Sequence[Statement], name: str) -> Iterator[Fix]:
     word = re.compile(rf"(?<![\w.]){name}\b")
     place = next((place for place, text in _lines(program, own) if word.search(text)), None)
-    if not place:
+    if not place or any(program.setting(name)):  # then it is only set too far down
         return
     supplied = f"{program.sources.get(BEFORE, '')}{name} = {SUPPLY}({name!r})\n"
     said = f"`{name}` is used, but it is never imported."
@@ -162,7 +170,7 @@ def _overwritten(program: Program, own: Sequence[Statement], id: str) -> Iterato
     for each in own:
         for name in sorted(each.binds - each.reads - {*program.answers[id]}):
             is_second = any(other.start.cell < each.start.cell for other in program.setting(name))
-            if is_second and isinstance(each.node, ast.Assign):
+            if is_second and isinstance(each.node, ast.Assign | ast.For):
                 said = f"This line gives `{name}` a new value, and your answer needs the old one."
                 for fix in _rewritten(program, [each], lambda line: "", said):
                     yield replace(fix, is_a_guess=True)

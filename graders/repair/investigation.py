@@ -1,7 +1,7 @@
 """Looks into a wrong answer: gets it running, finds its right steps, and seeks the faulty line."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -11,10 +11,10 @@ from ..checks.reply import NOT_RUN, Failure, Reply
 from ..checks.source.program import Place, Program
 from ..checks.source.reading import is_attempt
 from .habits import Fix, fixes
-from .search import Request, search
+from .search import Request, Scope, search
 from .steps import RightSteps, calls_for_steps, right_steps
 
-NUMBER = re.compile(r"\d+")
+NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 MOST_FIXES = 6  # one after another
 MOST_TRIED = 10  # ways to make each of them
 STALE = Fix(Place(0), "")  # the edit of a named value whose code is right, if it is run again
@@ -26,6 +26,7 @@ class Investigation:
     finding: Finding
     fixes: tuple[Fix, ...] = ()  # that it took to get the code running
     edit: Fix | None = None  # one further change that makes every case pass
+    shared_edit: Fix | None = None  # one that does so in code which other wrong answers use too
     steps: RightSteps = field(default_factory=RightSteps)
     cells: Mapping[int, str] = field(default_factory=dict)  # the text of those that were fixed
 
@@ -84,32 +85,43 @@ class Investigator:
         self.request("rebuild", list(found.cells.items()))
         return found
 
-    def searched(self, found: Investigation, crash_edits: int = 1) -> Investigation:
-        """With the edit that makes it right, or else with one that stops it from crashing."""
+    def searched(
+        self, found: Investigation, also_wrong: Collection[str] = (), crash_edits: int = 1
+    ) -> Investigation:
+        """With the edit that makes it right, or else with one that stops it from crashing.
+
+        Code that it shares with an answer in `also_wrong` is searched by itself, and first.
+        """
         question, calls = self.question, calls_for_steps(self.question)
         for reported in self.request("steps", calls) if calls and question.steps else ():
             found = replace(found, steps=right_steps(question, reported.value))
-        spans, shared = found.steps.spans, self._shared_statements()
-        passing, running = search(question, found.finding, self.request, spans, shared)
+        program = replace(self.program, cells={**self.program.cells, **found.cells})
+        own = [each.start for each in reversed(program.own(question.id))]
+        theirs = {each.start for id in also_wrong if own[1:] for each in program.own(id)}
+        if shared := [place for place in own if place in theirs]:
+            given = map(float, NUMBER.findall(question.solution) if question.is_value else ())
+            scope = Scope(shared, found.steps.spans, True, [x if x % 1 else int(x) for x in given])
+            if number := search(question, found.finding, self.request, scope, True).passing:
+                found = replace(found, shared_edit=self._keep(number))
+                self.request("rebuild", list(found.cells.items()))
+        # With one value to match, to change the numbers in its own code would be to guess.
+        scope = Scope([x for x in own if x not in shared], found.steps.spans, not question.is_value)
+        in_full = found.shared_edit is not None  # so that a right helper is not blamed in haste
+        passing, running = search(question, found.finding, self.request, scope, in_full)
         if passing is not None:
             is_stale = passing == 0 and question.is_value
             return replace(found, edit=STALE if is_stale else self._keep(passing))
+        if found.shared_edit:
+            return replace(found, edit=found.shared_edit)
         asked = zip(question.cases, found.replies, strict=False)
         crashes = all(reply.failure for case, reply in asked if not case.refused)
         if crash_edits and crashes and running and (fix := self._keep(running[0])):
             stopped = replace(fix, said="This line makes it crash.")
             after = replace(self.ask(len(found.replies)), fixes=(*found.fixes, stopped))
-            after = self.searched(after, crash_edits - 1)
+            after = self.searched(after, crash_edits=crash_edits - 1)
             # An edit that only hides the crash shows nothing of what the student meant.
             return after if after.is_solved or after.finding.mistake else found
         return found
-
-    def _shared_statements(self) -> list[Place]:
-        """The helpers and variables of this answer that another answer uses too."""
-        program, id = self.program, self.question.id
-        own = {each.start for each in program.own(id)}
-        others = (other for other in program.answers if other != id and len(own) > 1)
-        return sorted(own.intersection(each.start for x in others for each in program.own(x)))
 
     def _keep(self, number: int) -> Fix | None:
         match [reply.value for reply in self.request("keep", number)]:

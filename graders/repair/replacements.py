@@ -55,6 +55,7 @@ class Vocabulary:
     variables: Sequence[str]  # those that the lesson sets up
     functions: Sequence[str]  # the student's other answers
     words: Sequence[str]  # such as the names of the lesson's columns
+    given: Sequence[float]  # numbers that the question gives
     numbers: bool  # whether an edit may change or add a number
 
 
@@ -175,7 +176,7 @@ class Replacements:
             case ast.Constant(value=int(x) | float(x)) if self.vocabulary.numbers:
                 near = [x + 1, x - 1, x * 2, x / 2] if x % 1 == 0 else [1 - x, x / 2, x * 2]
                 near += [(1 + x) / 2, 2 * x - 1, 1e-9] if 0 < x < 1 else [x / 100] * (x > 50)
-                yield from map(ast.Constant, dict.fromkeys(near))
+                yield from map(ast.Constant, dict.fromkeys([*near, *self.vocabulary.given]))
                 yield from map(variable, self.parameters)
             case ast.Subscript(slice=ast.Constant(value=int(x))):
                 yield from (changed(node, slice=ast.Constant(x + step)) for step in (1, -1))
@@ -203,7 +204,7 @@ class Replacements:
     def everywhere(self, function: ast.FunctionDef) -> Iterator[tuple[int, list[ast.stmt]]]:
         """Its body with a word changed wherever it stands, and the first line that has the word."""
         found = defaultdict(list)
-        for node in ast.walk(function):
+        for node in ast.walk(ast.Module(function.body, [])):
             if isinstance(node, ast.Name | ast.Attribute):
                 found[getattr(node, "id", "") or getattr(node, "attr", "")].append(node)
         unused = [name for name in self.parameters if name not in found]

@@ -28,12 +28,17 @@ class Found(NamedTuple):
     running: list[int]  # those that at least give a value of the right shape on a failing case
 
 
+class Scope(NamedTuple):
+    """What a search may change."""
+
+    statements: Sequence[Place]  # in the order in which to try them
+    right_steps: Sequence[Span]
+    may_change_numbers: bool
+    given_numbers: Sequence[float] = ()  # which may take the place of a wrong one
+
+
 def search(
-    question: Question,
-    finding: Finding,
-    request: Request,
-    right_steps: Sequence[Span],
-    shared: Sequence[Place],
+    question: Question, finding: Finding, request: Request, scope: Scope, in_full: bool
 ) -> Found:
     """Each call is on freshly run code, and edit 0 changes nothing.
 
@@ -41,13 +46,14 @@ def search(
     only out of date.
     """
     runs = len(question.cases[0].calls)  # a random answer has many, so it gets fewer edits
-    effort = EFFORT_IF_NAMED if finding.mistake and finding.mistake.symptoms else 1
-    request("begin_search", runs, effort, question.is_value, right_steps, shared)
+    is_declared = finding.mistake and finding.mistake.symptoms
+    effort = EFFORT_IF_NAMED if is_declared and not in_full else 1
+    request("begin_search", runs, effort, scope)
     passed = finding.comparisons
     order = sorted(range(len(passed)), key=lambda n: (passed[n].right, _cost(question.cases[n])))
     cases, running = [question.cases[number] for number in order], list[int]()
     batch = max(1, BATCH // runs)
-    for start in range(0, int(MOST_EDITS * min(effort, 2 / runs)), batch):
+    for start in range(0, int(MOST_EDITS * min(1, 2 * effort, 2 / runs)), batch):
         edits, complete = list(range(start, start + batch)), True
         for turn, case in enumerate(cases):
             replies, all_tried = _replies(case, edits, request, first=turn == 0)

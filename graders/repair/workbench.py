@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..checks.reply import Reply
 from ..checks.source.program import Place, Program, variables
@@ -19,9 +19,10 @@ from .budget import Budget, cost_of, is_counting, large_numbers
 from .edits import Edit, edits
 from .habits import SUPPLY
 from .missing_names import supply
-from .nodes import Span, copied, span
+from .nodes import copied, span
 from .rebuilt import Code, Rebuilt, code_for
 from .replacements import Vocabulary
+from .search import Scope
 from .steps import recorded
 
 COST_OF_A_SEARCH = 18_000
@@ -63,12 +64,9 @@ class Workbench:
         with self._allowing(COST_OF_A_FIRST_CALL * len(calls)):
             yield Reply(recorded(self.answer, calls))
 
-    def begin_search(
-        self, runs: int, effort: float, is_value: bool, right: list[Span], shared: list[Place]
-    ) -> list[Reply]:
+    def begin_search(self, runs: int, effort: float, scope: list[Any]) -> list[Reply]:
         """`runs` is the number of calls in a case, and `effort` the share of a full search.
 
-        `right` are the steps that are right, and `shared` the statements that other answers use.
         Trial 0 is the code as it stands. The others have one edit each, the likeliest first.
         """
         self.allowance = 1 if runs == 1 else 2 * runs
@@ -77,7 +75,7 @@ class Workbench:
         # If running it afresh is all that an answer needs, the fault is what it sets up only once.
         places = [at for at, tree in self.answer.trees.items() if isinstance(tree, ast.Assign)]
         self.made = [Trial(next(iter(places or [*self.answer.trees][::-1]), Place(0)), None, {})]
-        self.unmade = self._trials(is_value, set(map(tuple, right)), {Place(*at) for at in shared})
+        self.unmade = self._trials(Scope(*scope))
         return []
 
     def try_edits(self, numbers: Sequence[int], call: str, first: bool) -> Iterator[Reply]:
@@ -96,7 +94,7 @@ class Workbench:
     def keep(self, number: int) -> Iterator[Reply]:
         """Makes that edit for good. Gives its place, and the code before and after it."""
         statement, edit, instead = self.made[number]
-        self.found[self.id] = instead
+        self.found.setdefault(self.id, instead)
         self.answer.code |= instead
         if edit:
             old, edit.holder[edit.slot] = edit.holder[edit.slot], edit.new
@@ -114,32 +112,28 @@ class Workbench:
         yield
         budget.most = math.inf
 
-    def _trials(self, is_value: bool, right: set[Span], shared: set[Place]) -> Iterator[Trial]:
+    def _trials(self, scope: Scope) -> Iterator[Trial]:
         answer, program = self.answer, self.answer.program
         text = " ".join([self.setup, *map(program.source, answer.statements)])
-        # With one case to pass, changing numbers would be guessing, except in code that another
-        # answer uses too. With a large number in the code, an edit could fill the machine's memory.
+        # With a large number in the code, an edit could ask for an array that fills the machine.
         is_large = any(any(large_numbers(tree)) for tree in answer.trees.values())
         vocabulary = Vocabulary(
             variables=variables(self.setup),
             functions=[id for id in program.answers if callable(self.names.get(id))],
             words=sorted({quoted or keyword for quoted, keyword in WORDS.findall(text)}),
-            numbers=not is_large,
+            given=scope.given_numbers,
+            numbers=scope.may_change_numbers and not is_large,
         )
+        right = set(map(tuple, scope.right_steps))
 
         def rounds(place: Place) -> Iterator[Iterator[Edit]]:
-            numbers = vocabulary.numbers and (place in shared or not is_value)
-            own = replace(vocabulary, numbers=numbers)
-            return edits(answer.trees[place], own, lambda node: span(place.cell, node) in right)
+            return edits(answer.trees[place], vocabulary, lambda x: span(place.cell, x) in right)
 
-        # A value that is wrong along with others is most likely wrong in what they share.
-        first = shared & answer.trees.keys() if is_value else set()
-        for group in (first, answer.trees.keys() - first):
-            places = sorted(group, key=lambda place: (place in shared, place), reverse=True)
-            for round in zip(*map(rounds, places), strict=True):
-                for place, changes in zip(places, round, strict=True):
-                    tried = ((edit, _with_edit(place, answer.trees, edit)) for edit in changes)
-                    yield from (Trial(place, edit, instead) for edit, instead in tried if instead)
+        places = [place for at in scope.statements if (place := Place(*at)) in answer.trees]
+        for round in zip(*map(rounds, places), strict=True):
+            for place, changes in zip(places, round, strict=True):
+                tried = ((edit, _with_edit(place, answer.trees, edit)) for edit in changes)
+                yield from (Trial(place, edit, instead) for edit, instead in tried if instead)
 
 
 def _with_edit(place: Place, trees: Mapping[Place, ast.stmt], edit: Edit) -> Code:

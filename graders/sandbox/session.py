@@ -122,7 +122,7 @@ class Session:
         self.run_to(END)
         try:
             places, views = (reply.value for reply in self.request(["outline"], 2))
-            self.views = {name: min(int(count), 3) for name, count in views}
+            self.views = {name: min(int(count), 4) for name, count in views}
             ran = {name: Place(*map(int, place)) for name, *place in places}
         except (Stopped, TypeError, ValueError, OverflowError):
             raise Held("its code interfered with the grader") from None

@@ -79,6 +79,35 @@ CHARGED = {
         },
         {"wald_interval", "wilson_interval"},
     ),
+    **{
+        f"a helper with {slip}": (
+            "intervals",
+            {
+                "first": [f("crit(level)", f"return stats.norm.{slip}")],
+                "wald_interval": WALD.format(z="crit(level)"),
+                "wilson_interval": WILSON.format(z="crit(level)"),
+            },
+            {"wald_interval"},
+        )
+        for slip in ("ppf(level)", "pff((1 + level) / 2)")
+    },
+    "a wrong number in a shared variable": (
+        "intervals",
+        {
+            "coin_normal_ci": "heads = 9\ncoin_normal_ci = wald_interval(heads, 20)",
+            "coin_posterior": "coin_posterior = beta_posterior(heads, 20)",
+            "coin_p_value": "coin_p_value = z_test(heads, 20, 0.5)[1]",
+        },
+        {"coin_normal_ci"},
+    ),
+    "a module's name reused above": (
+        "intervals",
+        {
+            "beta_posterior": f("beta_posterior(k, n, a=1, b=1)", "return a + k, b + n - k")
+            + "\nstats = 3"
+        },
+        set(),
+    ),
     "one missing import": (
         "intervals",
         {
@@ -141,6 +170,21 @@ def test_to_rewrite_one_user_of_a_wrong_helper_lowers_no_total(engine, keys):
     assert grade(engine, key, first=helper, wilson_interval=wilson).total >= both.total
 
 
+def test_a_right_helper_is_not_blamed_for_how_it_is_called(engine, keys):
+    wrong = WILSON.format(z="z_at(level)")
+    wald = WALD.format(z="z_at(1 - level)")
+    result = grade(
+        engine, keys["intervals"], first=[Z_AT], wald_interval=wald, wilson_interval=wrong
+    )
+    assert "z = z_at(level)" in outcome(result, "wilson_interval").message
+
+
+def test_a_name_that_is_set_further_down_is_not_called_a_misspelling(engine, keys):
+    late = {"coin_mean": "coin_mean = heads / 22", "last": ["heads = 15"], "first": ["head = 1"]}
+    said = outcome(grade(engine, keys["intervals"], **late), "coin_mean").message
+    assert "further down" in said and "meant" not in said
+
+
 def test_a_letter_needs_no_quotes(engine, keys):
     choice = next(q for q in keys["axioms"].questions if q.options)
     bare = {choice.id: f"{choice.id} = {choice.cases[0].expected}"}
@@ -173,6 +217,16 @@ CREDITED = {
             "return path",
         ),
         (0.8, 2, "path = []"),
+    ),
+    "a result that is named first": (
+        "intervals",
+        f("beta_posterior(k, n, a0=1, b0=1)", "a = a0 + k", "b = b0 + n", "return a, b"),
+        (0.5, 3, "n - k"),
+    ),
+    "a bracket left out after a 1": (
+        "axioms",
+        f("odds(p)", "return p / 1 - p"),
+        (0.5, 2, "(1 - p)"),
     ),
     "an arrow": (
         "axioms",

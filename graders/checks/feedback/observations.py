@@ -95,7 +95,7 @@ def observations(question: Question, judged: Sequence[Judged]) -> Iterator[str]:
     everything = [part.expected for each in judged for part in each.comparison.parts]
     are_shares = len(everything) > 4 and all(is_number(x) and 0 <= x <= 1 for x in everything)
     if are_shares and any(is_number(p.got) and (p.got < 0 or p.got > 1) for p in parts):
-        yield "These results must stay between 0 and 1, and some of yours do not."
+        yield "A right result is between 0 and 1, and some of yours are not. Check your formula."
 
 
 def _is_unfinished(reply: Reply) -> bool:
