@@ -16,7 +16,7 @@ demo: install
 	$(BIN)/stat418 demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto -m "not slow"
+	$(BIN)/pytest -n auto --dist loadfile -m "not slow"
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile -m slow

@@ -102,7 +102,7 @@ def test_a_check_refuses_what_grading_will(run):
     def check(*cells):
         return run(*cells, "grader.check('p_even')")
 
-    right = "p_even = " + run("p_even")
+    right = "p_even = 0.5"
     run(GRADING_HAS.format(numpy=[99, 0], pandas=[99, 0]))
     old = "import warnings\ndef old(): warnings.warn('old is going', FutureWarning, stacklevel=2)"
     assert "passed" in check(old, "old()", right)  # the answer does not rest on that call
