@@ -118,7 +118,7 @@ def test_what_the_zip_would_lose_is_said_with_its_cause(student, engine, tmp_pat
     said = student.run("grader.export()")
     assert "Not right yet" in said and "No module named 'far'" in said
     assert "begins `coin_mean = heads / 22` raised NameError" in said
-    assert "begins `# Oops`, a statement was left out: it crashed" in said
+    assert "`# Oops` has a statement that was stopped and left out: it crashed" in said
     assert "cell 1" not in said.lower()
     assert lost(student.key, engine.grade(student.key, uploads_in(student.zip))) == set(changes)
 

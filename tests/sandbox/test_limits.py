@@ -150,7 +150,7 @@ def test_a_bug_of_ours_holds_the_submission_and_says_so(engine, keys, monkeypatc
 def test_a_link_in_a_submitted_folder_is_not_followed(engine, keys, tmp_path):
     (tmp_path / "hw.ipynb").write_text(text(keys["likelihood"]), encoding="utf-8")
     (tmp_path / "link").symlink_to(tmp_path / "hw.ipynb")
-    assert "a link" in engine.grade(keys["likelihood"], uploads_in(tmp_path)).held
+    assert "not an ordinary file" in engine.grade(keys["likelihood"], uploads_in(tmp_path)).held
 
 
 def test_unseeded_randomness_is_the_same_in_every_run_and_either_launcher(engine, keys):
