@@ -69,7 +69,7 @@ def test_a_class_gets_our_scores_with_pdfs_and_summaries(key, otter_grade, tmp_p
     assert len(pages) == len(key.written) and "θ ≤ 0.5" in pages[-1].extract_text()
     total = float(theirs["0.ipynb"]["total_points_earned"])
     assert f"{total:g} of " in (out / "grading-summaries" / "0.txt").read_text().splitlines()[1]
-    assert "for 4 students" in stat418("export", out, "-o", tmp_path / "all.csv")
+    assert "of 4 students" in stat418("export", out, "-o", tmp_path / "all.csv")
 
 
 @pytest.fixture(scope="module")
