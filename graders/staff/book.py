@@ -84,15 +84,14 @@ class Book(Record):
 
     def _touched(self, step: Step) -> set[str] | None:
         """The students whose grades that step can change, or None for anyone's."""
-        ids = set()
-        for kind, whose, name in self.log.reach(step):
+        places, ids = self.log.reach(step), set()
+        if any(kind not in ("comment", "mark", *PERSONAL) for kind, _, _ in places):
+            return None
+        for kind, whose, name in places:
             if kind == "comment":
                 ids |= {id for id, grade in self.grades.items() if _has_label(grade, name)}
-            elif kind == "mark" or kind in PERSONAL:
-                work = self.roll.works.get(whose or self.roll.id_or_name(name))
-                ids |= {(work.group or work.student).id} if work else set()
-            else:
-                return None
+            elif work := self.roll.works.get(whose or self.roll.id_or_name(name)):
+                ids.add((work.group or work.student).id)
         return ids
 
     def refresh(self, ids: Iterable[str] | None = None) -> None:
