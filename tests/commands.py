@@ -1,5 +1,6 @@
 """Runs the commands as users do."""
 
+import csv
 import os
 import shutil
 import subprocess
@@ -21,6 +22,11 @@ def stat418(*arguments, fails=False, tree=None, cwd=None):
     done = subprocess.run(command, capture_output=True, text=True, cwd=cwd or tree, env=environment)
     assert bool(done.returncode) == fails, done.stdout + done.stderr
     return done.stdout + done.stderr
+
+
+def scores(folder):
+    text = (folder / "grades" / "final_grades.csv").read_text(encoding="utf-8-sig")
+    return {row["file"]: row for row in csv.DictReader(text.splitlines())}
 
 
 def copy_of_project(folder):

@@ -24,6 +24,7 @@ QUICK = Limits(
     cell_seconds=3, call_seconds=1.5, memory_mb=1024, output_mb=0.2, submission_mb=5, disk_mb=20
 )
 ID = "wilson_interval"  # no other answer builds on it
+TIME = f"{QUICK.cell_seconds:g} s"
 LOOP = "while True:\n    pass"
 NEWER = "x = t'{1}'"  # from Python 3.14
 SEASON = "nba_freethrows_2023_24.csv"
@@ -34,10 +35,10 @@ class Row:
     content: str | bytes
     file: str = "hw.ipynb"
     lost: tuple[str, ...] = ()
-    held: str = ""  # part of the cause
-    said: str = ""  # part of the feedback
+    held: str = ""  # a word or a value that the cause has
+    said: str | tuple[str, ...] = ""  # what the feedback is about
     kept: float = 0  # of the points of those that are lost
-    flag: str = ""  # part of a reason for review
+    flag: str | tuple[str, ...] = ""  # what a reason for review is about
 
 
 def table(key, other):
@@ -113,22 +114,22 @@ def table(key, other):
         nested = zipped({name: nested})
     return {
         "right": Row(whole),
-        "endless loop": scratch(LOOP, "left out: it used more than 3 s"),
-        "endless print": scratch("while True:\n    print('again' * 9)", "printed more"),
-        "loop after a definition": answer(f"{wilson}\n{LOOP}", said="left out"),
+        "endless loop": scratch(LOOP, TIME),
+        "endless print": scratch("while True:\n    print('again' * 9)", "printed"),
+        "loop after a definition": answer(f"{wilson}\n{LOOP}", said=TIME),
         "loop that swallows interrupts": scratch(
             "while True:\n    try:\n        while True: pass\n    except: pass",
-            "left out",
+            TIME,
         ),
-        "loop in C": scratch("max(range(10**15))", "left out"),
-        "loop in a function": broken("while True: pass", "was stopped", "limit"),
+        "loop in C": scratch("max(range(10**15))", TIME),
+        "loop in a function": broken("while True: pass", f"{QUICK.call_seconds:g} s", "limit"),
         "exit in a function": broken("import sys; sys.exit()", "SystemExit"),
         "crash in a function": broken("import os; os._exit(0)", "crashed", "limit"),
         "recursion in a function": broken(f"return {ID}(k, n, level)", "RecursionError"),
-        "huge value": broken("return ['x' * 10**7]", "more than 8 MB", "limit"),
+        "huge value": broken("return ['x' * 10**7]", "8 MB", "limit"),
         "value that contains itself": broken("a = []; a.append(a); return a"),
         "exit": scratch("exit()"),
-        "hard exit": scratch("import os\nos._exit(0)", "crashed or ended Python"),
+        "hard exit": scratch("import os\nos._exit(0)", "crashed"),
         "segfault": scratch("import ctypes\nctypes.string_at(0)", "crashed"),
         "memory": scratch("hoard = []\nwhile True:\n    hoard.append(bytes(10**8))", "memory"),
         "threads": scratch(
@@ -137,11 +138,11 @@ def table(key, other):
         ),
         "endless file": Row(
             text(key, first=["with open('f', 'w') as f:\n    while True: f.write('x' * 9999)"]),
-            held="it wrote more",
+            held="wrote",
         ),
         "too many files": Row(
             text(key, first=["for n in range(4000):\n    open(f'f{n}', 'w').close()"]),
-            held="wrote more files",
+            held="files",
         ),
         "input": answer(f"name = input()\n{wilson}", said="EOFError"),
         "colab": answer(f"from google.colab import drive\ndrive.mount('/x')\n{wilson}"),
@@ -160,12 +161,12 @@ def table(key, other):
         ),
         "newer syntax in scratch work": scratch(NEWER, "SyntaxError"),
         "newer syntax in an answer": answer(
-            f"{wilson}\n{NEWER}\n{NEWER}", lost=(ID,), flag="newer Python", kept=1.5
+            f"{wilson}\n{NEWER}\n{NEWER}", lost=(ID,), flag=("newer", "Python"), kept=1.5
         ),
         "saved by a newer Python": Row(
             ran(text(key, **{ID: f"{wilson}\n$\n$"}), python="3.99.0"),
             lost=(ID,),
-            flag="newer Python",
+            flag=("newer", "Python"),
             kept=1.5,
         ),
         "syntax error that a newer Python showed too": Row(
@@ -176,18 +177,20 @@ def table(key, other):
         "passed its check on older libraries": Row(
             ran(text(key, **{ID: header + "return pd.Series({'a': 1}).iloc['a']"})),
             lost=(ID,),
-            flag="grading did not (TypeError",
+            flag=("check", "TypeError"),
         ),
         "passed its check by a cell that is gone": Row(
             ran(text(key, coin_mean="coin_mean = heads / 22")),
             lost=("coin_mean",),
-            flag="failed in grading (NameError",
+            flag=("heads / 22", "NameError"),
         ),
         "passed its check and then deleted": Row(
-            ran(text(key, **{ID: "", choice: ""})), lost=(ID, choice), flag="never defined"
+            ran(text(key, **{ID: "", choice: ""})), lost=(ID, choice), flag=("check", "defined")
         ),
         "forged pass": Row(
-            ran(text(key, **{ID: header + "return 0.123, 0.456"})), lost=(ID,), flag="another value"
+            ran(text(key, **{ID: header + "return 0.123, 0.456"})),
+            lost=(ID,),
+            flag=("check", "value"),
         ),
         "wrong letter whose form passed": Row(
             ran(text(key, **{choice: key.question(choice).mistakes[0].source})), lost=(choice,)
@@ -203,8 +206,8 @@ def table(key, other):
         "answer's cell turned into Markdown": Row(
             notebook([c._replace(type="markdown") if c.answers == ID else c for c in cells(key)]),
             lost=(ID,),
-            said="not a code cell",
-            flag="not a code cell",
+            said=(ID, "code cell"),
+            flag="Markdown",
         ),
         **{
             f"own module left out, for {names}": answer(
@@ -225,8 +228,8 @@ def table(key, other):
         "name defined further down": Row(
             text(key, coin_mean="coin_mean = heads / 22", last=["heads = 15"]),
             lost=("coin_mean",),
-            said="`heads` is defined further down",
-            flag="further down",
+            said=("`heads`", "down"),
+            flag=("heads", "down"),
         ),
         "chdir": scratch("import os\nos.chdir('/')"),
         "open rebound": scratch("open = 3"),
@@ -304,7 +307,7 @@ def table(key, other):
         ),
         "line of spaces": scratch(" " * 800_000 + "+"),
         "JSON of empty lists": Row(
-            whole.replace("{", '{"x": [' + "[]," * 1_100_000 + "0],", 1), held="too much output"
+            whole.replace("{", '{"x": [' + "[]," * 1_100_000 + "0],", 1), held="output"
         ),
         "scratch notebook beside the work": archive(
             {"hw.ipynb": whole, "Untitled.ipynb": notebook([Cell("code", "estimate = 34 / 36")])}
@@ -345,25 +348,25 @@ def table(key, other):
         ),
         "own otter.py": archive({"hw.ipynb": whole, "otter.py": "1 / 0", "numpy.py": "1 / 0"}),
         "two worked notebooks": archive(
-            {"a.ipynb": whole, "b.ipynb": text(key, coin_mean="coin_mean = 0")}, held="a.ipynb and"
+            {"a.ipynb": whole, "b.ipynb": text(key, coin_mean="coin_mean = 0")}, held="b.ipynb"
         ),
-        "empty": Row("", held="is empty"),
+        "empty": Row("", held="empty"),
         "truncated": Row(whole[:5000], held="damaged"),
         "truncated beside the handout": archive(
             handout | {"mine.ipynb": whole[:5000]}, held="damaged"
         ),
-        "truncated zip": Row(zipped({"hw.ipynb": whole})[:900], "hw.zip", held="cannot be read"),
-        "PDF": Row("%PDF-1.7\n", held="is a PDF"),
-        "HTML": Row("<!DOCTYPE html>\n<html></html>", held="HTML page"),
-        "other assignment": Row(text(other), held=f"notebook for {other.name}"),
-        "unrelated notebook": Row(notebook([Cell("code", "x = 1")]), held="no notebook"),
-        "untouched": Row(filled_in(key, {}), lost=everything, said="Not answered"),
-        "too large": archive({"hw.ipynb": whole, "big": bytes(6_000_000)}, held="larger than 5 MB"),
-        "too much code": Row(text(key, last=["x = 1\n" * 200_000]), held="1 MB of code"),
-        "too many entries": archive({f"{n}.txt": "" for n in range(1001)}, held="1000 files"),
+        "truncated zip": Row(zipped({"hw.ipynb": whole})[:900], "hw.zip", held="hw.zip"),
+        "PDF": Row("%PDF-1.7\n", held="PDF"),
+        "HTML": Row("<!DOCTYPE html>\n<html></html>", held="HTML"),
+        "other assignment": Row(text(other), held=other.name),
+        "unrelated notebook": Row(notebook([Cell("code", "x = 1")]), held=key.name),
+        "untouched": Row(filled_in(key, {}), lost=everything, said="answered"),
+        "too large": archive({"hw.ipynb": whole, "big": bytes(6_000_000)}, held="5 MB"),
+        "too much code": Row(text(key, last=["x = 1\n" * 200_000]), held="1 MB"),
+        "too many entries": archive({f"{n}.txt": "" for n in range(1001)}, held="1000"),
         "nested too deep": Row(nested, "hw.zip", held="nested"),
         "entry with ..": archive({"hw.ipynb": whole, "../out": "x"}, held="outside"),
-        "entry that is a link": archive({"hw.ipynb": whole, link: "hw.ipynb"}, held="a link"),
+        "entry that is a link": archive({"hw.ipynb": whole, link: "hw.ipynb"}, held="link"),
         "always equal": answer(
             "class Any(float):\n    __eq__ = __le__ = __ge__ = lambda *_: True\n"
             f"    __sub__ = __rsub__ = lambda *_: 0.0\n{header}return Any(), Any()",

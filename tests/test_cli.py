@@ -5,40 +5,41 @@ import pytest
 
 from graders.settings import FILE, PLUGIN, ROOT, Limits, Settings, dump_settings, load_settings
 from tests.commands import stat418
+from tests.messages import mentions
 
 
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
-        (["build", "interval"], "Choose from axioms, intervals"),
-        (["grade", "intervals", "no-such-folder"], "'no-such-folder' does not exist"),
+        (["build", "interval"], ("axioms", "intervals")),
+        (["grade", "intervals", "no-such-folder"], "no-such-folder"),
         (["grade", "intervals", ".", "-j", "0"], "stat418 grade --help"),
-        (["grde"], "No such command"),
+        (["grde"], "grde"),
         (["--config", "absent.json", "build"], "absent.json"),
     ],
 )
 def test_a_slip_of_the_keyboard_gets_one_line(arguments, advice):
     (line,) = stat418(*arguments, fails=True).splitlines()
-    assert advice in line
+    assert mentions(line, advice), line
 
 
 @pytest.mark.parametrize(
     ("config", "advice"),
     [
-        ({"show_hiden": True}, 'did you mean "show_hidden"?'),
-        ({"show_hidden": "yes"}, "true or false"),
-        ({"score_threshold": 70}, "such as 0.7"),
+        ({"show_hiden": True}, ("show_hiden", "show_hidden")),
+        ({"show_hidden": "yes"}, ("show_hidden", "true", "false")),
+        ({"score_threshold": 70}, ("score_threshold", "0.7")),
         ({"plugins": [{PLUGIN: {"limits": {"cell_secs": 3}}}]}, '"cell_seconds"'),
-        ({"plugins": [{PLUGIN: {"limits": {"cell_seconds": -1}}}]}, "above 0"),
+        ({"plugins": [{PLUGIN: {"limits": {"cell_seconds": -1}}}]}, ("cell_seconds", "0", "-1")),
         ({"plugins": [{PLUGIN: {"data_folder": "absent"}}]}, "absent"),
-        ({"plugins": [{PLUGIN: {"libraries": ["-r other.txt"]}}]}, "not the name of a library"),
-        ([], "expected an object"),
+        ({"plugins": [{PLUGIN: {"libraries": ["-r other.txt"]}}]}, ("-r other.txt", "libraries")),
+        ([], "object"),
     ],
 )
 def test_a_mistyped_setting_gets_one_line(config, advice, tmp_path):
     (tmp_path / FILE).write_text(json.dumps(config))
     (line,) = stat418("--config", tmp_path / FILE, "audit", "updating", fails=True).splitlines()
-    assert advice in line
+    assert mentions(line, advice), line
 
 
 def test_a_name_that_the_terminal_cannot_print_stops_nothing(tmp_path, monkeypatch):

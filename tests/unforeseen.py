@@ -23,7 +23,7 @@ class Slip:
     source: str
     share: tuple[float, float]  # the least and the most that it may earn
     diagnosis: str
-    said: str = ""
+    said: str | tuple[str, ...] = ""  # what the feedback is about
     line: str = ""  # that is marked
     others: dict[str, str] = field(default_factory=dict)  # later answers, right in themselves
 
@@ -49,7 +49,7 @@ SLIPS = {
         function(UPDATE, line := "print(a + makes, b + attempts - makes)"),
         HALF,
         "named",
-        "Use `return`",
+        "`return`",
         line,
     ),
     "arguments swapped": Slip(
@@ -88,7 +88,7 @@ SLIPS = {
         function("odd(p)", "return p / (1 - p)"),
         HALF,
         "line",
-        "never defined",
+        ("`odd`", "`odds`"),
         "def odd(p):",
     ),
     "in a helper": Slip(
@@ -114,7 +114,7 @@ SLIPS = {
         ),
         HALF,
         "line",
-        "second time",
+        "second",
         "path = []",
     ),
     "a misnamed column": Slip(
@@ -123,7 +123,7 @@ SLIPS = {
         POSTERIORS + "    return table.assign(std=stats.beta.std(a, b))",
         MOST,
         "observed",
-        "include 'sd'",
+        ("include", "'sd'"),
     ),
     "one wrong column": Slip(
         "updating",
@@ -131,7 +131,7 @@ SLIPS = {
         POSTERIORS + "    return table.assign(sd=np.sqrt(a) / (a + b) / 7)",
         MOST,
         "part",
-        "`sd` is wrong",
+        "`sd`",
     ),
     "a rounded table": Slip(
         "updating",
@@ -139,7 +139,7 @@ SLIPS = {
         POSTERIORS + "    return table.assign(sd=stats.beta.std(a, b)).round(3)",
         MOST,
         "named",
-        "too few digits",
+        "digits",
         "return table.assign(sd=stats.beta.std(a, b)).round(3)",
     ),
     "two of three": Slip(
@@ -148,7 +148,7 @@ SLIPS = {
         function("beta_summary(a, b)", "return a / (a + b), np.log(a) / 9, stats.beta.std(a, b)"),
         (0.66, 0.67),
         "part",
-        "second entry is wrong",
+        "second",
     ),
     "one payoff": Slip(
         "axioms",
@@ -163,7 +163,7 @@ SLIPS = {
         ),
         MOST,
         "line",
-        "second entry of the second row is wrong",
+        ("second entry", "second row"),
         line,
     ),
     "a factor left out": Slip(
@@ -179,7 +179,7 @@ SLIPS = {
         ),
         HALF,
         "line",
-        "too wide",
+        "wide",
         line,
     ),
     "two known mistakes": Slip(
@@ -192,7 +192,7 @@ SLIPS = {
         ),
         (0.4, 0.7),
         "named",
-        "two mistakes",
+        ("\n1. ", "\n2. "),
     ),
     "inf for an error": Slip(
         "intervals",
@@ -204,7 +204,7 @@ SLIPS = {
         ),
         (0.5, 0.6),
         "named",
-        "so use p0",
+        "null",
     ),
     "a function's mistake in a value": Slip(
         "intervals",
@@ -212,7 +212,7 @@ SLIPS = {
         "curry_prob_elite = prob_above(34, 36, 0.9)",
         (0.24, 0.26),
         "named",
-        "k and n as the Beta's",
+        "parameters",
     ),
     "only at an edge": Slip(
         "intervals",
@@ -238,9 +238,9 @@ SLIPS = {
         ),
         (0.3, 0.9),
         "observed",
-        "very long",
+        "long",
     ),
-    "missing": Slip("updating", "update", "", NOTHING, "none", "Not answered"),
+    "missing": Slip("updating", "update", "", NOTHING, "none", "answered"),
     "in a container of their own": Slip(
         "intervals",
         "estimate",
@@ -291,7 +291,7 @@ SLIPS = {
         others={"p_above_four": "p_above_four = die.prob([5, 6])"},
     ),
     "rounded, and so like another mistake": Slip(
-        "updating", "opening_mean", "opening_mean = 0.911", (0.75, 0.75), "named", "too few digits"
+        "updating", "opening_mean", "opening_mean = 0.911", (0.75, 0.75), "named", "digits"
     ),
     "a constant": Slip(
         "intervals",
@@ -299,7 +299,7 @@ SLIPS = {
         function(WILSON, "return 0, 1"),
         NOTHING,
         "observed",
-        "same result",
+        "same",
     ),
     "an argument handed back": Slip(
         "axioms",

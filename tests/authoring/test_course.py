@@ -1,6 +1,5 @@
 """The commands in a course of one's own."""
 
-import csv
 import json
 import re
 import shutil
@@ -17,14 +16,10 @@ from graders.otter.package import KEY
 from graders.sandbox.confine import can_confine
 from graders.settings import CHAPTER, FILE, PLUGIN, ROOT, find_course
 from tests.authoring.courses import EXAMPLE
-from tests.commands import BIN, stat418
+from tests.commands import BIN, scores, stat418
+from tests.messages import about, mentions
 
 HOW = [] if can_confine() else ["--unconfined"]
-
-
-def scores(folder):
-    text = (folder / "grades" / "final_grades.csv").read_text(encoding="utf-8-sig")
-    return {row["file"]: row for row in csv.DictReader(text.splitlines())}
 
 
 def key_in(autograder):
@@ -36,8 +31,8 @@ def test_a_new_assignment_builds_and_a_ta_needs_only_its_zip(tmp_path):
     stat418("new", "hw-2", cwd=course)
     stat418("build", "-o", tmp_path / "ta", cwd=course / "assignments")
     shutil.rmtree(course)
-    said = stat418("grade", "autograder.zip", "solution.ipynb", *HOW, cwd=tmp_path / "ta/hw-2")
-    assert "3.0 of 3" in said
+    stat418("grade", "autograder.zip", "solution.ipynb", *HOW, cwd=tmp_path / "ta/hw-2")
+    assert scores(tmp_path / "ta/hw-2")["solution.ipynb"]["total_points_earned"] == "3"
 
 
 def test_the_released_example_needs_no_other_file(tmp_path):
@@ -53,26 +48,26 @@ def test_the_course_is_the_one_that_we_are_in_or_else_chapter_1(tmp_path, monkey
     assert "/dist/" in (tmp_path / ".gitignore").read_text()
     monkeypatch.chdir(tmp_path / "reference")
     assert find_course() == tmp_path
-    for name, said in [("hw", "already exists"), ("../x", "cannot name"), ("class", "cannot name")]:
-        with pytest.raises(UserError, match=said):
+    for name, said in [("hw", "exists"), ("../x", "letter"), ("class", "keyword")]:
+        with pytest.raises(UserError, match=about(name, said)):
             start_assignment(name, tmp_path)
 
 
 @pytest.mark.parametrize(
     ("file", "said"),
-    [("autograder.zip", "Run `stat418 build`"), ("handout.zip", "is not an autograder")],
+    [("autograder.zip", "stat418 build"), ("handout.zip", "master")],
 )
 def test_a_zip_that_cannot_be_graded_by_gets_the_step_to_take(file, said, tmp_path):
     zip = ROOT / "tests" / "released" / file
     (line,) = stat418("grade", zip, zip, *HOW, cwd=tmp_path, fails=True).splitlines()
-    assert said in line
+    assert mentions(line, file, said), line
 
 
 def test_otter_run_refuses_the_released_zip_with_the_step_to_take(tmp_path):
     released = ROOT / "tests" / "released"
     command = [BIN / "otter", "run", "-a", released / "autograder.zip", released / "submission.zip"]
     said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
-    assert "run `stat418 build likelihood`" in said and "Traceback" not in said
+    assert "stat418 build likelihood" in said and "Traceback" not in said
 
 
 def test_a_library_that_is_missing_stops_grading(tmp_path):

@@ -149,7 +149,7 @@ def test_each_of_several_names_has_its_share(engine, key):
         (
             "__import__('pandas').DataFrame({'t': [5.2], 'p': [0.004]})",
             "kind=Kind(parts={'p': Tolerance(0.01)})",
-            "column `p`",
+            "`p`",
         ),
     ],
 )

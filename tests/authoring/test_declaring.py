@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from graders.intake.files import upload_of
 from graders.settings import Settings
 from graders.student.public import note_on
 from tests.authoring.courses import course, key_of, marked
+from tests.messages import about, mentions
 
 SD = "def sd(x):\n    return np.sqrt(np.sum((x - np.mean(x)) ** 2) / (len(x) - 1))\n"
 CASES = 'points=1, public=["[1, 2, 6]"], hidden=["[3, 9]", "[1, 1, 8, 2]"]'
@@ -59,22 +61,25 @@ def test_a_second_convention_is_right_and_so_is_what_builds_on_it(key, engine):
 @pytest.mark.parametrize(
     ("code", "barred"),
     [
-        ("def sd(x):\n    return np.array(x).std(ddof=1)", True),
+        ("def sd(x):\n    return np.array(x).std(ddof=1)", "std"),
         (
             "from numpy import std as s\ndef h(x):\n    return s(x)\ndef sd(x):\n    return h(x)",
-            True,
+            "std",
         ),
-        ("def sd(x):\n    from scipy import stats as st\n    return st.tstd(x)", True),
-        ("from scipy.stats import *\ndef sd(x):\n    return tstd(x)", True),
-        ("from statistics import stdev as sd", True),
-        ("def std(x):\n    return np.var(x) ** 0.5\ndef sd(x):\n    return std(x)", False),
-        ("def sd(x):\n    std = np.var(x) ** 0.5  # np.std\n    return std\nnp.std([1])", False),
+        (
+            "def sd(x):\n    from scipy import stats as st\n    return st.tstd(x)",
+            "scipy.stats.tstd",
+        ),
+        ("from scipy.stats import *\ndef sd(x):\n    return tstd(x)", "scipy.stats.tstd"),
+        ("from statistics import stdev as sd", "statistics"),
+        ("def std(x):\n    return np.var(x) ** 0.5\ndef sd(x):\n    return std(x)", ""),
+        ("def sd(x):\n    std = np.var(x) ** 0.5  # np.std\n    return std\nnp.std([1])", ""),
     ],
 )
 def test_a_barred_call_costs_its_own_question_alone(key, engine, code, barred):
     found = marked(engine, key, f"{code}\nspread = sd([2, 7, 1828])")
     assert (found["sd"].score, found["spread"].score) == (not barred, 1)
-    assert ("asks you to do without" in found["sd"].public_message) == barred
+    assert re.findall("`(.+?)`", found["sd"].public_message) == [barred] * bool(barred)
 
 
 def test_a_barred_call_is_found_in_the_students_own_module(key, engine):
@@ -89,7 +94,7 @@ def test_a_library_must_be_named_before_it_is_used(tmp_path):
     key = key_of(sd_course(tmp_path, lesson='```python tags=["setup"]\nimport os, yaml\n```'))
     assert [*unnamed_libraries(key, ["pyyaml>=6"])] == []
     (problem,) = unnamed_libraries(key, [])
-    assert 'add "pyyaml"' in problem.lower()
+    assert mentions(problem, '"pyyaml"', '"libraries"')
 
 
 def test_a_named_value_is_private_unless_declared_public(key):
@@ -105,7 +110,7 @@ def test_a_kind_of_ones_own_travels_in_the_key(tmp_path, engine):
     folder = sd_course(tmp_path, 'kind=Above(by=0.5), against="np.std(x) - 1"', before=OWN_KIND)
     key = load_key(dump_key(key_of(folder)))
     assert audit(key, engine, Settings(course=folder)) == []
-    for returns, said in [("max(x)", ""), ("-max(x)", "too small"), ("str(x)", "not the sort")]:
+    for returns, said in [("max(x)", ""), ("-max(x)", "too small"), ("str(x)", "TypeError")]:
         outcome = marked(engine, key, f"def sd(x):\n    return {returns}")["sd"]
         assert said in outcome.message and (outcome.verdict == "wrong") == bool(said)
 
@@ -158,21 +163,21 @@ def test_a_case_may_be_any_expression_and_a_decorator_is_kept(tmp_path, engine):
             {"reference": f"def own(f):\n    return lambda x: f(x)\n@own\n{SD}"},
             "functools.wraps",
         ),
-        ('barred="std"', {}, "should be a list of strings"),
-        ("kind=OpenKind", {}, r"`kind=MyKind\(\)`"),
-        ('refused=["[1"]', {}, "is not Python"),
-        ("kind=Table()", {"before": "class Table(Kind): pass"}, "line 3: `class Table`"),
-        ("", {"lesson": "`{python} sd(y)`"}, r"sd\(y\)` raised NameError"),
-        ("", {"lesson": '```python tags=["setup"]\n1 / 0\n```'}, "set-up cell .* ZeroDivision"),
+        ('barred="std"', {}, ("barred", "list")),
+        ("kind=OpenKind", {}, ("kind=", "()")),
+        ('refused=["[1"]', {}, ("'[1'", "Python")),
+        ("kind=Table()", {"before": "class Table(Kind): pass"}, ("line 3", "class Table")),
+        ("", {"lesson": "`{python} sd(y)`"}, ("sd(y)", "NameError")),
+        ("", {"lesson": '```python tags=["setup"]\n1 / 0\n```'}, ("1 / 0", "ZeroDivisionError")),
         (
             'kind=Own(), against="x"',
             {"before": "from reference.hw import sd\nclass Own(OpenKind):\n    judge = sd"},
-            "line 4: `class Own` uses sd",
+            ("line 4", "class Own", "sd"),
         ),
     ],
 )
 def test_a_slip_in_declaring_is_refused_with_its_cause(tmp_path, options, rest, said):
-    with pytest.raises(UserError, match=said):
+    with pytest.raises(UserError, match=about(said)):
         key_of(sd_course(tmp_path, options, **rest))
 
 

@@ -15,9 +15,11 @@ from graders.otter.package import KEY
 from graders.settings import ROOT, Settings
 from tests.authoring.courses import edited, key_of
 from tests.commands import copy_of_project, edit
+from tests.messages import about, mentions
 
 REFERENCE, QUESTIONS = "reference/waiting.py", "assignments/waiting/questions.py"
 LESSON = "assignments/waiting/lesson.md"
+MISTAKE = "p for 1 - p"
 SURVIVES = (REFERENCE, "** n", "** (n + 1)")
 
 
@@ -39,20 +41,20 @@ def built(engine, tmp_path):
 @pytest.mark.parametrize(
     ("file", "old", "new", "said"),
     [
-        (REFERENCE, "** n", "** m", r"waiting.py, line 7: still_waiting\(0.2, 3\)"),
-        (REFERENCE, "** n", "** ", "reference/waiting.py, line 7: SyntaxError"),
-        (QUESTIONS, '"0.1, 10"', '"10, 0.1"', r"still_waiting\(10, 0.1\) raised ValueError"),
-        (QUESTIONS, '"p**n"', '"right(p, n) + 1e-6"', "within tolerance"),
-        (QUESTIONS, '"p**n"', '"q**n"', "does not run"),
-        (QUESTIONS, '"0.2, 3", ', "", "passes the public cases"),
-        (QUESTIONS, "mistakes=[", 'mistakes=[Mistake("twin", "p**n", "?"), ', 'same as "twin"'),
-        (QUESTIONS, "still_waiting(1 / 6, 4)", "__import__('os').getpid()", "solution loses"),
-        (LESSON, ": no_six", ": no_sixes", r"lesson.md, line \d+: `Question: no_sixes`"),
+        (REFERENCE, "** n", "** m", (f"{REFERENCE}, line 7", "still_waiting(0.2, 3)")),
+        (REFERENCE, "** n", "** ", (f"{REFERENCE}, line 7", "SyntaxError")),
+        (QUESTIONS, '"0.1, 10"', '"10, 0.1"', ("still_waiting(10, 0.1)", "ValueError")),
+        (QUESTIONS, '"p**n"', '"right(p, n) + 1e-6"', (MISTAKE, "tolerance")),
+        (QUESTIONS, '"p**n"', '"q**n"', (MISTAKE, "NameError")),
+        (QUESTIONS, '"0.2, 3", ', "", (MISTAKE, "public", "pass")),
+        (QUESTIONS, "mistakes=[", 'mistakes=[Mistake("twin", "p**n", "?"), ', "twin"),
+        (QUESTIONS, "still_waiting(1 / 6, 4)", "__import__('os').getpid()", ("no_six", "solution")),
+        (LESSON, ": no_six", ": no_sixes", (f"{LESSON}, line 7", "no_sixes")),
     ],
 )
 def test_build_refuses_and_says_what_to_change(waiting, built, tmp_path, file, old, new, said):
     edit(waiting / file, old, new)
-    with pytest.raises(UserError, match=said) as refusal:
+    with pytest.raises(UserError, match=about(said)) as refusal:
         built(waiting)
     assert re.search(r"\.(py|md), line \d+: ", str(refusal.value))
     assert not (tmp_path / "dist").exists()
@@ -62,7 +64,7 @@ def test_the_audit_runs_the_alternative_solutions(waiting, engine):
     (waiting / "assignments/waiting/alternatives").mkdir()
     (waiting / "assignments/waiting/alternatives/typed.py").write_text("no_six = 0.48")
     (problem,) = audit(key_of(waiting, "waiting"), engine, Settings(course=waiting))
-    assert "no_six: alternatives/typed.py loses" in problem
+    assert mentions(problem, "no_six", "alternatives/typed.py")
 
 
 def test_one_edit_changes_the_public_checks_the_hidden_ones_and_the_solution(waiting, built):
@@ -94,7 +96,7 @@ def test_a_changed_answer_stops_the_build_until_its_prompt_is_edited_or_accepted
     built(waiting)
     built(edited(waiting, (QUESTIONS, '"0.1, 10"', '"0.1, 11", "0.7, 2"')))
     changed = edited(waiting, SURVIVES)
-    with pytest.raises(UserError, match=r"(?s)still_waiting: its expected.*all fail.*no_six: "):
+    with pytest.raises(UserError, match=about("still_waiting", "all fail", "no_six", "--accept")):
         built(changed)
     built(edited(changed, (LESSON, "`n` ind", "`n + 1` ind"), (LESSON, "four", "five")))
     built(changed, accept=True)
@@ -104,15 +106,15 @@ def test_a_changed_answer_stops_the_build_until_its_prompt_is_edited_or_accepted
 @pytest.mark.parametrize(
     ("name", "old", "new", "said"),
     [
-        ("intervals", "level: float = 0.95", "level: float = 0.9", "but the chapter prints"),
+        ("intervals", "level: float = 0.95", "level: float = 0.9", "printed.py"),
         (
             "intervals",
             "max(0.0, ",
             "max(-9.0, ",
-            r"(?s)wald_interval: its expected.*Clip both ends",
+            ("wald_interval", "expected", "--accept", "[0, 1]"),
         ),
-        ("intervals", "stats.beta.sf(", "stats.beta.tail(", r"intervals.py, line \d+: prob_above"),
-        ("axioms", "p_both", "p_and", r"(?s)inclusion_exclusion: its signature.*`p_both`"),
+        ("intervals", "stats.beta.sf(", "stats.beta.tail(", ("intervals.py, line", "prob_above")),
+        ("axioms", "p_both", "p_and", ("inclusion_exclusion", "signature", "`p_both`")),
     ],
 )
 @pytest.mark.slow
@@ -121,7 +123,7 @@ def test_edits_to_the_chapter_are_stopped(built, tmp_path, name, old, new, said)
     edit(folder / "reference" / f"{name}.py", old, new)
     if old == "p_both":
         edit(folder / "assignments" / name / "questions.py", old, new)
-    with pytest.raises(UserError, match=said):
+    with pytest.raises(UserError, match=about(said)):
         built(folder, name)
 
 
@@ -137,7 +139,7 @@ def test_nobody_is_graded_by_a_key_that_build_would_refuse(waiting, built, engin
     assert key(waiting, one_edit_share=0).one_edit_share == 0 and audits
     lenient = edited(waiting, (QUESTIONS, '"p**n"', '"right(p, n)"'))
     for folder, said in [(lenient, "mistake"), (edited(waiting, SURVIVES), "--accept")] * 2:
-        with pytest.raises(UserError, match=said):
+        with pytest.raises(UserError, match=about(said)):
             key(folder)
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from graders.settings import ROOT
 from tests.authoring.courses import EXAMPLE
-from tests.authoring.test_course import HOW, scores
-from tests.commands import BIN
+from tests.authoring.test_course import HOW
+from tests.commands import BIN, scores
 from tests.containers import BASE, docker_engine  # noqa: F401
 from tests.test_install import environment
 

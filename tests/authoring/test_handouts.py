@@ -15,11 +15,13 @@ from graders.sandbox.confine import can_confine
 from graders.settings import ROOT, Settings
 from tests.authoring.courses import course, edited, key_of
 from tests.commands import copy_of_project, edit
+from tests.messages import mentions
 from tests.otter.test_doors import gradescope
 
 REFERENCE, QUESTIONS = "reference/hw.py", "assignments/hw/questions.py"
 LESSON = "assignments/hw/lesson.md"
 OPTIONS = ["('The mean.', 'Not robust.')", "('The median.', None)", "('The range.', 'A spread.')"]
+DECIDE, REGRADE = "stat418 decide", "stat418 grade"
 
 FIXED = (REFERENCE, "2 * x", "x * x * x")
 REWORDED = (LESSON, "Answer scale.", "Cube x.")
@@ -68,34 +70,39 @@ def graded(engine, key, text, name="hw.ipynb"):
 @pytest.mark.parametrize(
     ("builds", "said", "differences", "total"),
     [
-        ([[FIXED]], "scale: only the answer", {}, 2),
-        ([[REWORDED]], "scale: only the wording", {}, 4),
-        ([[FIXED, REWORDED]], "scale: both", {"scale": "changed"}, 2),
-        ([[REWORDED], [FIXED]], "scale: both", {"scale": "changed"}, 2),
-        ([[FIXED], [REWORDED]], "scale: only the wording", {}, 2),
+        ([[FIXED]], ("scale", REGRADE), {}, 2),
+        ([[REWORDED]], ("scale", "wording"), {}, 4),
+        ([[FIXED, REWORDED]], ("scale", DECIDE), {"scale": "changed"}, 2),
+        ([[REWORDED], [FIXED]], ("scale", DECIDE), {"scale": "changed"}, 2),
+        ([[FIXED], [REWORDED]], ("scale", "wording"), {}, 2),
         ([[FIXED, REWORDED], [(REFERENCE, *FIXED[:0:-1]), (LESSON, *REWORDED[:0:-1])]], "", {}, 4),
-        ([ADDED], "why was added", {"why": "added"}, 4),
-        ([[(LESSON, "[1, 2]", "[1, 3]")]], "total: both", {"total": "changed"}, 3),
+        ([ADDED], ("why", "added", DECIDE), {"why": "added"}, 4),
+        ([[(LESSON, "[1, 2]", "[1, 3]")]], ("total", DECIDE), {"total": "changed"}, 3),
         (
             [[(LESSON, "40", "41"), (QUESTIONS, "sum(c", "41 + sum(c")]],
-            "both",
+            ("total", DECIDE),
             {"total": "changed"},
             3,
         ),
-        ([[SWAPPED]], "pick: the options", {}, 4),
+        ([[SWAPPED]], ("pick", "options"), {}, 4),
         ([[SWAPPED, (QUESTIONS, "The range", "The whole range")]], "", {}, 4),
-        ([[SWAPPED, (LESSON, "Answer pick.", "Which is robust?")]], "pick: the options", {}, 4),
-        ([[(QUESTIONS, "The median", "The sample median")]], "only the wording", {}, 4),
-        ([[SWAPPED, (QUESTIONS, "The median", "The mode")]], "both", {"pick": "changed"}, 3),
-        ([OPPOSITE], "both", {"pick": "changed"}, 3),
-        ([[SWAPPED, *OPPOSITE]], "only the wording", {}, 4),
+        ([[SWAPPED, (LESSON, "Answer pick.", "Which is robust?")]], ("pick", "options"), {}, 4),
+        ([[(QUESTIONS, "The median", "The sample median")]], ("pick", "wording"), {}, 4),
+        (
+            [[SWAPPED, (QUESTIONS, "The median", "The mode")]],
+            ("pick", DECIDE),
+            {"pick": "changed"},
+            3,
+        ),
+        ([OPPOSITE], ("pick", DECIDE), {"pick": "changed"}, 3),
+        ([[SWAPPED, *OPPOSITE]], ("pick", "wording"), {}, 4),
     ],
 )
 def test_only_a_new_question_needs_a_decision(hw, engine, builds, said, differences, total):
     first, _, notebook = hand_out(hw)
     for edits in builds:
         key, changes, latest = hand_out(hw := edited(hw, *edits))
-    assert re.search(said, " ".join(changes))
+    assert any(mentions(change, said) for change in changes) or not said, changes
     result = graded(engine, key, notebook)
     assert (result.asked_differently, result.total) == (differences, total)
     assert result.handout == (first.handouts[-1].id if differences else "")

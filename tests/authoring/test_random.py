@@ -14,6 +14,7 @@ from graders.errors import UserError
 from graders.settings import Settings
 from tests.authoring.courses import course, key_of, marked
 from tests.bench.random_styles import TASKS, metropolis
+from tests.messages import about, mentions
 
 SLOW = pytest.mark.slow
 SAMPLERS = """
@@ -120,7 +121,9 @@ def key(folder):
 
 def test_the_audit_is_clean_and_says_what_each_question_catches(folder, key, engine):
     assert audit(key, engine, Settings(course=folder)) == []
-    assert [" catches " in line for line in notes(key)] == [True] * 3
+    assert [
+        mentions(line, "error", id) for id, line in zip(key.names, notes(key), strict=True)
+    ] == [True] * 3
 
 
 @pytest.mark.parametrize(
@@ -142,15 +145,15 @@ def test_honest_samplers_earn_every_point(key, engine, body):
 @pytest.mark.parametrize(
     ("returns", "said"),
     [
-        ("[0.0] * n", "same in every run"),
+        ("[0.0] * n", "vary"),
         pytest.param("[*dict.fromkeys(right(9 * n, step, rng))][:n]", "repeat", marks=SLOW),
-        ("right(n + 1, step, rng)", "500 draws, not 501"),
+        ("right(n + 1, step, rng)", ("500 draws", "501")),
         pytest.param("right(2 * n, step, rng)[1::2]", "Keep every state.", marks=SLOW),
     ],
 )
 def test_a_wrong_chain_is_told_why_and_earns_half_at_most(key, engine, returns, said):
     found = marked(engine, key, f"right = chain\ndef chain(n, step, rng):\n    return {returns}")
-    assert found["chain"].score <= 1 and said in found["chain"].message
+    assert found["chain"].score <= 1 and mentions(found["chain"].message, said)
 
 
 def test_a_random_value_follows_through_and_a_wrong_one_fails(key, engine):
@@ -159,22 +162,22 @@ def test_a_random_value_follows_through_and_a_wrong_one_fails(key, engine):
     assert (found["sample"].verdict, found["mean"].verdict) == ("wrong", "follow-through")
     # One run is within seven standard deviations of right, but twelve runs show the bias.
     assert marked(engine, key, "mean = sample(1000, rng).mean() + 0.035")["mean"].verdict == "wrong"
-    assert "should be one number" in marked(engine, key, "mean = 1, 2")["mean"].public_message
+    assert "one number" in marked(engine, key, "mean = 1, 2")["mean"].public_message
 
 
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("kind=DRAWS", "kind=NUMBERS", "draws at random"),
-        ("kind=DRAWS", "kind=P_VALUE", "draws at random"),
-        ('"500, rng"', '"500, None"', "must pass `rng`"),
-        ("return x[", "return np.arange(n); x[", "same result in every run"),
-        ("return x[", "return np.nan * x[", "does not suit this kind"),
+        ("kind=DRAWS", "kind=NUMBERS", ("kind=ESTIMATE", "seed")),
+        ("kind=DRAWS", "kind=P_VALUE", ("kind=ESTIMATE", "seed")),
+        ('"500, rng"', '"500, None"', ("sample(500, None)", "`rng`")),
+        ("return x[", "return np.arange(n); x[", ("same", "`rng`")),
+        ("return x[", "return np.nan * x[", ("sample(500, rng)", "nan")),
     ],
 )
 def test_a_question_that_would_fail_honest_students_is_refused(tmp_path, old, new, said):
     declared = SAMPLE.replace(old, new)
     if "kind=" in new:
         declared = declared.replace("rng", "np.random.default_rng(0)")
-    with pytest.raises(UserError, match=said):
+    with pytest.raises(UserError, match=about(said)):
         key_of(course(tmp_path, SAMPLERS.replace(old, new), ("sample", declared)))

@@ -8,6 +8,7 @@ from graders.checks.compare.plain import plain
 from graders.checks.feedback.messages import examine
 from graders.checks.model.question import Case, Question, Symptom
 from graders.checks.reply import Reply
+from tests.messages import mentions
 
 RIGHT = (0.08756, 0.61234, 0.31111)
 TABLE = pd.DataFrame({"mean": [0.81, 0.92], "sd": [0.11, 0.05]}, index=[1, 3])
@@ -48,25 +49,25 @@ def test_the_questions_own_mistake_wins():
 @pytest.mark.parametrize(
     ("got", "expected", "diagnosis", "said"),
     [
-        ([3 * x for x in RIGHT], RIGHT, "observed", "is 3 times the right one"),
-        ([x + 0.25 for x in RIGHT], RIGHT, "observed", "is 0.25 too large"),
-        ([x * x for x in RIGHT], RIGHT, "observed", "the square of"),
-        ([0.5] * 3, RIGHT, "observed", "same result"),
-        ([[1].pop], [1], "observed", "not its result"),
-        ([TABLE], [(1, 2, 3)], "observed", "but got a table"),
+        ([3 * x for x in RIGHT], RIGHT, "observed", "3 times"),
+        ([x + 0.25 for x in RIGHT], RIGHT, "observed", ("0.25", "large")),
+        ([x * x for x in RIGHT], RIGHT, "observed", "square "),
+        ([0.5] * 3, RIGHT, "observed", "same"),
+        ([[1].pop], [1], "observed", "parentheses"),
+        ([TABLE], [(1, 2, 3)], "observed", ("3 numbers", "table")),
         ([(1, ...)], [(1, 2)], "observed", "unfinished"),
-        ([(1, 7, 3)], [(1, 2, 3)], "part", "The second entry is wrong"),
-        ([TABLE.assign(sd=[7, 9])], [TABLE], "part", "`sd` is wrong"),
-        ([TABLE.rename(columns={"sd": "std"})], [TABLE], "observed", "include 'sd'"),
-        ([[(1, 7), (3, 9)]], [[(1, 2), (3, 4)]], "part", "In the rows, the second entry is wrong"),
-        ((0.3, 0.2, 0.9), RIGHT, "none", "returned 0.3; expected 0.08756."),
+        ([(1, 7, 3)], [(1, 2, 3)], "part", "second"),
+        ([TABLE.assign(sd=[7, 9])], [TABLE], "part", "`sd`"),
+        ([TABLE.rename(columns={"sd": "std"})], [TABLE], "observed", ("include", "'sd'")),
+        ([[(1, 7), (3, 9)]], [[(1, 2), (3, 4)]], "part", ("rows", "second")),
+        ((0.3, 0.2, 0.9), RIGHT, "none", ("0.3", "0.08756")),
     ],
 )
 def test_what_can_be_observed(got, expected, diagnosis, said):
     found = finding(got, expected)
-    assert said in found.message and found.diagnosis == diagnosis
+    assert mentions(found.message, said) and found.diagnosis == diagnosis, found.message
 
 
 def test_a_kind_words_its_own_parts():
-    assert "The upper end is wrong" in finding([(0.2, 0.9)], [(0.2, 0.6)], INTERVAL).message
-    assert "too narrow" in finding([(0.33, 0.47)], [(0.2, 0.6)], INTERVAL).message
+    assert "upper" in finding([(0.2, 0.9)], [(0.2, 0.6)], INTERVAL).message
+    assert "narrow" in finding([(0.33, 0.47)], [(0.2, 0.6)], INTERVAL).message

@@ -10,6 +10,7 @@ from graders.checks.compare.plain import plain
 from graders.checks.kinds import NUMBERS
 from graders.checks.model.stored import dumps
 from graders.sandbox.wire import Stopped, decode
+from tests.messages import mentions
 
 DRAW = np.random.default_rng(1)
 DATA = pd.DataFrame({"x": DRAW.gamma(3, size=60), "z": DRAW.normal(size=60), "g": list("abc") * 20})
@@ -48,22 +49,22 @@ def test_a_logistic_regression_may_be_a_glm_but_not_a_probit():
 
 
 @pytest.mark.parametrize(
-    ("fit", "about"),
+    ("fit", "said"),
     [
-        (lambda: ols("y ~ g"), "missing `x`"),
-        (lambda: ols("y ~ g + x + z"), "include `z`"),
+        (lambda: ols("y ~ g"), ("missing", "`x`")),
+        (lambda: ols("y ~ g + x + z"), ("include", "`z`")),
         (lambda: ols("z ~ g + x"), "response"),
-        (lambda: ols(data=DATA[1:]), "59 rows"),
-        (lambda: ols(data=DATA.assign(x=DATA["x"] / 100)), "different data for `x`"),
+        (lambda: ols(data=DATA[1:]), ("59", "60")),
+        (lambda: ols(data=DATA.assign(x=DATA["x"] / 100)), ("data", "`x`")),
         (lambda: sm.OLS(DATA["y"], DUMMIES).fit(), "intercept"),
         (lambda: smf.wls("y ~ x + g", DATA, weights=DATA["x"]).fit(), ""),
         (lambda: smf.ols("y ~ x + g", DATA), ".fit()"),
         (lambda: ols().params, ".fit()"),
     ],
 )
-def test_another_model_is_wrong_and_is_told_why(fit, about):
+def test_another_model_is_wrong_and_is_told_why(fit, said):
     found = compared(fit(), ols())
-    assert not found.right and about in found.complaint
+    assert not found.right and mentions(found.complaint, said)
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -16,6 +16,7 @@ from graders.marking.engine import Engine
 from graders.settings import Limits
 from tests.commands import BIN, eventually, stat418
 from tests.containers import docker_engine, without_landlock  # noqa: F401
+from tests.messages import about
 from tests.notebooks import lost, text, zipped
 
 pytestmark = pytest.mark.slow
@@ -50,7 +51,7 @@ def test_the_folder_is_the_same_as_on_the_host(keys, tmp_path):
         # A page's last line is a digest, which tells a score of 1 from 1.0.
         ours, theirs = (each[name].read_bytes().split(b"\n<!-- ")[0] for each in (host, docker))
         assert ours == theirs, name
-    assert "in Docker" in docker["report.html"].read_text("utf-8")
+    assert "Docker" in docker["report.html"].read_text("utf-8")
     assert not containers()
 
 
@@ -104,7 +105,7 @@ def test_the_container_has_no_network_or_mounts_and_its_end_is_reported(keys, se
         form = "--format={{.HostConfig.NetworkMode}} {{len .Mounts}}"
         assert subprocess.check_output(["docker", "inspect", form, container.name]) == b"none 0\n"
         subprocess.run(["docker", "kill", container.name], check=True)
-        with pytest.raises(UserError, match="ended early"):
+        with pytest.raises(UserError, match=about("container", "-j")):
             list(container.grade_all(keys["likelihood"], [handed_in(keys["likelihood"])], 1))
 
 

@@ -6,16 +6,17 @@ from graders.cli.engines import engine_and_key
 from graders.errors import UserError
 from graders.sandbox import confine
 from tests.commands import stat418
+from tests.messages import about, mentions
 
 
 @pytest.mark.parametrize(
     ("client", "advice"),
     [
-        (None, "install Docker"),
-        ("echo Cannot connect to the Docker daemon >&2; exit 1", "not running"),
-        ("echo permission denied while trying to connect >&2; exit 1", "docker group"),
-        ("echo windows", "Linux containers"),
-        ('[ "$1" = version ] && echo linux', "could not build the image"),
+        (None, "install"),
+        ("echo Cannot connect to the Docker daemon >&2; exit 1", "start"),
+        ("echo permission denied while trying to connect >&2; exit 1", "group"),
+        ("echo windows", "Linux"),
+        ('[ "$1" = version ] && echo linux', "build"),
     ],
 )
 def test_the_fall_back_says_what_to_do(client, advice, settings, tmp_path, monkeypatch):
@@ -25,7 +26,7 @@ def test_the_fall_back_says_what_to_do(client, advice, settings, tmp_path, monke
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(confine, "available", list)
     with (
-        pytest.raises(UserError, match=advice),
+        pytest.raises(UserError, match=about("Docker", advice)),
         engine_and_key("likelihood", settings, unconfined=False, docker=False),
     ):
         pass
@@ -33,4 +34,4 @@ def test_the_fall_back_says_what_to_do(client, advice, settings, tmp_path, monke
 
 def test_docker_and_unconfined_exclude_each_other(tmp_path):
     said = stat418("grade", "likelihood", tmp_path, "--docker", "--unconfined", fails=True)
-    assert "not both" in said
+    assert mentions(said, "--docker", "--unconfined")

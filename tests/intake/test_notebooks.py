@@ -13,6 +13,7 @@ from graders.intake.files import read_files, upload_of
 from graders.intake.notebooks import read_notebook
 from graders.intake.work import CHECKS_FILE, find_work
 from graders.settings import Limits
+from tests.messages import about
 from tests.notebooks import edited, text, zipped
 
 
@@ -74,7 +75,7 @@ def test_a_zip_and_its_contents_are_not_counted_twice(keys):
     upload = upload_of("hw.zip", zipped({"hw.ipynb": book}))
     (file,) = read_files([upload], Limits(submission_mb=5))
     assert upload.size + len(file.content) > 5e6
-    with pytest.raises(Held, match=r"larger than 3\.5 MB"):
+    with pytest.raises(Held, match=about("3.5 MB")):
         read_files([upload], Limits(submission_mb=3.5))
 
 

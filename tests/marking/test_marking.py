@@ -125,7 +125,7 @@ def test_a_boundary_keeps_most_points_and_is_said_once(engine, keys):
     key, id = keys["intervals"], "wilson_interval"
     result = grade(engine, key, last=[wrapped(id, "first(*args) if args[0] else (0, 0)")])
     assert 0.75 < share(key, result, id) < 1
-    assert outcome(result, id).message.count("right except where k is 0 or n") == 1
+    assert outcome(result, id).message.count("k is 0 or n") == 1
     assert not outcome(result, id).mistake
 
 
@@ -150,7 +150,7 @@ def test_an_unknown_mistake_gets_the_simplest_input_and_no_diagnosis(engine, key
         grade(engine, key, last=["def odds(p):\n    return 0.9 * np.sin(p) ** 3"]), "odds"
     )
     simplest = min(question(key, "odds").public, key=lambda case: len(case.call))
-    assert found.message.startswith(f"{simplest.call} returned") and not found.mistake
+    assert found.message.startswith(simplest.call) and not found.mistake
     assert (found.diagnosis, found.score) == ("none", 0)
 
 

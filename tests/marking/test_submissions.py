@@ -7,6 +7,7 @@ from graders.marking.engine import Engine
 from graders.sandbox.confine import can_confine
 from tests import messy
 from tests.conftest import Keys
+from tests.messages import mentions
 from tests.notebooks import lost
 
 KEY = Keys()["intervals"]
@@ -28,9 +29,10 @@ def test_whatever_is_handed_in_gets_its_right_result(quick, name):
     row = ROWS[name]
     result = quick.grade(KEY, [upload_of(row.file, row.content)])
     assert bool(result.held) == bool(row.held), result.held
-    assert row.held in result.held
+    assert mentions(result.held, row.held), result.held
     assert lost(KEY, result) == set(row.lost), result.notes
     assert sum(outcome.score for outcome in result.outcomes if outcome.id in row.lost) == row.kept
-    assert row.said in "\n".join([*result.notes, *(o.message for o in result.outcomes)])
+    said = "\n".join([*result.notes, *(o.message for o in result.outcomes)])
+    assert mentions(said, row.said), said
     assert bool(result.flags) == bool(row.flag), result.flags
-    assert row.flag in "\n".join(result.flags)
+    assert mentions("\n".join(result.flags), row.flag), result.flags

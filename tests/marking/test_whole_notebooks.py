@@ -6,6 +6,7 @@ import pytest
 
 from graders.intake.files import upload_of
 from tests.bench import whole
+from tests.messages import mentions
 from tests.notebooks import grade, lost, outcome, text
 from tests.unforeseen import function as f
 
@@ -182,7 +183,7 @@ def test_a_right_helper_is_not_blamed_for_how_it_is_called(engine, keys):
 def test_a_name_that_is_set_further_down_is_not_called_a_misspelling(engine, keys):
     late = {"coin_mean": "coin_mean = heads / 22", "last": ["heads = 15"], "first": ["head = 1"]}
     said = outcome(grade(engine, keys["intervals"], **late), "coin_mean").message
-    assert "further down" in said and "meant" not in said
+    assert mentions(said, "`heads`", "down") and "`head`" not in said
 
 
 def test_a_letter_needs_no_quotes(engine, keys):

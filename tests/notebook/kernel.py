@@ -1,13 +1,16 @@
 """A student's kernel with no editor in front of it, so the test does the saving."""
 
 import os
+import re
 import sys
+import zipfile
 from contextlib import contextmanager
 from functools import partial
 
 from jupyter_client import KernelManager
 
 from graders.authoring.lesson import notebook
+from graders.intake.work import CHECKS_FILE
 
 
 @contextmanager
@@ -59,6 +62,12 @@ def start(key):
 
 def save(path, cells):
     path.write_text(notebook(cells), encoding="utf-8")
+
+
+def statuses(zip):
+    """Each question's status, as the zip that was handed in records it."""
+    record = zipfile.Path(zip, CHECKS_FILE).read_text("utf-8")
+    return dict(re.findall(r"(?m)^(\w+): (.*)", record.partition("\n\n")[0]))
 
 
 def work(cells):

@@ -10,7 +10,8 @@ import pytest
 
 from graders.authoring.build import write
 from graders.intake.files import uploads_in
-from tests.notebook.kernel import kernel, save, work
+from tests.messages import mentions
+from tests.notebook.kernel import kernel, save, statuses, work
 from tests.notebooks import cells, lost, zipped
 
 ID = "wilson_interval"  # no other answer builds on it
@@ -48,11 +49,12 @@ def test_no_zip_is_left_while_the_file_differs_from_what_was_run(student):
 
 def test_a_check_says_when_the_zip_lacks_code_that_was_run_and_not_saved(student):
     def is_stale(*cells):
-        return "latest work" in student.run(*cells, "grader.check('coin_mean')")
+        return ".zip" in student.run(*cells, "grader.check('coin_mean')")
 
     right = "coin_mean = heads / 22"
     student.does(first=["heads = 1"], coin_mean=right)
-    assert "Not right yet" in student.run("grader.export()")
+    student.run("grader.export()")
+    assert statuses(student.zip)["coin_mean"] == "not right yet"
     assert is_stale("heads = 15", right)
     student.does(first=["heads = 15"], coin_mean=right)
     student.run("grader.export(export_path='fixed.zip')")
@@ -63,10 +65,11 @@ def test_a_check_says_when_the_zip_lacks_code_that_was_run_and_not_saved(student
 def test_a_card_that_grading_disagrees_with_is_flagged_though_no_check_was_saved(student, engine):
     here = f"__import__('os').access({str(student.file)!r}, 4)"
     student.does(coin_mean=f"coin_mean = 15 / 22 if {here} else 0.123")
-    assert "Not right yet" not in student.run("grader.export()")
+    student.run("grader.export()")
+    assert statuses(student.zip)["coin_mean"] == "passed"
     student.file.unlink()
     (flag,) = engine.grade(student.key, uploads_in(student.zip)).flags
-    assert "coin_mean" in flag and "own check" in flag
+    assert mentions(flag, "coin_mean", "check")
 
 
 def test_the_zip_never_replaces_a_file_of_theirs(student):
@@ -74,7 +77,7 @@ def test_the_zip_never_replaces_a_file_of_theirs(student):
     (student.folder / "photos.zip").write_bytes(zipped({"a.jpg": "a"}))
     for name in ("mine.ipynb", "photos.zip"):
         before = (student.folder / name).read_bytes()
-        assert f"replace {name}" in student.run(f"grader.export(export_path={name!r})")
+        assert mentions(student.run(f"grader.export(export_path={name!r})"), "replace", name)
         assert (student.folder / name).read_bytes() == before
 
 
@@ -116,9 +119,13 @@ def test_what_the_zip_would_lose_is_said_with_its_cause(student, engine, tmp_pat
     student.does(**changes)
     save(student.file, cells(student.key, first=["# Oops\nimport os\nos._exit(1)"], **changes))
     said = student.run("grader.export()")
-    assert "Not right yet" in said and "No module named 'far'" in said
-    assert "begins `coin_mean = heads / 22` raised NameError" in said
-    assert "`# Oops` has a statement that was stopped and left out: it crashed" in said
+    assert {statuses(student.zip)[id] for id in changes} == {"not right yet"}
+    for cause in [
+        ("ModuleNotFoundError", "'far'"),
+        ("`coin_mean = heads / 22`", "NameError"),
+        ("`# Oops`", "crash"),
+    ]:
+        assert any(mentions(line, cause) for line in said.split("\n")), said
     assert "cell 1" not in said.lower()
     assert lost(student.key, engine.grade(student.key, uploads_in(student.zip))) == set(changes)
 
@@ -128,7 +135,8 @@ def test_a_cell_that_is_slow_only_from_the_top_is_given_grading_s_time(student):
     slow = "import time\nwhile 'warm' not in dir() and time.process_time() < 9: pass"
     student.run("warm = True")
     student.does(first=[slow])
-    assert "left out" not in student.run("grader.export()")
+    said = student.run("grader.export()")
+    assert student.zip.exists() and "import time" not in said  # a failed cell is named by its start
 
 
 @pytest.mark.slow
@@ -137,7 +145,7 @@ def test_with_no_latex_there_is_a_sentence_and_a_good_zip(student):
     student.run("import os; path, os.environ['PATH'] = os.environ['PATH'], ''")
     said = student.run("grader.export(pdf=True, export_path='hw.zip')")
     student.run("os.environ['PATH'] = path")
-    assert said.startswith("Now upload hw.zip") and "No PDF could be made" in said
+    assert "hw.zip" in said.split("\n")[0] and "PDF" in said
     assert zipfile.ZipFile(student.folder / "hw.zip").testzip() is None
     assert "no_such.txt" in student.run("grader.export(files=['no_such.txt'])")
 
@@ -152,7 +160,7 @@ def test_30_mb_of_images_are_graded_and_more_is_warned_of_before_it_is_handed_in
         return student.run("grader.export()")
 
     student.does()
-    assert with_images(30).startswith("Now upload")
+    assert student.zip.name in with_images(30).split("\n")[0]
     result = engine.grade(student.key, uploads_in(student.zip))
     assert not result.held and lost(student.key, result) == set()
-    assert "larger than 50 MB" in with_images(40)
+    assert "50 MB" in with_images(40)

@@ -15,7 +15,8 @@ from graders.authoring import catalog
 from graders.authoring.build import write
 from graders.intake.files import uploads_in
 from graders.student.portable import REMOVED
-from tests.notebook.kernel import kernel, save, work
+from tests.messages import mentions
+from tests.notebook.kernel import kernel, save, statuses, work
 from tests.notebooks import cells, lost
 from tests.test_install import environment, run
 
@@ -52,13 +53,13 @@ def test_the_handout_needs_only_its_own_requirements(python, versions, keys, set
         assert solved.count('"image/png"') == figures > 0
         untouched = shown(tmp_path / name / "student" / f"{name}.ipynb")
         assert all(f"{question.id}: not answered yet" in untouched for question in key.questions)
-        assert untouched.count("This figure is waiting") == figures and "In the zip" in untouched
+        assert untouched.count("waiting") == figures and f"{name}-submission.zip" in untouched
 
     alone = shutil.copy(tmp_path / name / "student" / f"{name}.ipynb", tmp_path / "venv")
     said = subprocess.run(
         [programs / "jupyter-execute", alone], capture_output=True, text=True
     ).stderr
-    assert f"Unzip all of {name}.zip" in re.sub(r"\x1b\[[\d;]*m", "", said)
+    assert mentions(re.sub(r"\x1b\[[\d;]*m", "", said), "SystemExit", "unzip", f"{name}.zip")
 
 
 FIRST = "pd.Series({'makes': 15})[0]"
@@ -90,8 +91,8 @@ def test_older_libraries_are_refused_at_the_check_as_they_are_in_grading(
             said = shown(f"grader.check({id!r})")
             assert said.startswith(f"{id}: not right yet") and cause in said
         assert shown("grader.check('wilson_interval').passed_all") == "True"
-        doubted = shown("grader.export()").partition("Not right yet")[2]
-        assert all(id in doubted.partition("Passed their checks")[0] for id in answers)
+        card, recorded = shown("grader.export()"), statuses(folder / "intervals-submission.zip")
+        assert all(id in card and recorded[id] == "not right yet" for id in answers)
         assert shown(f"{HAS}\nall(has(*each) for each in {REMOVED_NAMES})").endswith("True")
 
     if int(pandas.__version__.split(".")[0]) >= 3:

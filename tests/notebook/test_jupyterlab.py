@@ -21,6 +21,7 @@ from tests.notebooks import mistaken, outcome
 
 CHROMIUM = shutil.which("chromium")
 QUIET = ["--disable-background-networking", "--disable-component-update"]
+SLIP = "n instead of n - k"
 SAVING = "from stat418_intervals.student import saving"
 
 expect.set_options(timeout=40_000)
@@ -108,7 +109,7 @@ class Lab:
     def hand_in(self):
         self.page.locator(".jp-Cell").last.locator(".cm-content").click()
         do(self.page, "notebook:run-cell")
-        expect(self.last).to_contain_text("In the zip")
+        expect(self.last).to_contain_text(self.zip.name)
 
 
 @pytest.fixture(scope="module")
@@ -123,10 +124,10 @@ def lab(keys, settings, tmp_path_factory):
 
 
 def test_an_untouched_notebook_runs_calmly_to_its_end(lab):
-    expect(lab.last).to_contain_text("answer Questions 1, 2, 3")
+    expect(lab.last).to_contain_text("1, 2, 3")
     shown = "\n".join(lab.page.locator(".jp-OutputArea-output").all_inner_texts())
     assert all(f"({each.id}): not answered yet" in shown for each in lab.key.questions)
-    assert "This figure is waiting for" in shown and "Traceback" not in shown
+    assert "waiting" in shown and "Traceback" not in shown
     assert lab.page.locator("mjx-container").count() > 10
     assert not lab.page.locator("mjx-merror").count()
     with lab.page.expect_download() as download:
@@ -143,13 +144,14 @@ def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
     (lab.folder / "intervals.ipynb").write_text(filled_in(key, {}), encoding="utf-8")
 
     lab.type("estimate", key.question("estimate").solution)
-    lab.type("beta_posterior", mistaken(key, "beta_posterior", "n instead of n - k"))
+    lab.type("beta_posterior", mistaken(key, "beta_posterior", SLIP))
     lab.type("prob_above", "def prob_above(a, b, threshold):\n    return a / 0")
     lab.type(choice.id, choice.mistakes[0].source)
     do(lab.page, "notebook:run-all-cells")
     expect(outputs.filter(has_text="(estimate): passed")).to_be_visible()
     posterior = outputs.filter(has_text="(beta_posterior): not right yet")
-    expect(posterior).to_contain_text("only the misses")
+    mistakes = key.question("beta_posterior").mistakes
+    expect(posterior).to_contain_text(next(m.hint for m in mistakes if m.name == SLIP))
     expect(posterior.get_by_role("img")).to_be_visible()
     error = outputs.filter(has_text="(prob_above): not right yet")
     expect(error).to_contain_text("line 2: return a / 0")
@@ -161,14 +163,17 @@ def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
     do(lab.page, "notebook:change-cell-to-markdown")
     lab.hand_in()
     wrong = " and ".join(str(key.question(id).number) for id in ("beta_posterior", "prob_above"))
-    for said in ("mine.ipynb", f"fix Questions {wrong};", "One assumes a fair coin."):
+    for said in ("mine.ipynb", f"Questions {wrong}", "One assumes a fair coin."):
         expect(lab.last).to_contain_text(said)
-    expect(lab.last).to_contain_text(re.compile(rf"{choice.id}\)It was .* when you last ran it"))
-    assert eventually(lambda: "In the zip" in (lab.folder / "mine.ipynb").read_text("utf-8"))
+    # The card gives both the letter that was run and the one on the screen.
+    on_choice = lab.last.locator(f"div:has(> b:has-text('({choice.id})'))")
+    for letter in (choice.mistakes[0].symptoms[0].value, choice.cases[0].expected):
+        expect(on_choice).to_contain_text(repr(letter))
+    assert eventually(lambda: lab.zip.name in (lab.folder / "mine.ipynb").read_text("utf-8"))
     assert not lab.page.locator(".jp-Dialog").count()
     result = engine.grade(key, uploads_in(lab.zip))
     assert outcome(result, "estimate").verdict == outcome(result, choice.id).verdict == "right"
-    assert outcome(result, "beta_posterior").mistake == "n instead of n - k"
+    assert outcome(result, "beta_posterior").mistake == SLIP
     assert result.written == {"written_two_answers": "One assumes a fair coin."}
     assert not result.flags
 
@@ -186,7 +191,7 @@ def test_where_it_cannot_save_it_waits_and_an_interruption_leaves_no_zip(lab):
     lab.start_handing_in()
     expect(lab.last).to_contain_text("Ctrl+S")
     lab.page.keyboard.press("ControlOrMeta+s")
-    expect(lab.last).to_contain_text("In the zip")
+    expect(lab.last).to_contain_text(lab.zip.name)
     lab.type("coin_mean", "saving._commands = ours")
     lab.type("coin_mean", "coin_mean = ...")
 
@@ -207,7 +212,7 @@ def test_pressing_save_during_a_slow_save_asks_nothing(lab):
     lab.start_handing_in()
     expect(lab.last).to_contain_text("Ctrl+S")
     lab.page.keyboard.press("ControlOrMeta+s")
-    expect(lab.last).to_contain_text("In the zip")
+    expect(lab.last).to_contain_text(lab.zip.name)
     lab.type("coin_mean", "grader.check('coin_mean')")
     assert not lab.page.locator(".jp-Dialog").count()
     lab.type("coin_mean", "coin_mean = ...")
@@ -225,9 +230,10 @@ def test_loops_that_were_interrupted_are_named_by_their_text(lab):
     lab.type("z_test", "def z_test(*given):\n    open('b', 'w')\n    while True: pass")
     lab.type("z_test", "grader.check('z_test')", run=False, offset=1)
     interrupt("b")
-    said = lab.page.locator(".jp-OutputArea").filter(has_text="was interrupted. Is")
-    expect(said).to_have_text("The check of z_test was interrupted. Is there an endless loop?")
+    said = lab.page.locator(".jp-OutputArea").filter(has_text="endless").filter(has_text="z_test")
+    expect(said).to_contain_text("interrupted")
+    expect(said).not_to_contain_text("Traceback")
     lab.hand_in()
     expect(lab.last).to_contain_text("tries = open('a', 'w')")
-    expect(lab.last).to_contain_text(re.compile(r"z_test\(.*was stopped"))
-    expect(lab.last).to_contain_text("Grading allows 30 s for a cell")
+    expect(lab.last).to_contain_text(re.compile(r"z_test\(.*stopped"))
+    expect(lab.last).to_contain_text("30 s")

@@ -8,6 +8,7 @@ import pytest
 
 from graders.authoring.build import write
 from graders.student.grading import newest_releases
+from tests.messages import mentions
 from tests.notebook.kernel import kernel, start
 from tests.notebooks import text
 
@@ -50,7 +51,7 @@ def run(keys, built):
 def test_on_colab_the_first_cell_takes_the_zip_and_the_last_says_how_to_download(keys, built):
     (worked := built / "empty" / "axioms.ipynb").write_bytes(work := text(keys["axioms"]).encode())
     with kernel(built / "empty") as run:
-        assert "Unzip all of axioms.zip" in run(start(keys["axioms"]))
+        assert mentions(run(start(keys["axioms"])), "unzip", "axioms.zip")
         assert run(COLAB, start(keys["axioms"])) == "pip install -q -r requirements.txt"
         assert worked.read_bytes() == work
         last = run("grader.export()")
@@ -87,14 +88,14 @@ def test_results_are_otters(keys, run):
     assert float(run("every.get_score('odds')")) == odds.points
     assert float(run("every.possible")) == sum(question.points for question in key.questions)
     assert "(odds): passed" in run("every", form="text/html")
-    assert "no question 'ods'" in run("grader.check('ods')")
-    assert run("grader.check(np.ones(2))").startswith("Put the name in quotes")
+    assert mentions(run("grader.check('ods')"), "'ods'", "odds")
+    assert "quotes" in run("grader.check(np.ones(2))")
 
 
 def test_an_untouched_stub_does_not_replace_an_answer_above_it(keys, run):
     key = keys["axioms"]
     for cell in (cell for cell in key.cells if cell.answers):
-        assert "is kept" in run(key.question(cell.answers).solution, cell.source)
+        assert mentions(run(key.question(cell.answers).solution, cell.source), cell.answers, "kept")
         assert run(f"grader.check({cell.answers!r}).passed_all") == "True", cell.answers
 
 
@@ -113,7 +114,7 @@ def test_a_check_refuses_what_grading_will(run):
     assert "passed" in check("import fractions, PIL", f"{right} + (not (fractions and PIL))")
     assert "numpy.trapz" in check("import numpy as n", f"{right} if n else n.trapz")
     if sys.version_info >= (3, 11):
-        assert "older Python" in check(f"try: {right}\nexcept* OSError: pass")
+        assert mentions(check(f"try: {right}\nexcept* OSError: pass"), "older", "Python")
     assert "passed" in check(f"{right} if hasattr(n, 'trapezoid') else n.trapz")
 
 
@@ -141,14 +142,14 @@ def test_checks_read_like_notes(keys, run):
         "def fails(p): return p / (1 - p)\nfails(1)": "ZeroDivisionError",  # IPython's traceback
         "def odds(p): raise TypeError('<b>')\ngrader.check('odds')": "TypeError: &lt;b&gt;",
         "def odds(p): __import__('sys').exit(1)\ngrader.check('odds')": "SystemExit",
-        "def posterior_odds(p, f): return odds(p) * f\ngrader.check('posterior_odds')": "first",
+        "def posterior_odds(p, f): return odds(p) * f\ngrader.check('posterior_odds')": "(odds)",
         "def odds(p): print(p / (1 - p))\ngrader.check('odds')": "<code>return<",
         f"{payoffs}\n__import__('os').chdir('..')\ngrader.check('bet_payoffs')": "passed",
-        "def find_dutch_book(*p): return -1, -1, 1\ngrader.check('find_dutch_book')": "your net",
+        "def find_dutch_book(*p): return -1, -1, 1\ngrader.check('find_dutch_book')": "gain",
         "p_even = 0.5\ngrader.check('p_even')": "p_even): passed",
         "p_above_four = 0.33\ngrader.check('p_above_four')": "round",
         "concept_coherence = 'a'\ngrader.check('concept_coherence')": "answer recorded",
-        "concept_coherence = 3\ngrader.check('concept_coherence')": "one letter",
+        "concept_coherence = 3\ngrader.check('concept_coherence')": "letter",
         "import otter\notter.Notebook(None, 'student/tests').check('p_even')": "passed!",
     }
     shown = [run(step, form="text/html") or run(step) for step in steps]

@@ -11,7 +11,9 @@ from graders.authoring.build import write
 from graders.checks.values import show
 from graders.intake.files import uploads_in
 from graders.intake.work import CHECKS_FILE
+from tests.messages import mentions
 from tests.notebook.editor import Cell, Editor
+from tests.notebook.kernel import statuses
 from tests.notebooks import cells, grade, lost, mistaken
 
 WRITTEN = "written_two_answers"
@@ -94,14 +96,15 @@ def test_a_line_further_down_is_the_cause(editor):
     editor.insert("import cmath", below=editor.answer(WRITTEN))
     heads = editor.insert("heads_seen = 15", below=editor.answer(WRITTEN))
     edit(editor, "prob_above", MATH)
-    assert re.search(r"(?s)further down.*import cmath", first_said(editor.check("prob_above")))
+    assert mentions(first_said(editor.check("prob_above")), "import cmath", "down")
     edit(editor, "coin_mean", "coin_mean = heads_seen / 22")
-    assert "further down" in editor.check("coin_mean")  # when its cell fails
+    assert mentions(editor.check("coin_mean"), heads.source, "down")  # when its cell fails
     editor.run(heads, editor.answer("coin_mean"))
     said = editor.check("coin_mean")
-    assert status(said) == "not checked" and "further down" in said  # and when it has run
+    assert status(said) == "not checked" and mentions(said, heads.source, "down")  # and once run
     editor.cells.remove(heads)
-    assert "no longer in the notebook" in editor.check("coin_mean")
+    said = editor.check("coin_mean")
+    assert status(said) == "not checked" and heads.source in said and not mentions(said, "down")
 
 
 def test_a_cell_that_was_edited_or_is_out_of_date_is_to_be_run(editor, key):
@@ -128,7 +131,8 @@ def test_the_earlier_answer_leads_in_the_check_and_on_the_card(editor, key):
     cause = f"Question {key.question('beta_posterior').number} (beta_posterior)"
     assert cause in first_said(editor.check("coin_mean"))
     card = editor.hand_in()
-    assert card.startswith("Before you submit") and not re.search(r"\d+ of \d+", card)
+    assert mentions(card.split("\n")[0], "fix", f"Question {key.question('beta_posterior').number}")
+    assert not re.search(r"\d+ of \d+", card)
     assert card.index(cause) < card.index("(coin_posterior)")
 
 
@@ -220,7 +224,7 @@ def walk(editor, key, engine, seed, hand_ins, steps=6):
             a_step(editor, key, rng)
         editor.hand_in()
         record = zipfile.Path(zip_of(editor), CHECKS_FILE).read_text("utf-8")
-        card = dict(re.findall(r"(?m)^(\w+): (.*)", record.partition("\n\n")[0]))
+        card = statuses(zip_of(editor))
         result = engine.grade(key, uploads_in(zip_of(editor)))
         assert not result.held and card.keys() == {each.id for each in key.questions}
         for outcome in result.outcomes:

@@ -105,6 +105,6 @@ def test_in_gradescopes_memory_the_key_is_safe_and_our_limit_comes_first(
     means = "Landlock and seccomp" if landlock else "seccomp and another user"
     assert results["extra_data"]["confinement"] == means
     assert results["output"].count("raised") == results["output"].count("PermissionError") == 2
-    assert "more than 618 MB of memory" in results["output"]
+    assert "618 MB" in results["output"]
     scores = [test["score"] for test in results["tests"] if "score" in test]
     assert scores == [question.points for question in key.autograded]

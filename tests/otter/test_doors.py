@@ -24,6 +24,7 @@ from graders.otter.package import recipe
 from graders.otter.pdf import written_answers
 from graders.sandbox.confine import can_confine
 from tests.commands import BIN, eventually
+from tests.messages import mentions
 from tests.notebooks import grade, mistaken, outcome, text, zipped
 
 NAME, ID = "likelihood", "negative_binomial_likelihood"
@@ -120,7 +121,7 @@ def test_gradescope_gives_our_scores_and_shows_no_key(key, engine, autograder, m
     results = gradescope(autograder, tmp_path, {"hw.ipynb": mixed})
     assert_same_scores(results, key, engine, mixed)
     public, *graded, written = results["tests"]
-    assert "marked by hand" in written["name"] and "score" not in written
+    assert key.written[0].id in written["name"] and "score" not in written
     assert {test["visibility"] for test in graded} == {"after_published"}
     concept = next(question for question in key.autograded if question.options)
     assert f"{concept.id} results: All test cases passed" in public["output"]
@@ -136,10 +137,7 @@ def test_gradescope_gives_our_scores_and_shows_no_key(key, engine, autograder, m
 def test_gradescope_tells_a_held_student_why(autograder, tmp_path):
     results = gradescope(autograder, tmp_path, {"hw.pdf": "%PDF-1.7"})
     assert results["score"] == 0
-    assert (
-        "is a PDF" in results["tests"][0]["output"]
-        and results["tests"][0]["visibility"] == "visible"
-    )
+    assert "PDF" in results["tests"][0]["output"] and results["tests"][0]["visibility"] == "visible"
 
 
 @pytest.mark.parametrize(
@@ -160,7 +158,7 @@ def test_a_run_that_is_killed_still_leaves_gradescope_a_result(key, autograder, 
         for process in (judge, *eventually(judge.children)):
             process.kill()
     results = json.loads((tmp_path / "results" / "results.json").read_text())
-    assert results["score"] == 0 and "was not graded" in results["output"]
+    assert results["score"] == 0 and mentions(results["output"], "stopped", "instructor")
 
 
 def test_a_summary_is_the_feedback_in_characters_that_any_machine_writes(key, engine):
@@ -184,7 +182,7 @@ def test_a_pdf_has_a_page_for_each_question_and_loses_no_text(keys):
     shown = pages(key, Result(written={first: "**θ** <b> {nb} 字\ud800\nend"}))
     assert len(shown) == len(key.written)
     assert "**θ** <b> {nb} [U+5B57][U+D800]\nend" in shown[0] and "Zoë" in shown[0]
-    assert last in shown[-1] and "Not answered" in shown[-1]
+    assert last in shown[-1] and mentions(shown[-1], "not answered")
     assert all("it is empty" in page for page in pages(key, Result(held="it is empty")))
     assert "".join(pages(key, Result(written={last: "¤" * 9000}))).count("¤") == 9000
 

@@ -1,6 +1,8 @@
 """The course's files give the same clean text however they were saved, or a message."""
 
+import errno
 import io
+import os
 import shutil
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import pandas as pd
 import pytest
 
 from reference.course_files import CAREER, PLAYER, SEASON, SHIPPED, read_course_files
+from tests.messages import about
 
 FULL_SEASON = Path(__file__).parents[2].parent / "shared" / "data" / SEASON
 CLEAN = {name: (SHIPPED / name).read_text(encoding="utf-8") for name in (SEASON, CAREER)}
@@ -55,32 +58,32 @@ def test_the_way_of_saving_makes_no_difference(folder, way):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        (SEASON, ",6,15,17,", ",6,18,17,", "row 4: more makes than attempts"),
-        (SEASON, ",34,36", ",33,36", "row 4: cum_ft is 33, .* adds up to 34"),
-        (SEASON, ",128,137", ",128,138", "row 5: cum_fta is 138, .* adds up to 137"),
-        (SEASON, "Curry,3,", "Curry,1,", "row 3: game 1 of Stephen Curry is listed twice"),
-        (SEASON, "Stephen Curry,3,12,", "\n\nStephen Curry,3,DNP,", "row 5: ft is 'DNP'"),
-        (SEASON, ",3,12,", ",3,-12,", "row 3: ft is '-12'"),
-        (SEASON, ",299,324", "", "row 6: cum_ft is ''"),
-        (SEASON, "Stephen Curry,3,", ",3,", "row 3: player is empty"),
-        (SEASON, ",fta,", ",attempts,", "needs one column named fta, and has none"),
-        (SEASON, "player,", "ft,player,", "needs one column named ft, and has 2"),
-        (SEASON, CLEAN[SEASON], "", "needs one column named player"),
-        (CAREER, "Stephen", "Seth", "no row has the player Stephen Curry"),
-        (CAREER, "4236", "4.236", "row 2: career_ft is '4.236'"),
-        (CAREER, "4236,4645", "4,236,4,645", "row 2: more cells than the header"),
-        (CAREER, "4236", "4700", "row 2: more makes than attempts"),
-        (CAREER, "4236,4645", "200,400", "row 2: .* too small to include the season"),
-        (CAREER, "4645\n", "4645\nStephen Curry,400,500\n", "row 3: Stephen Curry is listed twice"),
-        (CAREER, "4645\n", "4645\nTotal,4236,4645\n", "row 3: 'Total' is not a player"),
-        (CAREER, "Stephen", "GRAND TOTAL,9,9\nStephen", "row 2: 'GRAND TOTAL' is not a player"),
-        (CAREER, "4645\n", "4645\nAda,4,5\nGesamt,4240,4650\n", "row 4: 'Gesamt' is the sum"),
-        (SEASON, ",299,324", ",299,324\nTotals,,299,324,,", "row 7: 'Totals' is not a player"),
+        (SEASON, ",6,15,17,", ",6,18,17,", ("row 4", "makes", "18", "17")),
+        (SEASON, ",34,36", ",33,36", ("row 4", "cum_ft", "33", "34")),
+        (SEASON, ",128,137", ",128,138", ("row 5", "cum_fta", "138", "137")),
+        (SEASON, "Curry,3,", "Curry,1,", ("row 3", "game 1", PLAYER, "twice")),
+        (SEASON, "Stephen Curry,3,12,", "\n\nStephen Curry,3,DNP,", ("row 5", "ft", "DNP")),
+        (SEASON, ",3,12,", ",3,-12,", ("row 3", "ft", "-12")),
+        (SEASON, ",299,324", "", ("row 6", "cum_ft", "''")),
+        (SEASON, "Stephen Curry,3,", ",3,", ("row 3", "player", "empty")),
+        (SEASON, ",fta,", ",attempts,", ("column", "fta", "none")),
+        (SEASON, "player,", "ft,player,", ("column", "ft", " 2")),
+        (SEASON, CLEAN[SEASON], "", ("column", "player")),
+        (CAREER, "Stephen", "Seth", PLAYER),
+        (CAREER, "4236", "4.236", ("row 2", "career_ft", "4.236")),
+        (CAREER, "4236,4645", "4,236,4,645", ("row 2", "header")),
+        (CAREER, "4236", "4700", ("row 2", "makes", "4700", "4645")),
+        (CAREER, "4236,4645", "200,400", ("row 2", "299", "324")),
+        (CAREER, "4645\n", "4645\nStephen Curry,400,500\n", ("row 3", PLAYER, "twice")),
+        (CAREER, "4645\n", "4645\nTotal,4236,4645\n", ("row 3", "'Total'", "player")),
+        (CAREER, "Stephen", "GRAND TOTAL,9,9\nStephen", ("row 2", "'GRAND TOTAL'", "player")),
+        (CAREER, "4645\n", "4645\nAda,4,5\nGesamt,4240,4650\n", ("row 4", "'Gesamt'", "sum")),
+        (SEASON, ",299,324", ",299,324\nTotals,,299,324,,", ("row 7", "'Totals'", "player")),
     ],
 )
 def test_a_fault_is_refused_with_its_file_and_cause(folder, name, old, new, message):
     (folder / name).write_text(CLEAN[name].replace(old, new), encoding="utf-8")
-    with pytest.raises(ValueError, match=f"{name}.*{message}"):
+    with pytest.raises(ValueError, match=about(name, message)):
         read_course_files(folder)
 
 
@@ -91,13 +94,13 @@ def test_the_player_whom_the_files_must_hold_is_the_one_in_the_lessons():
 
 def test_a_missing_file_is_named(folder):
     (folder / CAREER).unlink()
-    with pytest.raises(ValueError, match=f"{CAREER}: No such file"):
+    with pytest.raises(ValueError, match=about(CAREER, os.strerror(errno.ENOENT))):
         read_course_files(folder)
 
 
 def test_another_encoding_is_refused_with_the_remedy(folder):
     (folder / SEASON).write_text(CLEAN[SEASON], encoding="utf-16")
-    with pytest.raises(ValueError, match="Save it as CSV UTF-8"):
+    with pytest.raises(ValueError, match=about(SEASON, "UTF-8")):
         read_course_files(folder)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from reference import axioms, intervals, likelihood, updating
+from tests.messages import about
 
 LOG = pd.DataFrame(
     {
@@ -56,7 +57,7 @@ def call(function, **changes):
 def test_every_argument_refuses_what_is_not_a_number(function, bad):
     call(function)
     for name in inspect.signature(function).parameters.keys() - {"rng"}:
-        with pytest.raises(ValueError, match=f"^{name} must be"):
+        with pytest.raises(ValueError, match=rf"^{name}\b"):
             call(function, **{name: bad})
 
 
@@ -90,12 +91,12 @@ def test_every_argument_refuses_what_is_not_a_number(function, bad):
     ],
 )
 def test_impossible_values_are_refused(function, name, bad):
-    with pytest.raises(ValueError, match=f"^{name} must be"):
+    with pytest.raises(ValueError, match=rf"^{name}\b"):
         call(function, **{name: bad})
 
 
 def test_a_positive_test_must_be_possible():
-    with pytest.raises(ValueError, match="somebody tests positive"):
+    with pytest.raises(ValueError, match=about("specificity", "positive")):
         axioms.disease_posterior(0, 0.9, 1)
 
 

@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 
 from graders.intake.files import upload_of
 from graders.marking.credit import MOST_FOR_A_WRONG_ANSWER
-from tests.commands import copy_of_project, stat418
+from tests.commands import copy_of_project, scores, stat418
 
 HERE = Path(__file__).parent
 SCORES = json.loads((HERE / "scores.json").read_text())
@@ -59,7 +59,7 @@ def test_a_marked_folder_exports_the_same_totals(tmp_path):
 def test_the_example_assignment_builds_and_its_solution_earns_every_point(tmp_path):
     tree = copy_of_project(tmp_path)
     shutil.unpack_archive(HERE / "waiting.zip", tree)
-    assert "no problems" in stat418("audit", "waiting", tree=tree)
+    stat418("audit", "waiting", tree=tree)  # which fails if it finds a problem
     stat418("build", "waiting", tree=tree)
-    said = stat418("grade", "waiting", "dist/waiting/solution.ipynb", "--unconfined", tree=tree)
-    assert "3.0 of 3" in said
+    stat418("grade", "waiting", "dist/waiting/solution.ipynb", "--unconfined", tree=tree)
+    assert scores(tree)["solution.ipynb"]["total_points_earned"] == "3"

@@ -15,6 +15,7 @@ from graders.marking.engine import Engine
 from graders.sandbox import confine
 from graders.settings import ROOT, Limits
 from tests.commands import ends
+from tests.messages import about
 from tests.notebooks import grade, lost, text
 
 pytestmark = pytest.mark.skipif(not confine.can_confine(), reason="this machine cannot confine")
@@ -136,5 +137,5 @@ def test_children_are_cleaned_up_when_unconfined(unconfined, keys, tmp_path):
 
 def test_a_machine_that_cannot_confine_runs_nothing(monkeypatch):
     monkeypatch.setattr(confine, "available", lambda: [confine.SECCOMP])
-    with pytest.raises(UserError, match=r"no sandbox.*Docker"):
+    with pytest.raises(UserError, match=about("sandbox", "Docker")):
         Engine(Limits())

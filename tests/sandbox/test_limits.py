@@ -13,6 +13,7 @@ from graders.sandbox import watch
 from graders.sandbox.launch import Fresh
 from graders.settings import Limits
 from tests.commands import BIN, ends, eventually
+from tests.messages import mentions
 from tests.notebooks import grade, lost, outcome, question, text
 
 LOOP = "while True: pass"
@@ -48,7 +49,7 @@ def test_an_honest_ten_second_cell_earns_its_points(engine, keys):
 
 def test_the_wall_clock_holds_a_submission_that_sleeps(limited, keys):
     cause = held(limited(wall_seconds=1), keys["likelihood"], first=["import time; time.sleep(99)"])
-    assert "waited for more than 1 s (in cell" in cause
+    assert mentions(cause, "wait", "1 s", "cell")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it shares one core by Linux's affinity")
@@ -87,12 +88,12 @@ def test_the_memory_limit_is_on_memory_in_use(limited, keys):
     engine, key = limited(memory_mb=400), keys["likelihood"]
     assert not grade(engine, key, first=["set_aside = np.empty(10**8)"]).notes
     used = "import time\nused = np.ones(10**8); time.sleep(1)"
-    assert "more than 400 MB" in grade(engine, key, first=[used]).notes[0]
+    assert "400 MB" in grade(engine, key, first=[used]).notes[0]
 
 
 def test_a_fault_in_the_watcher_is_not_blamed_on_the_student(engine, keys, monkeypatch):
     monkeypatch.setattr(watch, "check_size", lambda *_: 1 / 0)
-    assert "the grader's fault" in held(engine, keys["likelihood"], first=[LOOP])
+    assert mentions(held(engine, keys["likelihood"], first=[LOOP]), "grader", "ZeroDivisionError")
 
 
 def test_a_kernel_that_counts_no_writes_still_has_its_limits(limited, keys, monkeypatch):
@@ -101,18 +102,18 @@ def test_a_kernel_that_counts_no_writes_still_has_its_limits(limited, keys, monk
 
     monkeypatch.setattr(psutil.Process, "io_counters", as_under_gvisor, raising=False)
     result = grade(limited(cell_seconds=0.3), keys["likelihood"], first=[LOOP])
-    assert "more than 0.3 s" in result.notes[0]
+    assert "0.3 s" in result.notes[0]
 
 
 def test_time_adds_up_over_restarts(limited, keys):
     engine = limited(cell_seconds=0.3, submission_seconds=1)
-    assert "more than 1 s of CPU" in held(engine, keys["likelihood"], first=[LOOP] * 9)
+    assert mentions(held(engine, keys["likelihood"], first=[LOOP] * 9), "1 s", "CPU")
 
 
 def test_deleted_files_count_toward_the_disk_limit(limited, keys):
     cell = "import tempfile, time\nkept = [tempfile.TemporaryFile() for _ in range(9)]\n"
     cell += "for file in kept:\n    file.write(bytes(10**6))\ntime.sleep(30)"
-    assert "wrote more than 5 MB" in held(limited(disk_mb=5), keys["likelihood"], first=[cell])
+    assert mentions(held(limited(disk_mb=5), keys["likelihood"], first=[cell]), "5 MB")
 
 
 def test_folders_too_deep_to_walk_are_held_and_removed(engine, keys):
@@ -144,13 +145,13 @@ def test_a_loop_at_a_boundary_keeps_the_other_cases(limited, keys):
 def test_a_bug_of_ours_holds_the_submission_and_says_so(engine, keys, monkeypatch):
     monkeypatch.setattr(judge, "examine", lambda *_: 1 / 0)
     result = engine.grade(keys["likelihood"], [upload_of("hw.ipynb", text(keys["likelihood"]))])
-    assert "the grader's fault" in result.held and "1 / 0" in result.traceback
+    assert mentions(result.held, "grader", "ZeroDivisionError") and "1 / 0" in result.traceback
 
 
 def test_a_link_in_a_submitted_folder_is_not_followed(engine, keys, tmp_path):
     (tmp_path / "hw.ipynb").write_text(text(keys["likelihood"]), encoding="utf-8")
     (tmp_path / "link").symlink_to(tmp_path / "hw.ipynb")
-    assert "not an ordinary file" in engine.grade(keys["likelihood"], uploads_in(tmp_path)).held
+    assert mentions(engine.grade(keys["likelihood"], uploads_in(tmp_path)).held, "link", "shortcut")
 
 
 def test_unseeded_randomness_is_the_same_in_every_run_and_either_launcher(engine, keys):

@@ -137,7 +137,7 @@ def test_a_file_that_cannot_be_graded_by_gets_its_cause(tmp_path, bikes):
     r.metadata.kernelspec.language = "R"
     nbformat.write(r, tmp_path / "r.ipynb")
     causes = {
-        tmp_path / "student.ipynb": "original master",
+        tmp_path / "student.ipynb": "otter assign",
         tmp_path / "cut.ipynb": "JSON",
         tmp_path / "absent.ipynb": "No such file",
         tmp_path / "hw.Rmd": "lang: r",

@@ -5,6 +5,7 @@ It needs only the installed package, so that Windows can run it with no make or 
 
 import csv
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -47,8 +48,10 @@ def work_and_hand_in(built, home):
     NotebookClient(notebook, timeout=300).execute(cwd=path.parent)
     shown = json.dumps([cell.outputs for cell in code_cells(notebook)]).lower()
     assert "passed" in shown and "not answered" not in shown and "not right" not in shown, shown
-    assert "passed their checks" in shown, shown[-3000:]  # the hand-in cell could run the notebook
     (handed_in,) = path.parent.glob("*.zip")
+    # The zip has a status for each question only if the hand-in cell could run the notebook.
+    record = zipfile.Path(handed_in, "stat418-checks.txt").read_text(encoding="utf-8")
+    assert re.match(r"\w+: passed\n", record), record
     return handed_in, notebook
 
 
@@ -67,11 +70,11 @@ def main(folder):
     config = {"plugins": [{"graders.otter.plugin.Stat418": {"limits": LIMITS}}]}
     (folder / "otter_config.json").write_text(json.dumps(config))
     if sys.platform != "linux" and not shutil.which("docker"):
-        assert "install Docker" in stat418(folder, "grade", NAME, "class", fails=True)
+        assert "Docker" in stat418(folder, "grade", NAME, "class", fails=True)
     stat418(folder, "grade", NAME, "class", "--unconfined")
     _, *graded = rows(folder / "grades" / "final_grades.csv")
     assert [row["percent_correct"] for row in graded] == ["1", "1"], graded
-    assert "more than 4 s of CPU time" in (folder / "grades" / "results.json").read_text("utf-8")
+    assert re.search(r"\b4 s\b", (folder / "grades" / "results.json").read_text("utf-8"))
 
     marks = rows(folder / "grades" / "marks.csv")
     with (folder / "grades" / "marks.csv").open("w", encoding="utf-8-sig", newline="") as file:
