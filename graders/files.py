@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from graders.errors import UserError
+from .errors import UserError
 
 
 def digest(*parts: object) -> str:

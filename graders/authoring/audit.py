@@ -1,8 +1,6 @@
 """Tests the grading itself. Each problem is one line: the question, and what to change."""
 
-import zipfile
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
@@ -11,7 +9,6 @@ from graders.authoring.lesson import filled_in, notebook, solution
 from graders.authoring.libraries import unnamed_libraries
 from graders.authoring.probes import loose_tolerance, tiny_answers
 from graders.checks.feedback.messages import examine
-from graders.checks.model.digest import digest
 from graders.checks.model.key import Cell, Key, dump_key, load_key
 from graders.checks.model.question import Question
 from graders.checks.source.program import Program
@@ -21,10 +18,10 @@ from graders.intake.files import upload_of
 from graders.marking.engine import Engine
 from graders.marking.result import Result
 from graders.notebook.calls import ask
-from graders.otter.package import KEY, autograder_files
-from graders.settings import CHAPTER, Settings
+from graders.settings import Settings
 
 NOTEBOOKS_AT_ONCE = 2
+MISSPELT = ("NameError", "AttributeError")  # from a mistake, these mean that it was mistyped
 
 
 def audit(key: Key, engine: Engine, settings: Settings) -> list[str]:
@@ -41,7 +38,7 @@ def summary(key: Key, problems: list[str], course: Path) -> str:
     checked = [
         count(len(key.autograded), "question"),
         count(sum(len(question.mistakes) for question in key.questions), "mistake"),
-        count(len(alternatives(key, course)), "alternative solution"),
+        count(len(catalog.alternatives(key.name, course)), "alternative solution"),
         count(len(catalog.assignment(key.name, course).printed), "printed result"),
     ]
     return f"{count(len(problems), 'problem') if problems else 'no problems'} in {listed(checked)}"
@@ -60,9 +57,8 @@ def notes(key: Key) -> Iterator[str]:
 def _grading_problems(key: Key, engine: Engine, course: Path) -> Iterator[str]:
     """The solution and the alternatives must earn every point, and the blank notebook none."""
     right = {"The solution": solution(key)}
-    for path in alternatives(key, course):
-        code = path.read_text(encoding="utf-8-sig", errors="replace")
-        right[f"alternatives/{path.name}"] = after_solution(key, code)
+    for file, code in catalog.alternatives(key.name, course).items():
+        right[f"alternatives/{file}"] = after_solution(key, code)
     notebooks = ([upload_of("audit.ipynb", text)] for text in (filled_in(key, {}), *right.values()))
     blank, *results = engine.grade_all(key, notebooks, NOTEBOOKS_AT_ONCE)
     for whose, result in zip(right, results, strict=True):
@@ -71,10 +67,6 @@ def _grading_problems(key: Key, engine: Engine, course: Path) -> Iterator[str]:
         yield f"The blank notebook could not be graded: {blank.held}"
     for outcome in (outcome for outcome in blank.outcomes if outcome.score):
         yield f"{outcome.id}: the blank notebook earns points. Remove the answer from lesson.md."
-
-
-def alternatives(key: Key, course: Path = CHAPTER) -> list[Path]:
-    return sorted(catalog.folder(key.name, course).glob("alternatives/*.py"))
 
 
 def after_solution(key: Key, code: str) -> str:
@@ -122,10 +114,7 @@ def _question_problems(key: Key, question: Question) -> Iterator[str]:
         wrong = solutions.replies_of(key, question, mistake.source)
         name = f'{id}: the mistake "{mistake.name}"'
         visible = examine(question, wrong[: len(question.public)] or wrong)
-        if all(reply.error for reply in wrong) and wrong[0].error in (
-            "NameError",
-            "AttributeError",
-        ):
+        if all(reply.error for reply in wrong) and wrong[0].error in MISSPELT:
             yield f"{name} does not run. {' '.join(str(wrong[0].failure).split())}"
         elif examine(question, wrong).right:
             yield (
@@ -155,36 +144,3 @@ def _printed_problems(key: Key, printed: Mapping[str, str]) -> Iterator[str]:
 def _prints_as(number: Plain, figure: Decimal) -> bool:
     last_place = 10.0 ** int(figure.as_tuple().exponent)
     return is_number(number) and abs(number - float(figure)) <= last_place * (0.5 + 1e-6)
-
-
-def stale(key: Key, settings: Settings, folder: Path) -> Iterator[str]:
-    """The zips in that folder that `build` would now write differently."""
-    handout, autograder = folder / f"{key.name}.zip", folder / "autograder.zip"
-    built = _members(autograder)
-    current = {name: text.encode() for name, text in autograder_files(key, settings).items()}
-    is_current = {
-        handout: key.build.encode() in _members(handout).get(f"{key.name}.ipynb", b""),
-        # The engine is compared first, since only the same one can read the key.
-        autograder: built | {KEY: b""} == current | {KEY: b""}
-        and _marks_by(load_key(built[KEY].decode())) == _marks_by(key),
-    }
-    for path in filter(Path.exists, is_current):
-        if not is_current[path]:
-            yield f"{path} is out of date. Run `stat418 build {key.name}`."
-
-
-def _members(path: Path) -> dict[str, bytes]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return {name: archive.read(name) for name in archive.namelist()}
-    except (FileNotFoundError, zipfile.BadZipFile):
-        return {}
-
-
-def _marks_by(key: Key) -> str:
-    """A digest without the mistakes' symptoms, which an unseeded generator may vary."""
-    questions = (
-        replace(q, mistakes=tuple(replace(m, symptoms=()) for m in q.mistakes), derived=())
-        for q in key.questions
-    )
-    return digest(replace(key, questions=tuple(questions)))

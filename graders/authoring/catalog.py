@@ -41,11 +41,16 @@ def assignment(name: str, course: Path = CHAPTER) -> Assignment:
     return declared
 
 
+def alternatives(name: str, course: Path = CHAPTER) -> dict[str, str]:
+    """The code of each other right solution, by the name of its file."""
+    paths = sorted(folder(name, course).glob("alternatives/*.py"))
+    return {path.name: path.read_text("utf-8-sig", errors="replace") for path in paths}
+
+
 def key_for(name: str, settings: Settings) -> Key:
     """It is not yet audited, so nobody may be graded by it."""
-    course = settings.course
+    course, home = settings.course, folder(name, settings.course)
     chosen([name], course)
-    home = folder(name, course)
     try:
         lesson, declared = read_lesson(home / "lesson.md"), assignment(name, course)
         key = derive(name, declared, lesson, _files(declared, home / "data", settings))
@@ -53,8 +58,7 @@ def key_for(name: str, settings: Settings) -> Key:
         what = error.msg if isinstance(error, SyntaxError) else str(error)
         kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
         raise UserError(f"{name}: {located(kind + what, home, error)}") from error
-    others = sorted(home.glob("alternatives/*.py"))
-    key = with_steps(key, [path.read_text("utf-8-sig", errors="replace") for path in others])
+    key = with_steps(key, alternatives(name, course).values())
     key = replace(key, one_edit_share=settings.one_edit_share)
     return accepted.with_earlier_handouts(key, home)
 
@@ -62,15 +66,12 @@ def key_for(name: str, settings: Settings) -> Key:
 def _files(declared: Assignment, data: Path, settings: Settings) -> dict[str, bytes]:
     """Those that the assignment reads from the course's data, and those in its own folder."""
     files = {name: text.encode() for name, text in declared.data(settings.data_folder).items()}
-    limits = settings.limits
-    paths = [
-        path
-        for path in sorted(data.rglob("*"))
-        if path.is_file() and not any(part[0] == "." for part in path.relative_to(data).parts)
-    ]
-    if sum(path.stat().st_size for path in paths) > limits.disk_mb * 1e6 / 2:
+    paths = {path.relative_to(data).as_posix(): path for path in sorted(data.rglob("*"))}
+    own = {name: path for name, path in paths.items() if path.is_file() and "/." not in f"/{name}"}
+    mb = settings.limits.disk_mb / 2
+    if sum(path.stat().st_size for path in own.values()) > mb * 1e6:
         raise ValueError(
-            f"The files in {data} take more than {limits.disk_mb / 2:g} MB. Make them smaller, or "
-            'raise the limit "disk_mb" to twice their size.'
+            f"The files in {data} take more than {mb:g} MB. Make them smaller, or raise the limit "
+            '"disk_mb" to twice their size.'
         )
-    return files | {path.relative_to(data).as_posix(): path.read_bytes() for path in paths}
+    return files | {name: path.read_bytes() for name, path in own.items()}

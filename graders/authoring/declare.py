@@ -15,60 +15,10 @@ from pathlib import Path
 from traceback import FrameSummary, extract_stack
 from typing import Any
 
-from graders.checks.kinds import (
-    COIN_FLIPS,
-    COUNTS,
-    DRAWS,
-    ESTIMATE,
-    EXACT,
-    FIGURE,
-    FOUR_DECIMALS,
-    INTERVAL,
-    NUMBERS,
-    P_VALUE,
-    POSTERIOR,
-    RATIO,
-    RELATIVE,
-    SHUFFLED,
-    SURE_LOSS,
-    TAIL,
-    WRITTEN,
-    Choice,
-    Comparison,
-    Kind,
-    OpenKind,
-    Tolerance,
-)
-from graders.checks.model.question import Case, Mistake, Question
-
-__all__ = [
-    "COIN_FLIPS",
-    "COUNTS",
-    "DRAWS",
-    "ESTIMATE",
-    "EXACT",
-    "FOUR_DECIMALS",
-    "INTERVAL",
-    "NUMBERS",
-    "POSTERIOR",
-    "P_VALUE",
-    "RATIO",
-    "RELATIVE",
-    "SHUFFLED",
-    "SURE_LOSS",
-    "TAIL",
-    "Assignment",
-    "Comparison",
-    "Kind",
-    "Mistake",
-    "OpenKind",
-    "Tolerance",
-    "concept",
-    "figure",
-    "function",
-    "value",
-    "written",
-]
+from graders.checks.kinds import *  # noqa: F403  (so that instructors need only this module)
+from graders.checks.kinds import FIGURE, NUMBERS, WRITTEN, Choice, Kind
+from graders.checks.model.question import Case, Question
+from graders.checks.model.question import Mistake as Mistake
 
 LETTERS = "ABCDEFGH"
 
@@ -133,15 +83,8 @@ def function(
     groups = {**(edges or {}), "the input should be refused": refused}
     edge_of = {text: edge for edge, texts in groups.items() for text in texts}
     cases = tuple(
-        _case(
-            name,
-            text,
-            kind,
-            public=text in public,
-            edge=edge_of.get(text, ""),
-            refused=text in refused,
-        )
-        for text in dict.fromkeys([*public, *hidden, *edge_of])
+        _case(name, x, kind, public=x in public, edge=edge_of.get(x, ""), refused=x in refused)
+        for x in dict.fromkeys([*public, *hidden, *edge_of])
     )
     if not public:
         raise ValueError(f"{name} needs a public case, so that students can check their answers.")
@@ -228,6 +171,7 @@ def _name_of(reference: Callable[..., Any]) -> str:
 
 
 def _check(name: str, kind: Kind, **lists: Sequence[str]) -> None:
+    """Refuses the slips in typing an option that would otherwise give a confusing error."""
     if not isinstance(kind, Kind):
         raise ValueError(
             f"{name}: `kind` says how to compare answers. Give a built-in one, as in "

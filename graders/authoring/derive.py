@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from graders.authoring import expected, mistakes, solutions, sources
+from graders.authoring import expected, solutions, sources
 from graders.authoring.declare import Assignment, Declaration
 from graders.authoring.lesson import start_cell, student_cells
 from graders.authoring.lesson_file import Lesson, without_magics
 from graders.authoring.libraries import imported_by
+from graders.authoring.mistakes import with_mistakes
 from graders.checks import kinds
 from graders.checks.model.digest import digest
 from graders.checks.model.key import Cell, Handout, Key, dump_key, prompt_digest, stored_classes
@@ -28,41 +29,41 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, files: Mapping[str
         lesson = lesson.with_rng()
     own_kinds = _own_kinds(declared)
     declared = _linked(declared, lesson.setup)
-    questions = tuple(_as_shipped(each.question, own_kinds) for each in declared.values())
+    questions = tuple(_with_stored_kind(each.question, own_kinds) for each in declared.values())
     data = {file: base64.b64encode(content).decode() for file, content in files.items()}
     draft = Key(name, lesson.title, questions, lesson.setup, data, (), {}, "", own_kinds=own_kinds)
-    solutions.given(draft)
+    solutions.given(draft)  # first, so that an error in the set-up is not blamed on a question
     # The reference runs before its text does: it checks the cases, and its errors have a line.
     questions = tuple(expected.try_reference(draft, q, declared[q.id].reference) for q in questions)
     done: dict[str, Question] = {}
     for question in questions:
         question = expected.with_standards(draft, question, declared)
-        done[question.id] = _with_mistakes(draft, question, declared[question.id], done)
-    questions = tuple(done.values())
+        done[question.id] = with_mistakes(draft, question, declared[question.id], done)
     stubs = {id: _stub(each, lesson.starters.get(id)) for id, each in declared.items()}
     contexts = _contexts(draft, lesson, stubs)
     lesson = lesson.with_numbers(cache(partial(_names_after, draft)))
     questions = tuple(
-        replace(question, number=number, title=lesson.titles[question.id])
-        for number, question in enumerate(questions, start=1)
+        replace(question, number=number, title=lesson.titles[id])
+        for number, (id, question) in enumerate(done.items(), start=1)
     )
+    cells = student_cells(lesson, questions, stubs)
+    return _stamped(replace(draft, questions=questions, cells=cells), contexts)
 
-    def stamped(build: str) -> Key:
-        cells = student_cells(lesson, start_cell(name, build), questions, stubs)
-        supplied = {normal(c.source): _provides(c) for c in cells if c.type == "code"}
-        key = replace(draft, questions=questions, cells=cells, supplied=supplied, build=build)
-        return replace(key, handouts=(_handout(key, contexts, stubs),))
 
-    unstamped = stamped("")
-    return stamped(f"{unstamped.handouts[0].id}_{_fingerprint(unstamped)}")
+def _stamped(key: Key, contexts: dict[str, str]) -> Key:
+    """With its handout's record, and the first code cell, which names that handout."""
+    prompts = {id: prompt_digest(text) for id, text in key.prompts.items()}
+    stubs = {c.answers: code_digest(c.source) for c in key.cells if c.answers and "..." in c.source}
+    handout = Handout(digest([prompts, contexts]), prompts, contexts, stubs)
+    build = f"{handout.id}_{digest(key.cells)}"
+    cells = (*key.cells[:2], start_cell(key.name, build), *key.cells[2:])
+    supplied = {normal(cell.source): _provides(cell) for cell in cells if cell.type == "code"}
+    return replace(key, cells=cells, supplied=supplied, build=build, handouts=(handout,))
 
 
 def public_part(key: Key) -> str:
     """The key as the handout holds it: with no code, and no answer but to the public cases."""
-    return dump_key(replace(_public(key), data={}))  # the handout has the files themselves
 
-
-def _public(key: Key) -> Key:
     def shown(question: Question, known: tuple[Mistake, ...]) -> tuple[Mistake, ...]:
         size = len(question.public)
         return tuple(
@@ -81,7 +82,7 @@ def _public(key: Key) -> Key:
         )
         for question in key.questions
     )
-    return replace(key, questions=questions)
+    return dump_key(replace(key, questions=questions, data={}))  # the handout has the data files
 
 
 def _in_lesson_order(assignment: Assignment, lesson: Lesson) -> dict[str, Declaration]:
@@ -142,24 +143,12 @@ def _own_kinds(declared: Mapping[str, Declaration]) -> dict[str, str]:
     return found
 
 
-def _as_shipped(question: Question, own_kinds: Mapping[str, str]) -> Question:
+def _with_stored_kind(question: Question, own_kinds: Mapping[str, str]) -> Question:
+    """An instructor's own kind is made again from its text, as it will be in grading."""
     name = type(question.kind).__name__
     if name not in own_kinds:
         return question
     return replace(question, kind=own_kind(name, own_kinds[name])(**vars(question.kind)))
-
-
-def _with_mistakes(
-    key: Key, question: Question, declared: Declaration, earlier: dict[str, Question]
-) -> Question:
-    question = replace(question, mistakes=(*mistakes.declared_mistakes(key, question, declared),))
-    derived = [*mistakes.paired_mistakes(key, question, declared)]
-    if question.updates:
-        derived += mistakes.update_mistakes(key, question)
-    if question.is_value:
-        built_on = [earlier[each.id] for each in key.foundations(set(question.builds_on))]
-        derived += mistakes.inherited_mistakes(key, question, built_on)
-    return replace(question, derived=tuple(derived))
 
 
 def _names_after(key: Key, count: int) -> dict[str, Any]:
@@ -204,15 +193,3 @@ def _contexts(key: Key, lesson: Lesson, stubs: Mapping[str, str]) -> dict[str, s
             contexts[id], start = digest([stubs[id], above[start:], given]), len(above) + 1
         above.append(cell.source)
     return contexts
-
-
-def _handout(key: Key, contexts: dict[str, str], stubs: Mapping[str, str]) -> Handout:
-    prompts = {id: prompt_digest(text) for id, text in key.prompts.items()}
-    codes = {id: code_digest(stub) for id, stub in stubs.items() if "..." in stub}
-    return Handout(digest([prompts, contexts]), prompts, contexts, codes)
-
-
-def _fingerprint(key: Key) -> str:
-    """Of what the student receives."""
-    plainer = tuple(replace(question, derived=()) for question in key.questions)
-    return digest(_public(replace(key, questions=plainer)))

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from string import Template
 
@@ -14,7 +14,6 @@ from graders.checks.text import count
 from graders.notebook.supplied import helpers
 from graders.student.grading import package_name
 
-HERE = Path(__file__).parent
 CLOSING = (
     Cell(
         "markdown",
@@ -30,16 +29,22 @@ METADATA = {
 }
 
 
+def for_students(file: str, **fields: str) -> str:
+    """The text of a file in `for_students/`, with each `$field` filled in."""
+    path = Path(__file__).with_name("for_students") / file
+    return Template(path.read_text(encoding="utf-8")).substitute(fields).strip()
+
+
 def start_cell(name: str, build: str) -> Cell:
-    template = Template((HERE / "start_cell.txt").read_text(encoding="utf-8").strip())
-    return Cell("code", template.substitute(name=name, build=build, package=package_name(name)))
+    source = for_students("start_cell.txt", name=name, build=build, package=package_name(name))
+    return Cell("code", source)
 
 
 def student_cells(
-    lesson: Lesson, start: Cell, questions: Sequence[Question], stubs: Mapping[str, str]
+    lesson: Lesson, questions: Sequence[Question], stubs: Mapping[str, str]
 ) -> tuple[Cell, ...]:
-    instructions = (HERE / "instructions.md").read_text(encoding="utf-8").strip()
-    cells = [lesson.cells[0], Cell("markdown", instructions), start]
+    """All but the `start_cell`, which goes below the first two."""
+    cells = [lesson.cells[0], Cell("markdown", for_students("instructions.md"))]
     by_id, titles = {question.id: question for question in questions}, lesson.titles
     for cell in lesson.cells[1:]:
         if not (id := cell.answers):
@@ -67,21 +72,10 @@ def filled_in(key: Key, answers: Mapping[str, str]) -> str:
 
 def solution(key: Key) -> str:
     """The worked answer key. It lies beside the student's folder, and runs its checks there."""
-    cells = [
-        key.cells[0],
-        Cell("code", 'import os\n\nif os.path.isdir("student"):\n    os.chdir("student")'),
-    ]
-    questions = {question.id: question for question in key.questions}
+    change_folder = 'import os\n\nif os.path.isdir("student"):\n    os.chdir("student")'
+    cells = [key.cells[0], Cell("code", change_folder)]
     for cell in key.cells[2 : -len(CLOSING)]:
-        question = questions.get(cell.answers)
-        cells.append(Cell("code", _worked(question, cell.source)) if question else cell)
-        if question and question.options:
-            reasons = [
-                f"- *If a student chose {m.symptoms[0].value}:* {m.hint}" for m in question.mistakes
-            ]
-            cells.append(Cell("markdown", "\n".join(reasons)))
-        if question and question.rubric:
-            cells.append(Cell("markdown", f"*Rubric:* {question.rubric}"))
+        cells += _worked(key.question(cell.answers), cell.source) if cell.answers else [cell]
     return notebook(cells)
 
 
@@ -103,10 +97,15 @@ def _lists(prompt: str, option: str) -> bool:
     return bool(re.search(rf"(?m)^\W*[A-Ha-h]\W+{re.escape(option)} *$", prompt))
 
 
-def _worked(question: Question, starter: str) -> str:
-    """The starter code's helpers, the solution, and a line that shows it at work."""
+def _worked(question: Question, starter: str) -> Iterator[Cell]:
+    """The starter code's helpers, the solution and an example call; then any notes for markers."""
     supplied = [*map(ast.unparse, helpers(starter, question.names))]
     shown = question.public or (question.cases if question.kind.worked_out else ())
     examples = [case.call for case in shown if not case.refused]
     gap = "\n" if question.is_value else "\n\n\n"
-    return gap.join([*supplied, question.solution, *examples[:1]])
+    yield Cell("code", gap.join([*supplied, question.solution, *examples[:1]]))
+    if question.options:
+        why = (f"- *If a student chose {m.symptoms[0].value}:* {m.hint}" for m in question.mistakes)
+        yield Cell("markdown", "\n".join(why))
+    if question.rubric:
+        yield Cell("markdown", f"*Rubric:* {question.rubric}")

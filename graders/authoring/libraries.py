@@ -13,17 +13,7 @@ from graders.checks.source.program import parse
 from graders.settings import FILE
 
 # What the handout's requirements and the image both bring.
-USUAL = {
-    "IPython",
-    "PIL",
-    "matplotlib",
-    "mpl_toolkits",
-    "numpy",
-    "pandas",
-    "patsy",
-    "scipy",
-    "statsmodels",
-}
+USUAL = "IPython PIL matplotlib mpl_toolkits numpy pandas patsy scipy statsmodels"
 
 
 def unnamed_libraries(key: Key, named: Sequence[str]) -> Iterator[str]:
@@ -32,7 +22,7 @@ def unnamed_libraries(key: Key, named: Sequence[str]) -> Iterator[str]:
     modules = {module for source in sources for module in imported_by(source)}
     others = {module.partition(".")[0] for module in modules if not module.startswith("graders.")}
     listed = {canonicalize_name(Requirement(library).name) for library in named}
-    for module in sorted(others - USUAL - sys.stdlib_module_names):
+    for module in sorted(others - {*USUAL.split()} - sys.stdlib_module_names):
         providers = packages_distributions().get(module, [module])
         if listed.isdisjoint(map(canonicalize_name, providers)):
             yield (

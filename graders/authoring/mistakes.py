@@ -1,6 +1,6 @@
 """Works out how each known mistake shows, and derives further ones from those declared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
@@ -15,7 +15,20 @@ from graders.checks.values import entries
 HIDDEN_CASES_FOR_A_PAIR = 2  # with the public ones, enough to rule out a coincidence
 
 
-def declared_mistakes(key: Key, question: Question, declared: Declaration) -> Iterator[Mistake]:
+def with_mistakes(
+    key: Key, question: Question, declared: Declaration, earlier: Mapping[str, Question]
+) -> Question:
+    """`earlier` has the questions above this one, with their mistakes worked out."""
+    question = replace(question, mistakes=tuple(_declared(key, question, declared)))
+    derived = [
+        *_pairs(key, question, declared),
+        *(_in_updating(key, question) if question.updates else ()),
+        *(_inherited(key, question, earlier) if question.is_value else ()),
+    ]
+    return replace(question, derived=tuple(derived))
+
+
+def _declared(key: Key, question: Question, declared: Declaration) -> Iterator[Mistake]:
     for mistake in declared.question.mistakes:
         try:
             cell = sources.snippet_cell(declared, mistake.source, question.solution)
@@ -26,36 +39,32 @@ def declared_mistakes(key: Key, question: Question, declared: Declaration) -> It
             raise ValueError(said) from None
 
 
-def paired_mistakes(key: Key, question: Question, declared: Declaration) -> Iterator[Mistake]:
+def _pairs(key: Key, question: Question, declared: Declaration) -> Iterator[Mistake]:
     """Two at once: where one is written in terms of `right`, the other can take that place."""
     snippets = [mistake.source for mistake in declared.question.mistakes]
     wraps = ["right" in sources.names_in(snippet) for snippet in snippets]
-    brief = replace(
-        question, cases=question.cases[: len(question.public) + HIDDEN_CASES_FOR_A_PAIR]
-    )
+    cases = question.cases[: len(question.public) + HIDDEN_CASES_FOR_A_PAIR]
     for outer, inner in permutations(range(len(snippets)), 2):
         if question.kind.one_right_value and wraps[outer] and not (wraps[inner] and inner < outer):
-            first, second = question.mistakes[inner], question.mistakes[outer]
-            cell = sources.snippet_cell(declared, snippets[outer], first.source, "mistaken")
-            share = (
-                None if first.share is None or second.share is None else first.share * second.share
-            )
-            hint = f"There are two mistakes here.\n1. {first.hint}\n2. {second.hint}"
-            pair = Mistake(f"{first.name}, and {second.name}", cell, hint, share, is_pair=True)
-            yield from _if_it_runs(key, brief, pair)
+            one, other = question.mistakes[inner], question.mistakes[outer]
+            cell = sources.snippet_cell(declared, snippets[outer], one.source, "mistaken")
+            share = None if one.share is None or other.share is None else one.share * other.share
+            hint = f"There are two mistakes here.\n1. {one.hint}\n2. {other.hint}"
+            pair = Mistake(f"{one.name}, and {other.name}", cell, hint, share, is_pair=True)
+            yield from _if_it_runs(key, replace(question, cases=cases), pair)
 
 
-def inherited_mistakes(key: Key, question: Question, earlier: list[Question]) -> Iterator[Mistake]:
+def _inherited(key: Key, question: Question, earlier: Mapping[str, Question]) -> Iterator[Mistake]:
     """For a named value: each mistake of the answers that it builds on, made on the way to it."""
-    for step in reversed(earlier):
-        for mistake in step.mistakes:
-            unpriced = replace(mistake, share=None)  # the share was set for another question
-            for found in _if_it_runs(key, question, unpriced, step.id):
+    for step in reversed(key.foundations(set(question.builds_on))):
+        for mistake in earlier[step.id].mistakes:
+            # Its share was set for the other question. Too many things give only 0s and 1s.
+            for found in _if_it_runs(key, question, replace(mistake, share=None), step.id):
                 if any(entry not in (0, 1) for entry in entries(found.symptoms[0].value)):
                     yield found
 
 
-def update_mistakes(key: Key, question: Question) -> Iterator[Mistake]:
+def _in_updating(key: Key, question: Question) -> Iterator[Mistake]:
     """A variable can be left as it was, or be updated twice."""
     names = listed(f"`{name}`" for name in question.updates)
     unchanged = f"Your code does not change {names}. Assign the new value to the same name."

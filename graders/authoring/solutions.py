@@ -1,6 +1,7 @@
 """Runs the key's own code, right or mistaken, to work out what it gives."""
 
 import atexit
+import random
 import tempfile
 import traceback
 import warnings
@@ -9,6 +10,8 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from types import CodeType
+
+import numpy as np
 
 from graders.checks.compare.plain import plain
 from graders.checks.compare.spread import RUNS
@@ -19,14 +22,14 @@ from graders.checks.reply import Reply
 from graders.checks.values import Plain
 from graders.notebook.calls import Names, ask, copies, evaluate, inside, set_up, silenced
 from graders.notebook.seeds import varied
-from graders.sandbox.folder import fill
+from graders.sandbox.folder import fill, remove
 
 
 @cache
 def given(key: Key) -> Names:
     """The names that the set-up cell defines."""
     try:
-        return set_up(key.setup, Path(_folder(key).name, "data"))
+        return set_up(key.setup, _folder(key) / "data")
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         number = next((frame.lineno for frame in frames if frame.name == "<module>"), None)
@@ -82,9 +85,9 @@ def _run(key: Key, start: Names, cells: Mapping[str, str], seed: list[int] | Non
     """The names after those cells have run. Any set-up data that they use is copied first."""
     used = {name for source in cells.values() for name in _compiled(source).co_names}
     names = start | copies({name: start[name] for name in used & given(key).keys()})
+    random.seed(str(seed))  # so that the same sources give the same key
+    np.random.seed(seed or 0)
     if seed:
-        import numpy as np
-
         names["rng"] = np.random.default_rng(seed)
     for id, source in cells.items():
         is_varied = seed and key.question(id).kind.random
@@ -95,26 +98,24 @@ def _run(key: Key, start: Names, cells: Mapping[str, str], seed: list[int] | Non
             said = f"{type(error).__name__}: {error}"
             raise ValueError(f"{id}: its code raised {said}") from error
         if missing := [name for name in key.question(id).names if name not in names]:
-            raise ValueError(
-                f"{id}: the solution must set the variable `{missing[0]}`, but does not."
-            )
+            raise ValueError(f"{id}: the solution must set the variable `{missing[0]}`.")
     return names
 
 
 @contextmanager
 def as_in_the_handout(key: Key) -> Iterator[None]:
     """Next to the data folder, and without warnings: some mistakes divide by zero on purpose."""
-    with inside(Path(_folder(key).name)), warnings.catch_warnings(), silenced(float("inf")):
+    with inside(_folder(key)), warnings.catch_warnings(), silenced(float("inf")):
         warnings.simplefilter("ignore")
         yield
 
 
 @cache
-def _folder(key: Key) -> "tempfile.TemporaryDirectory[str]":
-    """It lasts until Python exits."""
-    folder = tempfile.TemporaryDirectory(prefix="stat418-")
-    atexit.register(folder.cleanup)
-    fill(Path(folder.name), key, [])
+def _folder(key: Key) -> Path:
+    """One with the key's data, which lasts until Python exits."""
+    folder = Path(tempfile.mkdtemp(prefix="stat418-"))
+    atexit.register(remove, folder)
+    fill(folder, key, [])
     return folder
 
 

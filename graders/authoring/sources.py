@@ -27,12 +27,8 @@ def stub(declared: Declaration) -> str:
     question, id = declared.question, declared.question.id
     if declared.reference is None:
         # Running `data = ...` would destroy the data that the student is asked to update.
-        return "\n".join(
-            f"# Update {name} here."
-            if name in question.updates
-            else f"{name} = {question.kind.stub}"
-            for name in question.names
-        )
+        updates = {name: f"# Update {name} here." for name in question.updates}
+        return "\n".join(updates.get(x, f"{x} = {question.kind.stub}") for x in question.names)
     node = _definition(declared.reference)
     if isinstance(node, ast.FunctionDef):
         return f"{_header(node)}\n    return ..."
@@ -47,14 +43,17 @@ def stub(declared: Declaration) -> str:
 def solution_cell(declared: Declaration, known: Collection[str]) -> str:
     """The reference's answer as a cell that can stand alone, given the `known` names."""
     if declared.reference is None:
-        return _setting(declared.question.names, declared.question.solution)
+        return _assigning(declared.question.names, declared.question.solution)
     return standing_alone(declared.reference, known)
 
 
 def standing_alone(defined: Callable[..., Any], known: Collection[str]) -> str:
     """The text of a function or class, after that of all it needs but for the `known` names."""
     name = defined.__name__
-    return _assembled(list(_pieces(defined.__module__, name, {*known, name})))
+    pieces = list(_pieces(defined.__module__, name, {*known, name}))
+    imports = sorted(piece for piece in pieces if piece.startswith(("import ", "from ")))
+    rest = (piece for piece in pieces if piece not in imports)
+    return "\n\n\n".join(["\n".join(imports), *rest]).strip()
 
 
 def draws_at_random(source: str) -> bool:
@@ -84,7 +83,7 @@ def snippet_cell(declared: Declaration, snippet: str, right: str, alias: str = "
         node.id = f"{alias}_{id}"
     code = ast.unparse(tree)
     if reference is None:
-        code = _setting(question.names, code)
+        code = _assigning(question.names, code)
     elif isinstance(tree.body[0], ast.Expr):
         definition = _definition(reference)
         if not isinstance(definition, ast.FunctionDef):
@@ -124,7 +123,7 @@ def _is_expression(tree: ast.Module) -> bool:
     return [type(statement) for statement in tree.body] == [ast.Expr]
 
 
-def _setting(names: Sequence[str], code: str) -> str:
+def _assigning(names: Sequence[str], code: str) -> str:
     """An expression is assigned to the names. Statements are expected to set them."""
     code = dedent(code).strip()
     return f"{', '.join(names)} = {code}" if _is_expression(_tree(code)) else code
@@ -132,16 +131,6 @@ def _setting(names: Sequence[str], code: str) -> str:
 
 def _names(tree: ast.AST) -> list[ast.Name]:
     return [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
-
-
-def _assembled(pieces: list[str]) -> str:
-    imports: dict[str, list[str]] = {}
-    for piece in sorted(piece for piece in pieces if piece.startswith(("import ", "from "))):
-        start, _, name = piece.partition("import ")
-        imports.setdefault(start, []).append(name)
-    lines = [f"{start}import {', '.join(names)}" for start, names in sorted(imports.items())]
-    rest = [piece for piece in pieces if not piece.startswith(("import ", "from "))]
-    return "\n\n\n".join(["\n".join(lines), *rest]).strip()
 
 
 def _pieces(module: str, name: str, known: set[str]) -> Iterator[str]:
@@ -173,9 +162,7 @@ def _imported(
         written = "." * node.level + (node.module or "")
         origin = resolve_name(written, sys.modules[module].__package__)
     if origin.partition(".")[0] not in PACKAGES:
-        only = copy.copy(node)
-        only.names = [alias]
-        yield ast.unparse(only)
+        yield f"{ast.unparse(node).partition('import ')[0]}import {ast.unparse(alias)}"
     elif isinstance(getattr(sys.modules[module], name), ModuleType):
         raise ValueError(
             f"`import {alias.name}` in {module} cannot go into the solution notebook. Import the "
@@ -207,6 +194,7 @@ def _definition(reference: Callable[..., Any]) -> Definition:
     return node
 
 
+@cache
 def _header(function: ast.FunctionDef) -> str:
     arguments = copy.deepcopy(function.args)
     for argument in ast.walk(arguments):

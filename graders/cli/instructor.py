@@ -75,7 +75,7 @@ def audit(settings: Settings, assignments: tuple[str, ...], built: Path) -> None
             key = catalog.key_for(name, settings)
             problems = [
                 *build.problems(key, settings, engine),
-                *audit.stale(key, settings, built / name),
+                *build.stale(key, settings, built / name),
             ]
             failed |= bool(problems)
             summary = audit.summary(key, problems, settings.course)

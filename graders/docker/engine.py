@@ -25,7 +25,7 @@ from graders.intake.files import Upload
 from graders.marking.engine import files_or_held
 from graders.marking.parallel import WAKE_EVERY
 from graders.marking.result import Result
-from graders.otter.package import engine_files
+from graders.otter.package import ENGINE, source_files
 from graders.sandbox.launch import APART
 from graders.settings import Settings
 
@@ -49,7 +49,7 @@ class DockerEngine:
         image = image_with(settings.libraries, settings.python)
         self.limits, self.name = settings.limits, f"stat418-{uuid4().hex[:12]}"
         script = Path(__file__).with_name("inside.py").read_text(encoding="utf-8")
-        opening = [script, engine_files(), self.limits]
+        opening = [script, source_files(ENGINE), self.limits]
         command = ["docker", "run", "--rm", "-i", f"--name={self.name}", *ISOLATION]
         command += [f"--entrypoint={PYTHON}", image, "-I", "-Xutf8", "-c", RUN_FIRST_PICKLE]
         self.client = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, **APART)

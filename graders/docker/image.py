@@ -1,6 +1,5 @@
 """The image that classes are graded in: Python and the libraries, with no course or key."""
 
-import hashlib
 import os
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from graders.errors import UserError
+from graders.files import digest, write
 from graders.otter.package import recipe
 from graders.settings import FILE
 
@@ -25,7 +25,7 @@ def image_with(libraries: Sequence[str], python: str) -> str:
     """The image's name. It is built only if no earlier run has built it from the same recipe."""
     _require_docker()
     base, files = os.environ.get(BASE_VARIABLE) or USUAL_BASE, recipe(libraries, python)
-    image = "stat418:" + hashlib.sha256(ascii([base, files]).encode()).hexdigest()[:12]
+    image = f"stat418:{digest(base, files)}"
     if docker("image", "inspect", image).returncode:
         print("Building the Docker image. This takes a few minutes, once.", file=sys.stderr)
         _build(image, base, files)
@@ -57,8 +57,7 @@ def _build(image: str, base: str, files: dict[str, str]) -> None:
     unused = dict.fromkeys([FILE, "files/none", "tests/none"], "")  # it copies these too
     with tempfile.TemporaryDirectory() as folder:
         for name, text in (files | unused).items():
-            Path(folder, name).parent.mkdir(exist_ok=True)
-            Path(folder, name).write_bytes(text.encode())
+            write(Path(folder, name), text.encode())
         options = ["--load", f"--tag={image}", f"--build-arg=BASE_IMAGE={base}"]
         command = ["docker", "buildx", "build", *options, f"--file={dockerfile}", folder]
         if subprocess.run(command, stdin=subprocess.DEVNULL).returncode:

@@ -40,8 +40,8 @@ def main() -> None:
         shared.chmod(0o711)
     folder = tempfile.mkdtemp()
     for name, text in receive().items():
-        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-        Path(folder, name).write_text(text, encoding="utf-8")
+        (path := Path(folder, "graders", name)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
     sys.path.insert(0, folder)
     import graders.stock  # noqa: F401  (the key may be of an Otter assignment)
     from graders.checks.model.key import load_key

@@ -1,38 +1,30 @@
 """The files of `autograder.zip`: Otter's layout, around our engine and the key."""
 
-import hashlib
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from graders.checks.model.key import Key, dump_key
+from graders.files import digest
 from graders.settings import FILE, ROOT, Settings, dump_settings
 
 OURS = "files/stat418"  # Otter's Dockerfile copies no other folder that we may fill
 KEY = f"{OURS}/key.json"
 FINGERPRINT = f"{OURS}/fingerprint"
-ENGINE = (
-    "graders/__init__.py",
-    "graders/errors.py",
-    "graders/settings.py",
-    *(
-        f"graders/{part}/**/*.py"
-        for part in ("checks", "notebook", "repair", "intake", "sandbox", "marking")
-    ),
-    "graders/stock/*.py",
-    "graders/otter/*.py",
-)
+ENGINE = "errors files settings checks notebook repair intake sandbox marking stock otter"
 
 
-def autograder_files(key: Key, settings: Settings) -> dict[str, str]:
-    return {
+def autograder_files(key: Key, settings: Settings) -> dict[str, bytes]:
+    files = {
         **recipe(settings.libraries),
-        **{f"{OURS}/{name}": text for name, text in engine_files().items()},
+        **{f"{OURS}/graders/{name}": text for name, text in source_files(ENGINE).items()},
         "tests/README": f"Otter needs this folder. The cases are in {KEY}.\n",
         FILE: dump_settings(settings),
         KEY: dump_key(key),
         FINGERPRINT: fingerprint(),
     }
+    return {name: text.encode() for name, text in files.items()}
 
 
 def recipe(libraries: Sequence[str], python: str = "") -> dict[str, str]:
@@ -41,7 +33,7 @@ def recipe(libraries: Sequence[str], python: str = "") -> dict[str, str]:
     Only a stock Otter assignment gives `python`. If it names versions, our pins are dropped.
     """
     paths = sorted(Path(__file__).with_name("image").iterdir())
-    files = {path.name: _text(path) for path in paths if path.is_file()}
+    files = {path.name: path.read_text(encoding="utf-8") for path in paths if path.is_file()}
     files["setup.sh"] = files["setup.sh"].replace("3.13", python or "3.13")
     if python and re.search("[<>=@]", "".join(libraries)):
         files["requirements.txt"] = re.sub(r"(?m)^([\w.-]+)==\S+", r"\1", files["requirements.txt"])
@@ -49,19 +41,15 @@ def recipe(libraries: Sequence[str], python: str = "") -> dict[str, str]:
     return files
 
 
-def engine_files() -> dict[str, str]:
-    """The part of this package that runs in a container."""
-    return {path.relative_to(ROOT).as_posix(): _text(path) for path in _files(*ENGINE)}
+@cache
+def source_files(parts: str) -> dict[str, str]:
+    """The text of those parts of `graders`, by path. Spaces separate their names."""
+    top, wanted = ROOT / "graders", ["__init__", *parts.split()]
+    paths = {path.relative_to(top).as_posix(): path for path in top.rglob("*.py")}
+    names = sorted(name for name in paths if re.split("[/.]", name)[0] in wanted)
+    return {name: paths[name].read_text(encoding="utf-8") for name in names}
 
 
 def fingerprint() -> str:
     """Of the engine. A key can be trusted to mean the same only to the engine that it came with."""
-    return hashlib.sha256("\0".join(engine_files().values()).encode()).hexdigest()[:10]
-
-
-def _files(*patterns: str) -> list[Path]:
-    return [path for pattern in patterns for path in sorted(ROOT.glob(pattern))]
-
-
-def _text(path: Path) -> str:
-    return path.read_text(encoding="utf-8")
+    return digest(source_files(ENGINE))

@@ -64,7 +64,7 @@ def hand_in(
         contents = Section("In the zip", listed([*list(packed)[:MOST_NAMED], *more]))
         card = Summary(to_do, name, (*parts, *remarks, contents), link and inside)
         shown = "".join(f"{id}: {note.status}\n" for id, note in notes.items()) + f"\n{card!r}\n"
-        _write(target, packing.zipped({CHECKS_FILE: shown.encode(errors="replace")}, submission))
+        _write(target, packing.zipped(packed | {CHECKS_FILE: shown.encode(errors="replace")}))
         _write(LAST_ZIP, json.dumps([name, _digest(saved)]).encode())
     except OSError as error:
         raise Stop(f"No zip was made. {error}") from None

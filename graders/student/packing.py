@@ -3,6 +3,7 @@
 import io
 import re
 import sys
+import time
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -58,12 +59,13 @@ def contents(paths: Iterable[Path], folder: Path) -> dict[str, bytes]:
     return found
 
 
-def zipped(files: Mapping[str, bytes], onto: bytes = b"") -> bytes:
-    """`onto` is a zip to add them to."""
-    buffer = io.BytesIO(onto)
-    with zipfile.ZipFile(buffer, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
+def zipped(files: Mapping[str, bytes], dated: bool = True) -> bytes:
+    """A file that starts with `#!` is marked as a program."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name, time.localtime()[:6]) if dated else zipfile.ZipInfo(name)
+            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=1)
     return buffer.getvalue()
 
 

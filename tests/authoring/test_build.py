@@ -48,7 +48,9 @@ def test_every_computed_question_has_a_known_mistake(name, keys):
 def test_the_handout_gives_nothing_away(name, keys):
     key, files = keys[name], handout_files(keys[name])
     public = load_key(public_part(key)).questions
-    everything = "\n".join([*map(str, files.values()), *(cell.source for cell in key.cells)])
+    everything = "\n".join(
+        [*map(bytes.decode, files.values()), *(cell.source for cell in key.cells)]
+    )
     assert not re.search(r"^\s*(from|import) (graders|reference|assignments)", everything, re.M)
     for question, shipped in zip(key.questions, public, strict=True):
         calls = [case.call for case in question.public] or [question.id]

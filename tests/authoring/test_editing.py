@@ -7,8 +7,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from graders.authoring.audit import audit, stale
-from graders.authoring.build import audited_key, build, write
+from graders.authoring.audit import audit
+from graders.authoring.build import audited_key, build, stale, write
 from graders.checks.model.key import load_key
 from graders.errors import UserError
 from graders.otter.package import KEY

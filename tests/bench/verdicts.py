@@ -6,7 +6,8 @@ import warnings
 from statistics import fmean
 
 from graders.authoring import catalog
-from graders.authoring.audit import after_solution, alternatives
+from graders.authoring.audit import after_solution
+from graders.authoring.catalog import alternatives
 from graders.intake.files import upload_of
 from graders.intake.work import defines
 from graders.marking.engine import Engine
@@ -23,7 +24,7 @@ def graded(engine, key, sources):
 
 
 def false_rejects(engine, key, computed):
-    scripts = [path.read_text(encoding="utf-8") for path in alternatives(key)]
+    scripts = list(alternatives(key.name).values())
     tried, rejected = [], []
     for script, result in zip(scripts, graded(engine, key, scripts), strict=True):
         assert not result.held and not result.notes, result  # or the reference's answer would count

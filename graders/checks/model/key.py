@@ -59,7 +59,7 @@ class Key:
     data: dict[str, str]  # each file of the `data` folder in base64, by its path there
     cells: tuple[Cell, ...]  # the student's notebook
     supplied: dict[str, list[str]]  # each code cell of the handout, and the names it provides
-    build: str  # the handout's id, an underscore, and a digest of its public checks
+    build: str  # the handout's id, an underscore, and a digest of its cells
     one_edit_share: float = 0.5  # of the points, for code that one edit makes right
     own_kinds: dict[str, str] = field(default_factory=dict)  # the text of each class, by name
     handouts: tuple[Handout, ...] = ()  # all that were built, with this one last
