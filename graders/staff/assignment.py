@@ -2,14 +2,14 @@
 
 import ast
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from graders.checks.model.key import Key
 from graders.files import digest
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True):
     """A question, as a person who marks it needs to see it."""
 
     id: str
@@ -22,9 +22,13 @@ class Item:
     number: int = 0  # as the handout shows it
     title: str = ""
 
+    @property
+    def label(self) -> str:
+        """The questions of an Otter assignment have no number, since they are named like q1.2."""
+        return f"{self.number}. {self.title or self.id}" if self.number else self.id
 
-@dataclass(frozen=True)
-class Assignment:
+
+class Assignment(Struct, frozen=True):
     name: str
     title: str
     questions: tuple[Item, ...]

@@ -13,7 +13,7 @@ from . import actions
 from .book import Book
 from .merging import merge_file, merge_record
 from .opening import is_grades_folder, opened, refreshed
-from .publish import decision_notice, doubt_notices, publish, say_changes
+from .publish import decision_notice, doubt_notices, publish
 from .record.log import Step
 from .record.record import DATABASE
 from .terminal import say, say_list, say_notices
@@ -24,7 +24,7 @@ MOST_LISTED = 8  # students under each step of the whole class's history
 def _report(book: Book, step: Step | None) -> None:
     publish(book)
     if step:
-        say_changes(step)
+        say_list("Grades that changed", step.changes)
         reversal = "To reverse this undo" if step.undoes else "To undo this"
         say(f"{step.text}. {reversal}, run `stat418 undo {book.path}`.")
     else:
@@ -98,11 +98,12 @@ def _merge_folder(book: Book, other: Path) -> Step | None:
 
 def history(path: Path, name: str = "") -> None:
     with opened(path, needs_marks=False) as book:
-        id = book.find(name).id if name else ""
+        id = book.roll.find(name).student.id if name else ""
         for step in book.history(id):
-            remark = " [undone]" * step.is_undone + " [in a merged folder]" * bool(step.merged_by)
+            remark = " [undone]" * (step.id in book.log.undone)
+            remark += " [in a merged folder]" * bool(step.merged_by)
             say(f"{step.number}. {step.time[:16]}, {step.author}: {step.text}{remark}")
             for change in step.changes[:MOST_LISTED]:
-                say(f"{change.name}: {change.text}", indent="     ")
+                say(str(change), indent="     ")
             if more := len(step.changes[MOST_LISTED:]):
                 say(f"and {more} more. Give a student's name to see theirs.", indent="     ")

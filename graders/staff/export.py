@@ -1,13 +1,14 @@
 """`stat418 export`: the grades as the site's gradebook or a plain table, and the feedback zip."""
 
-import json
+import zipfile
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 
 from graders.checks.model.key import Key
 from graders.checks.text import count
 from graders.errors import UserError
-from graders.files import digest_of_bytes, write
+from graders.files import digest_of_bytes, replacing, write
 
 from .book import Book
 from .downloads.sites import SITES
@@ -15,11 +16,12 @@ from .final_grades import FINAL_GRADES, read_otters
 from .gradebook.filling import Table, fill
 from .grades.grade import Grade
 from .grades.marks import MARKS
+from .grades.policy import time_text
 from .marks_csv.watching import take_edits
 from .opening import is_grades_folder, opened
 from .publish import all_notices, publish
 from .record.upgrade import put_results
-from .returning import check_can_return, write_feedback_zip
+from .reports.pages import feedback_path
 from .spreadsheet import Sheet, as_text
 from .terminal import Notice, points_text, say, say_notices
 
@@ -69,17 +71,17 @@ def export_book(
     if book.marks_fault:
         raise UserError(book.marks_fault)
     if feedback:
-        check_can_return(book)
+        _check_feedback_can_go_out(book)
     table = fill(book, gradebook, column, out_of) if gradebook else _totals(book)
     notices, wrote, steps = [*table.notices], [], [step.format(file=out) for step in table.steps]
     publish(book)  # so that the feedback has every mark
     if out:
         _note_exported(book, content := table.sheet.content())
         write(out, content)
-        book.put_note("exported totals", json.dumps({g.student.id: g.total for g in book.everyone}))
+        book.remember(exported_totals={grade.student.id: grade.total for grade in book.everyone})
         wrote.append(f"Wrote {out}: {table.summary}.")
     if feedback:
-        returned, by_hand = write_feedback_zip(book, feedback)
+        returned, by_hand = _write_feedback_zip(book, feedback)
         _note_exported(book, feedback.read_bytes())
         notices.append(Notice("Feedback that you need to return yourself", by_hand))
         wrote.append(f"Wrote {feedback}: feedback for {count(returned, 'submission')}.")
@@ -89,13 +91,6 @@ def export_book(
     notices[:0] = all_notices(book, unmarked=True)
     heading = " ".join(wrote + ["Now, in this order:"] * bool(steps))
     return [*(notice for notice in notices if notice.items), Notice(heading, steps)]
-
-
-def changed_since_export(book: Book) -> list[Grade] | None:
-    """None if the grades have never been exported."""
-    if not (exported := json.loads(book.note("exported totals") or "{}")):
-        return None
-    return [grade for grade in book.everyone if grade.total != exported.get(grade.student.id)]
 
 
 def _loses_points(grade: Grade) -> bool:
@@ -108,14 +103,49 @@ def _check_is_free(book: Book, new: Path, in_use: list[Path | None]) -> None:
     """Only an earlier export that nobody has edited is ever written over."""
     if new.resolve() in [path.resolve() for path in in_use if path]:
         raise UserError(f"{new} is a file that export uses. Give the name of a new file.")
-    exported = book.note("exports").split()
+    exported = book.notes.exports
     if new.exists() and not (new.is_file() and digest_of_bytes(new.read_bytes()) in exported):
         raise UserError(f"{new} exists already. Give the name of a new file.")
 
 
 def _note_exported(book: Book, content: bytes) -> None:
-    book.put_note("exports", f"{book.note('exports')} {digest_of_bytes(content)}")
+    book.remember(exports=(*book.notes.exports, digest_of_bytes(content)))
     book.db.commit()
+
+
+def _check_feedback_can_go_out(book: Book) -> None:
+    site, policy = SITES.get(book.site), book.policy
+    if book.facts.by_otter or not (site and site.feedback):
+        able = ", ".join(name for name, site in SITES.items() if site.feedback)
+        raise UserError(f"A zip of feedback is for work that `stat418 grade` took from {able}.")
+    times = {f"the extension of {book.roll.shown(id)}": t for id, t in policy.extensions.items()}
+    for what, time in (times | {"the assignment": policy.due}).items():
+        if time and datetime.fromisoformat(time).timestamp() + 60 > datetime.now().timestamp():
+            raise UserError(
+                f"Feedback explains the answers, and {what} is open until {time_text(time)}. "
+                "Export without --feedback until then."
+            )
+
+
+def _write_feedback_zip(book: Book, out: Path) -> tuple[int, list[str]]:
+    """Only for students who have a grade: the others' pages may yet change.
+
+    Returns how many pages it has, and what the TA must return in some other way.
+    """
+    site, by_hand, returned = SITES[book.site], [], 0
+    assert site.feedback
+    with replacing(out) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for grade in (grade for grade in book.grades.values() if grade.total is not None):
+            page = feedback_path(book, grade.work)
+            file = site.feedback(grade.student, grade.work.attempts[-1], page.read_bytes())
+            if file and grade.student.number:
+                archive.writestr(*file)
+                returned += 1
+            else:
+                by_hand.append(f"{grade.student}: {page}")
+            others = (member for member in grade.members if member.total != grade.total)
+            by_hand += [f"{m.student}: say why their grade is not their group's" for m in others]
+    return returned, by_hand
 
 
 def _totals(book: Book) -> Table:

@@ -49,10 +49,9 @@ def opened(
 def _say_what_was_taken(book: Book) -> None:
     """New marks are expected. A change to a finished grade may be an accident, so it is listed."""
     step = book.log.steps[book.version]
-    changes = (c for c in step.changes if c.was == "graded" or c.now not in ("graded", "to mark"))
     say(f"Step {step.number}: {step.text}.")
     advice = f"To undo this, run `stat418 undo {book.path} {step.number}`."
-    lines = () if step.is_permanent else (f"{change.name}: {change.text}" for change in changes)
+    lines = (change for change in step.changes if not (change.is_routine or step.is_permanent))
     say_list("Grades that this changed or put in doubt", lines, advice)
 
 

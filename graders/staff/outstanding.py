@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
+from msgspec.structs import replace
 from tqdm import tqdm
 
 import graders
@@ -37,7 +37,7 @@ def run_outstanding(
     facts, waiting, without = book.facts, [], []
     for work in book.works():
         id, is_run = work.student.id, work.attempts[-1].files is not None
-        for attempt, files in _files_to_run(book, work):
+        for attempt, files in files_to_run(book, work):
             name = digest(*(file.copy or file for file in files))
             is_current = (attempt.work, attempt.grader) == (name, grader)
             if everyone or not is_current or book.is_outdated(id, attempt):
@@ -113,7 +113,7 @@ def _names_the_questions(book: Book, texts: list[str]) -> bool:
     return 2 * sum(any(id in text for text in texts) for id in ids) >= len(ids)
 
 
-def _files_to_run(book: Book, work: StudentWork) -> Iterator[tuple[Attempt, Files]]:
+def files_to_run(book: Book, work: StudentWork) -> Iterator[tuple[Attempt, Files]]:
     """An attempt with no notebook, such as a forgotten helper or a PDF, adds to the one before."""
 
     def has_work(files: Files) -> bool:

@@ -1,32 +1,22 @@
 """Writes the folder's files for people and scripts, and lists what a TA still has to do."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
-
-import msgspec
 
 from graders.checks.text import count
 from graders.files import replacing, write
 
 from .book import Book
 from .final_grades import FINAL_GRADES, final_grades
-from .grades.grade import Decision
-from .grades.marks import MARKS
-from .marks_csv.writing import STATUS, update_marks
-from .record.log import Step
+from .grades.grade import CAUSES
+from .grades.marks import MARKS, Decision
+from .marks_csv.writing import update_marks
+from .record.log import encoded
 from .record.record import FORMAT
 from .record.upgrade import RESULTS, Submission
 from .reports.pages import write_pages
-from .terminal import Notice, say_list
-
-HEADINGS = {
-    "held": "Could not be graded",
-    "regrade": "To grade again",
-    "conflict": "In conflict",
-    "review": "To review",
-    "changed": "Changed since it was marked",
-    "to mark": "Not marked yet",
-}
+from .terminal import Notice
 
 
 def publish(book: Book) -> None:
@@ -39,60 +29,56 @@ def publish(book: Book) -> None:
 
 
 def _write_results(book: Book) -> None:
-    graded = []
-    for grade in book.grades.values():
-        a = grade.attempt
-        sent = Submission(grade.student, a.entry, a.size, a.time, a.late, len(grade.attempts))
-        graded.append((sent, grade.result))
+    """A student at a time, since with their figures the whole text can be 100 MB."""
     assignment = book.assignment
     head = {"format": FORMAT, "assignment": assignment.name, "title": assignment.title}
-    head |= {"confinement": book.confinement, "questions": assignment.questions}
-    # In ASCII, so that a script can open it without naming an encoding, on Windows too. It is
-    # written a student at a time, since the whole text can be larger than the class in memory.
+    head |= {"confinement": book.facts.confinement, "questions": assignment.questions}
     with replacing(book.path / RESULTS) as stream:
-        stream.write(_as_json(head).removesuffix(b"}") + b', "graded": [')
-        stream.writelines(b",\n"[not at :] + _as_json(each) for at, each in enumerate(graded))
+        stream.write(_as_json(head).removesuffix(b"}") + b',"graded":[')
+        for at, grade in enumerate(book.grades.values()):
+            a = grade.attempt
+            sent = Submission(grade.student, a.entry, a.size, a.time, a.late, len(grade.attempts))
+            stream.write(b",\n"[not at :] + _as_json((sent, grade.result)))
         stream.write(b"]}\n")
 
 
 def _as_json(value: object) -> bytes:
-    return json.dumps(msgspec.to_builtins(value)).encode()
-
-
-def say_changes(step: Step) -> None:
-    say_list("Grades that changed", (f"{change.name}: {change.text}" for change in step.changes))
+    """In ASCII, so that a script can open it without naming an encoding, on Windows too."""
+    if (content := encoded(value)).isascii():
+        return content
+    return re.sub(r"[^\0-\x7f]+", lambda m: json.dumps(m[0])[1:-1], content.decode()).encode()
 
 
 def doubt_notices(book: Book, causes: Iterable[str]) -> Iterator[Notice]:
     """The grades that are withheld for those causes, each with what to do about it."""
     doubts = [
         (grade.student, doubt)
-        for whole in book.grades.values()
-        for grade in (whole, *whole.members)
+        for grade in book.with_members.values()
         for doubt in grade.doubts
-        if grade is whole or doubt not in whole.doubts
+        if not (grade.work.group and doubt in book.grades[grade.work.group.id].doubts)
     ]
     for cause in causes:
         found = [(student, doubt) for student, doubt in doubts if doubt.cause == cause]
         advice = f"Run `stat418 grade {book.assignment.name} -o {book.path}`."
         if cause != "regrade":
-            advice = f"Use `stat418 mark {book.path}`. Or, in {MARKS}, {STATUS[cause]}."
+            advice = f"Use `stat418 mark {book.path}`. Or, in {MARKS}, {CAUSES[cause].in_marks}."
             advice += " If you get a new file, grade it with --as STUDENT." * (cause == "held")
             advice *= any(doubt.subject for _, doubt in found)
-        yield Notice(HEADINGS[cause], [f"{who}: {doubt.reason}" for who, doubt in found], advice)
+        yield Notice(CAUSES[cause].heading, [f"{who}: {d.reason}" for who, d in found], advice)
 
 
 def decision_notice(book: Book, decision: Decision) -> Notice:
     command = f"stat418 decide {book.path} {decision.subject}"
     choices = [f"`{command} {word}` {effect}" for word, effect in decision.choices.items()]
     state = f'You chose "{decision.chosen}"' if decision.chosen else "Their grades are withheld"
-    students = count(len(decision.students), "student")
+    students = count(decision.students, "student")
     return Notice(f"{decision.text}. This concerns {students}. {state}. The choices", choices)
 
 
 def all_notices(book: Book, unmarked: bool) -> Iterator[Notice]:
     """All that is withheld, and what else a TA should know."""
-    yield from doubt_notices(book, (c for c in HEADINGS if unmarked or c != "to mark"))
+    left_out = ("decide",) if unmarked else ("decide", "to mark")
+    yield from doubt_notices(book, (cause for cause in CAUSES if cause not in left_out))
     yield from (decision_notice(book, each) for each in book.decisions() if not each.chosen)
     grades = book.grades.values()
     yield Notice("Worth knowing", [f"{g.student}: {note}" for g in grades for note in g.notes])

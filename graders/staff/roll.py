@@ -1,11 +1,12 @@
 """Finds a student by anything that a TA might call them, and finds who belongs with whom."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from graders.errors import UserError
 
@@ -19,6 +20,10 @@ class Roll:
     def __init__(self, works: Iterable[StudentWork]) -> None:
         self.works = {work.student.id: work for work in works}
         self.exactly = {str(work.student): work.student for work in self.works.values()}
+
+    @cached_property
+    def namesakes(self) -> Counter[str]:
+        return Counter(work.student.name for work in self.works.values())
 
     @cached_property
     def index(self) -> NameIndex[Student]:
@@ -50,19 +55,24 @@ class Roll:
         by_one_name = (w.student for w in works if len(words) == 1 and words[0] in words_of(w.name))
         return self.could_be(text) or list(by_one_name)
 
-    def find(self, text: str) -> Student:
+    def find(self, text: str) -> StudentWork:
         if len(students := self.named(text)) != 1:
             raise UserError(self.complaint(text))
-        return students[0]
+        return self.works[students[0].id]
 
     def id_or_name(self, text: str) -> str:
         """The student's id, or the text itself if it is nobody's yet."""
-        students = self.could_be(text)
+        students = [] if text in self.works else self.could_be(text)
         return students[0].id if len(students) == 1 else text
 
-    def shown(self, id: str) -> str:
-        """For an id in the policy, which may be the name of someone who has yet to submit."""
-        return str(self.works[id].student) if id in self.works else id
+    def shown(self, who: Student | str) -> str:
+        """A student's name, with the site's number only if someone else has that name too.
+
+        Text is their id, or else the name of someone who has yet to submit.
+        """
+        if isinstance(who, str):
+            who = self.works[who].student if who in self.works else Student(who)
+        return str(who) if self.namesakes[who.name] > 1 else who.name
 
     def complaint(self, text: str) -> str:
         """Why that text names no one student."""
@@ -74,7 +84,7 @@ class Roll:
         return f'Nobody who submitted is called "{text}". {advice}'
 
 
-def doubles(students: Sequence[Student], assignment: str) -> dict[str, list[Student]]:
+def possible_doubles(students: Sequence[Student], assignment: str) -> dict[str, list[Student]]:
     """Who else each student may be, by id. Only a file that came from no site raises the doubt."""
     plain = (s for s in students if not s.number)
     files = {

@@ -16,13 +16,19 @@ from .assignment import assignment_of
 from .book import Book
 from .downloads.enrolment import Enrolment
 from .downloads.finding import Downloads, one_submission
+from .downloads.sites.plain import names_nobody
 from .final_grades import FINAL_GRADES
 from .opening import is_grades_folder, opened
 from .outstanding import grader_digest, run_outstanding
-from .publish import all_notices, publish, say_changes
+from .publish import all_notices, publish
 from .record.record import Facts
 from .reports.pages import FEEDBACK, REPORT, WRITTEN
 from .terminal import points_text, say, say_list, say_notices
+
+NAME_ADVICE = (
+    'For a student who is in the class already, grade the file again with --as "NAME". For anyone '
+    "else, run `stat418 undo`, rename the file after the student, and grade it again."
+)
 
 
 def grade_class(
@@ -62,7 +68,7 @@ def grade_class(
         )
         step = book.commit(text)
         if step and step.changes and not is_first:
-            say_changes(step)
+            say_list("Grades that changed", step.changes)
         elif not is_first:
             say("No grade has changed.")
         publish(book)
@@ -93,9 +99,9 @@ def _check_is_ours(out: Path) -> None:
 def _take_in(book: Book, enrolment: Enrolment, paths: Sequence[Path], name: str) -> str:
     """Returns the site that the folder's work is from."""
     if name:
-        work = book.roll.works[book.find(name).id]
-        enrolment.replace_work(work.group or work.student, one_submission(paths, book.path))
-        say(f"This replaces the work of {work.group or work.student}.")
+        student = book.roll.find(name).submitter
+        enrolment.replace_work(student, one_submission(paths, book.path))
+        say(f"This replaces the work of {student}.")
     elif paths:
         with Downloads(enrolment.assignment, book.site) as downloads:
             downloads.read(paths, book.path)
@@ -104,6 +110,10 @@ def _take_in(book: Book, enrolment: Enrolment, paths: Sequence[Path], name: str)
             say(f"Found a {downloads.site} download of {count(from_site, 'student')}.")
         if plain := len(students) - from_site:
             say(f"Found the work of {count(plain, 'student')}, named after their files or folders.")
+        nameless = (
+            s for s in students if not s.number and names_nobody(s.name, enrolment.assignment)
+        )
+        say_list("These names do not say whose work it is", sorted(map(str, nameless)), NAME_ADVICE)
         say_list("Left out, since their names begin with a dot", downloads.hidden)
         return downloads.site
     return book.site

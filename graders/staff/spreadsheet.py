@@ -1,23 +1,22 @@
 """CSV files that have been, or will be, through Excel."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
+from msgspec import Struct
 
 from graders.errors import UserError
 
 from .terminal import one_line, points_text
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(Struct, frozen=True, dict=True):
     """A table, and the way it was saved, so that it can be saved that way again."""
 
     header: list[str]
@@ -64,14 +63,9 @@ def column_name(cell: str) -> str:
 def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -> Sheet:
     """`is_header` knows the header by its column names, and `wanted` describes it to a person."""
     try:
-        content = path.read_bytes()
+        text, encoding = _decoded(path.read_bytes())
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    text, found = decoded.unicode_markup or "", decoded.original_encoding or ""
-    # The sites want UTF-8, which can also hold any name. Only Blackboard's own UTF-16 is kept.
-    is_plain = found == "utf-8" and text.encode() == content
-    encoding = "utf-16" if found.startswith("utf-16") else "utf-8" if is_plain else "utf-8-sig"
     for delimiter in ",;\t":
         rows, fault = _split(text, delimiter)
         for at, header in enumerate(rows):
@@ -84,6 +78,17 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -
                 decimal = "," if delimiter == ";" else "."
                 return Sheet(header, body, tuple(rows[:at]), delimiter, newline, encoding, decimal)
     raise UserError(f"{path} is not a CSV file with the headings {wanted}.")
+
+
+def _decoded(content: bytes) -> tuple[str, str]:
+    """With the encoding to write it back in. The sites want UTF-8, which can also hold any name."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as Blackboard saves it
+        return content.decode("utf-16", "replace"), "utf-16"
+    try:
+        encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
+        return content.decode(encoding), encoding
+    except UnicodeDecodeError:  # Excel's plain CSV
+        return content.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace"), "utf-8-sig"
 
 
 def _split(text: str, delimiter: str) -> tuple[list[list[str]], str]:

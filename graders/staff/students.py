@@ -1,13 +1,13 @@
 """Who the students are, and what each of them submitted."""
 
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from graders.files import digest
 
 
-@dataclass(frozen=True, slots=True)
-class Student:
+class Student(Struct, frozen=True):
     """A student, or a group that submitted together."""
 
     name: str  # for a file that came from no course site, its path
@@ -34,16 +34,14 @@ class Student:
         return rest if self.number and is_login else self.short_name
 
 
-@dataclass(frozen=True, slots=True)
-class KeptFile:
+class KeptFile(Struct, frozen=True):
     name: str  # as the student named it
     size: int
     copy: str = ""  # the name of the folder's copy, which is a digest of the content
     fault: str = ""  # why there is no copy
 
 
-@dataclass(frozen=True, slots=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     """What a student submitted at one time."""
 
     entry: str  # the file or folder, as it appears in what the TA gave
@@ -68,12 +66,16 @@ class Attempt:
     former_work: str = ""  # what stood for `work` before the folder had the files
 
     @property
+    def files_digest(self) -> str:
+        """What a mark is tied to. It stays the same when a format 1 folder gets the files."""
+        return self.former_work or self.work
+
+    @property
     def identity(self) -> str:
         return digest(self.order, self.files, self.by_staff)
 
 
-@dataclass(frozen=True, slots=True)
-class StudentWork:
+class StudentWork(Struct, frozen=True):
     """All that the folder knows of one student, other than results and marks."""
 
     student: Student
@@ -88,14 +90,17 @@ class StudentWork:
         return self.full_name or self.student.short_name
 
     @property
+    def submitter(self) -> Student:
+        return self.group or self.student
+
+    @property
     def standing_attempts(self) -> list[Attempt]:
         """Those that have been run and may count. A new copy of an attempt replaces the old."""
         ran = (attempt for attempt in self.attempts if attempt.result and not attempt.removed)
         return list({attempt.order or attempt.id: attempt for attempt in ran}.values())
 
 
-@dataclass(frozen=True, slots=True)
-class Member:
+class Member(Struct, frozen=True):
     """A row of the list of groups."""
 
     group: str

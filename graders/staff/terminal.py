@@ -1,11 +1,11 @@
 """What the TA reads in the terminal. Much of it quotes students, so none of it is trusted."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(Struct, frozen=True):
     """A list with a heading, such as the students whose grades are withheld."""
 
     heading: str
@@ -34,11 +34,11 @@ def say_notices(notices: Iterable[Notice]) -> None:
         say_list(notice.heading, notice.items, notice.advice)
 
 
-def say_list(heading: str, items: Iterable[str], advice: str = "") -> None:
+def say_list(heading: str, items: Iterable[object], advice: str = "") -> None:
     """Says nothing if there are no items."""
     if lines := list(items):
         say(f"{heading} ({len(lines)}):")
         for line in lines:
-            say(line, indent="  ")
+            say(str(line), indent="  ")
         if advice:
             say(f"-> {advice}", indent="  ")

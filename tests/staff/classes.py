@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,6 +117,12 @@ def write_rows(path, rows, **dialect):
         writer = csv.DictWriter(stream, {name: 0 for row in rows for name in row}, **dialect)
         writer.writeheader()
         writer.writerows(rows)
+
+
+def numbers_for(name, said):
+    """The numbers in each line of a list that is about that student."""
+    lines = re.findall(rf"^ +{re.escape(name)}: (.*)", said, re.MULTILINE)
+    return [[float(each) for each in re.findall(r"-?\d+\.?\d*", line)] for line in lines]
 
 
 class Week:

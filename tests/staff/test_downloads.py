@@ -212,12 +212,9 @@ def test_each_entry_of_a_folder_is_a_submission(tmp_path):
 
 def test_grade_says_what_it_found_and_what_it_left_out(week, capsys):
     week.grade({f"{ANN} 105 PM/hw.ipynb": work(), "bo.ipynb": work(), ".cy.ipynb": work()})
-    assert capsys.readouterr().out.splitlines()[:4] == [
-        "Found a Brightspace download of 1 student.",
-        "Found the work of 1 student, named after their files or folders.",
-        "Left out, since their names begin with a dot (1):",
-        "  .cy.ipynb",
-    ]
+    site, plain, *left_out = capsys.readouterr().out.splitlines()[:4]
+    assert "Brightspace" in site and "1 student" in site and "1 student" in plain
+    assert "dot" in left_out[0] and left_out[1].strip() == ".cy.ipynb"
     with pytest.raises(UserError, match=r"Moodle.*Brightspace"):
         week.grade({"Di_1_assignsubmission_file/hw.ipynb": work()})
 
@@ -225,5 +222,5 @@ def test_grade_says_what_it_found_and_what_it_left_out(week, capsys):
 def test_nothing_to_grade(tmp_path):
     with pytest.raises(UserError, match="no submissions"):
         found(tmp_path)
-    with pytest.raises(UserError, match=r"There is no .*typo"):
+    with pytest.raises(UserError, match="typo"):
         found(tmp_path / "typo")

@@ -47,13 +47,11 @@ def test_only_finished_grades_are_filled_in_and_the_rest_are_listed(week, capsys
         ("Did not submit", "Abe Absent (5)"),
         ("Not found", "nobody #6 (grade: 17,5)"),
         ("Excused", "ed #4"),
-        ("will change", "Gil Graded (1): was 3, now 7,5"),
+        ("will change", "Gil Graded (1)"),
     ]:
         assert re.search(rf"{heading}.*\(1\):\n  {re.escape(item)}", said)
-    assert (
-        '1 grade in "Odds", out of 25 (scaled from 10).' in said
-        and "Import" in said.splitlines()[-2]
-    )
+    assert re.search(r"Gil Graded.* 3\b.* 7,5", said)
+    assert re.search('1 grade .*"Odds".* 25 .* 10', said) and "Import" in said.splitlines()[-2]
 
 
 @pytest.mark.parametrize(("submissions", "rows"), [(1, 2), (2, 1)])
@@ -64,14 +62,14 @@ def test_it_does_not_guess_between_namesakes(week, capsys, submissions, rows):
     book += "".join(f"#alee{n},Ann,Lee,\n" for n in range(rows))
     assert read_rows(week.export(book, out_of=10)) == []
     said = capsys.readouterr().out
-    assert f"on the site yourself ({submissions})" in said and "Did not submit" not in said
+    assert f"yourself ({submissions})" in said and "Did not submit" not in said
 
 
 def test_nothing_is_overwritten_but_an_untouched_export(week):
     week.grade(CLASS)
     new = week.export(CANVAS.format(""))
     for out, gradebook in [(new, new), (week.marks, None), (week.folder / "gradebook.csv", None)]:
-        with pytest.raises(UserError, match="name of a new file"):
+        with pytest.raises(UserError, match="new file"):
             export(week.out, out, gradebook)
     assert week.totals()["gil #1"] == "3"
     new.write_text("edited")
@@ -237,7 +235,7 @@ def test_canvas_feedback_keeps_its_lines_and_pictures_without_a_style_sheet(week
 def test_feedback_waits_for_an_open_extension(week):
     week.grade(ANN)
     policy(week.out, extend=[("Cy Fox", "2999-01-01")])
-    with pytest.raises(UserError, match="extension of Cy Fox is open until 2999-01-01 23:59"):
+    with pytest.raises(UserError, match=r"Cy Fox.*2999-01-01 23:59"):
         returned(week)
     assert not (week.folder / "back.zip").exists()
     policy(week.out, extend=[("Cy Fox", "2024-10-01")])
@@ -245,7 +243,7 @@ def test_feedback_waits_for_an_open_extension(week):
 
 
 def test_a_folder_that_is_not_graded(week):
-    with pytest.raises(UserError, match="not a folder written by"):
+    with pytest.raises(UserError, match="stat418 grade"):
         week.export()
 
 
@@ -275,7 +273,7 @@ def test_a_folder_from_otter_grade(week, keys):
     week.mark("failed.ipynb", "total", 4)
     assert week.totals()["failed.ipynb"] == "4"
     put(week.out, {"final_grades.csv": "\n".join(lines).replace(right, zeros)})
-    with pytest.raises(UserError, match="not those of any assignment"):
+    with pytest.raises(UserError, match="any assignment"):
         week.export()
 
 

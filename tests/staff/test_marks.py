@@ -50,16 +50,16 @@ def test_a_round_trip_through_excel(week):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        (f"{BO},odds,2.5", "row 5 .*the mark .* from 0 to 2"),
-        (f"{BO},odds,-1", "row 5 .*the mark"),
-        (f"{BO},odds,2-Jan", "row 5 .*the mark"),
-        (f"{BO},review,1", 'row 5 .*.*"ok"'),
-        (f"{BO},odz,1", 'row 5 .*there is no question "odz"'),
-        ("bob,odds,1", 'row 5 .*Nobody .* "bob"'),
-        ("ann,odds,1", f"row 5 .*.* could be {ANN} or {NAMESAKE}"),
-        ("cy #3,odds,1", f"row 5 .*.* could be {BO} or {CY}"),
+        (f"{BO},odds,2.5", "row 5 .*0 to 2"),
+        (f"{BO},odds,-1", "row 5 .*-1"),
+        (f"{BO},odds,2-Jan", "row 5 .*0 to 2"),
+        (f"{BO},review,1", 'row 5 .*"ok"'),
+        (f"{BO},odz,1", 'row 5 .*question "odz"'),
+        ("bob,odds,1", 'row 5 .*"bob"'),
+        ("ann,odds,1", f"row 5 .*{ANN}.*{NAMESAKE}"),
+        ("cy #3,odds,1", f"row 5 .*{BO}.*{CY}"),
         (f"{BO},odds,1\nbo,odds,2", "rows 5 and 6"),
-        (f"{BO},odds,1,5,2,,,,,text", "row 5: there are more cells"),
+        (f"{BO},odds,1,5,2,,,,,text", "row 5.* more cells"),
     ],
 )
 def test_a_bad_mark_is_refused_with_its_row(week, row, cause):

@@ -1,5 +1,6 @@
 """The report and the feedback pages, in Chromium with no network."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -86,7 +87,7 @@ def test_a_penalty_is_explained_in_the_report_and_in_a_sum_that_adds_up(week, vi
     page = visit("report.html")
     expect(page.locator("#policies")).to_contain_text("10%")
     latest = page.locator("#history li").first.inner_text()
-    assert "was 7" in latest and "now 4.5" in latest
+    assert re.search(r"Ann\s\D*7\D+4\.5", latest)
 
     page = visit("feedback/Ann-1-9.html")
     scores = [

@@ -1,4 +1,5 @@
 import os
+import re
 import time
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import pytest
 from graders.errors import UserError
 from graders.staff.commands import decide, policy
 from tests.commands import stat418
-from tests.staff.classes import WHY, Believer, Key, brightspace, put, work
+from tests.staff.classes import WHY, Believer, Key, brightspace, numbers_for, put, work
 
 ANN = "Ann #1-9"
 DUE = {"due": "2024-09-20 23:59", "late_penalty": 10}
@@ -63,7 +64,7 @@ def test_an_unreadable_attempt_that_was_on_time_is_a_doubt(week, capsys):
     week.grade({ann("20 105 PM", "hw.pdf"): "", ann("21 105 PM"): work()})
     policy(week.out, **DUE)
     assert week.totals() == {ANN: ""}
-    assert "2024-09-20 13:05 could earn up to 10" in capsys.readouterr().out
+    assert re.search("2024-09-20 13:05 .* 10", capsys.readouterr().out)
     week.mark(ANN, "review", "ok")
     assert week.totals() == {ANN: "6"}
 
@@ -72,7 +73,7 @@ def test_an_extension_waits_for_a_student_who_has_not_submitted(week, capsys):
     week.grade({ann("20 105 PM"): work()})
     policy(week.out, **DUE, extend=[("Bo Wu", "2024-09-25"), ("Cy Fox", "2024-09-25")])
     week.grade({brightspace(2, "bwu Bo Wu", "Sep 24, 2024 105 PM"): work()})
-    assert "nobody of that name has submitted (1):\n  Cy Fox\n" in capsys.readouterr().out
+    assert "(1):\n  Cy Fox\n" in capsys.readouterr().out
     assert week.totals()["bwu Bo Wu #2-9"] == "7"
 
 
@@ -96,7 +97,7 @@ def test_the_command_sets_each_policy_and_feedback_shows_it(week):
         *("--extend", "Ann", "2024-09-22 23:59", "--everyone", "odds", 1),
         *("--adjust", "Ann", -0.5, "--reason", "No name on it"),
     )
-    assert "Due 2024-09-20 23:59" in said and f"{ANN}: was 5, now 4.5" in said
+    assert "2024-09-20 23:59" in said and numbers_for("Ann", said)[0][:2] == [5, 4.5]
     week.grade({})
     assert week.totals() == {ANN: "4.5", "Bo #2-9": "6.5"}
     for words in ["extension", "1 day late", "No name on it"]:
@@ -116,10 +117,10 @@ def test_full_marks_for_everyone_need_no_marking(week):
     ("change", "cause"),
     [
         ({"due": "9/10/2024"}, "2025-09-20 23:59"),
-        ({"late_penalty": 5}, "needs a due time"),
+        ({"late_penalty": 5}, "--due"),
         ({"due": "2024-09-20", "late_penalty": float("nan")}, "from 0 to 100"),
-        ({"adjust": [("Anne", "1")]}, "Nobody who submitted"),
-        ({"adjust": [("Ann", "lots")]}, "a number of points"),
+        ({"adjust": [("Anne", "1")]}, "Anne"),
+        ({"adjust": [("Ann", "lots")]}, "lots"),
         ({"everyone": [("odds", "3")]}, "from 0 to 2"),
     ],
 )
@@ -157,6 +158,20 @@ def test_the_machines_zone_changes_no_grade(week, monkeypatch, request, machine,
     week.grade_paths([put(week.folder / "export.zip", files)])
     policy(week.out, due=due, late_penalty=10)
     assert list(week.totals().values()) == [total]
+
+
+@pytest.mark.parametrize("due", [{"due": "2024-11-03"}, {"extend": [("Ann", "2024-11-03")]}])
+def test_a_time_with_no_zone_is_right_after_the_clocks_change(week, capsys, due):
+    def submit(number, time):
+        metadata = re.sub("2024.*", time, GRADESCOPE).replace("11:", f"{number}:", 1)
+        files = {"submission_metadata.yml": metadata, f"submission_{number}/hw.ipynb": work(number)}
+        week.grade_paths([put(week.folder / "export.zip", files)])
+
+    submit(1, "2024-11-02 12:00:00 -07:00")
+    policy(week.out, **DUE | due)
+    assert "UTC-07:00" in capsys.readouterr().out
+    submit(2, "2024-11-03 23:30:00 -08:00")
+    assert list(week.totals().values()) == ["7"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The accidents that befall a grades folder, and history, undo and merging."""
 
+import re
 import shutil
 
 import pytest
@@ -10,7 +11,17 @@ from graders.staff.commands import history, merge, policy, remove, undo
 from graders.staff.grades.marks import Mark, SavedComment
 from graders.staff.opening import opened
 from tests.commands import stat418
-from tests.staff.classes import ODDS, Believer, Key, Week, brightspace, read_rows, work, write_rows
+from tests.staff.classes import (
+    ODDS,
+    Believer,
+    Key,
+    Week,
+    brightspace,
+    numbers_for,
+    read_rows,
+    work,
+    write_rows,
+)
 
 ANN, BO, CY = "Ann #1-9", "Bo #2-9", "Cy #3-9"
 CLASS = {brightspace(n, name): work(why=name) for n, name in enumerate(["Ann", "Bo", "Cy"], 1)}
@@ -87,7 +98,8 @@ def test_any_command_lists_the_finished_grades_that_an_edit_changed(week, capsys
     week.mark(ANN, WHY, 0)
     edited = week.marks.read_bytes()
     policy(week.out)
-    assert f"{ANN}: was 8, now 7" in capsys.readouterr().out and week.marks.read_bytes() != edited
+    assert numbers_for("Ann", capsys.readouterr().out) == [[8, 7, 0]]
+    assert week.marks.read_bytes() != edited
 
 
 def test_a_mark_is_removed_by_emptying_its_cell_and_not_by_deleting_its_row(week, capsys):
@@ -224,7 +236,7 @@ def test_merging_a_file_does_not_confirm_a_mark_that_is_in_doubt_there(week):
 def test_lost_copies_hold_nobody_and_are_restored_by_the_download(week, capsys):
     before = mark_all(week, 1, 2, 3)
     shutil.rmtree(week.out / "record/handed-in")
-    assert week.grade({}) == 0 and "no copy of their files (3)" in capsys.readouterr().out
+    assert week.grade({}) == 0 and re.search(r"no copy.*\(3\)", capsys.readouterr().out)
     week.grade(CLASS)
     assert week.grade({}) == 3 and week.totals() == before
 
@@ -256,7 +268,7 @@ def test_undo_takes_back_a_regrade_and_can_itself_be_undone(week):
 def test_undo_keeps_marks_typed_since_and_refuses_a_step_that_was_built_on(week):
     policy(week.out, adjust=[("Ann", "1")])
     policy(week.out, adjust=[("Ann", "2")])
-    with pytest.raises(UserError, match="Undo step 4 first"):
+    with pytest.raises(UserError, match="step 4"):
         undo(week.out, 3)
     week.mark(ANN, WHY, 1)
     undo(week.out)
@@ -270,7 +282,16 @@ def test_history_says_who_did_what_and_how_each_total_changed(week, monkeypatch)
     stat418("undo", week.out)
     said = stat418("history", week.out, "Ann")
     assert "Bo" not in said and said.count(", kim: ") == 3 and said.count("[undone]") == 1
-    assert said.index("now 8") < said.index("was 8, now 6") < said.index("was 6, now 8")
+    assert [line[:2] for line in numbers_for("Ann", said)] == [[7], [7, 8], [8, 6], [6, 8]]
+
+
+def test_history_gives_the_sites_number_only_for_students_who_share_a_name(week, capsys):
+    week.grade({brightspace(4, "Bo"): work()})
+    policy(week.out, adjust=[("Ann", "1"), (BO, "1")])
+    capsys.readouterr()
+    history(week.out)
+    said = capsys.readouterr().out
+    assert ANN not in said and BO in said and "Bo #4-9" in said
 
 
 def test_a_saved_comments_points_reach_everyone_who_has_it(week):

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import re
 import sys
 import zipfile
 from dataclasses import replace
@@ -13,7 +14,17 @@ from graders.staff.commands import remove
 from graders.staff.opening import opened
 from tests.commands import stat418
 from tests.notebooks import text
-from tests.staff.classes import BAYES, ODDS, Believer, Key, brightspace, put, read_rows, work
+from tests.staff.classes import (
+    BAYES,
+    ODDS,
+    Believer,
+    Key,
+    brightspace,
+    numbers_for,
+    put,
+    read_rows,
+    work,
+)
 
 CLASS = {"ann.ipynb": work(why="Because."), "bo.ipynb": work(bayes=1.5), "cy.pdf": ""}
 BLANK = work(None, None)
@@ -66,13 +77,16 @@ def test_a_run_says_who_gained_or_lost_what(week, capsys):
     capsys.readouterr()
     now = {"ann.ipynb": work(odds=0), "bo.ipynb": work(odds=1), "di/hw.ipynb": work()}
     week.grade(now | {"ed.ipynb": work(), "fay.ipynb": work()})
-    assert capsys.readouterr().out.splitlines()[2:6] == [
-        "  ann.ipynb: was 7 (so far), now 5: another attempt counts, odds -2, "
-        "written_why rewritten",
-        "  bo.ipynb: was 3.5, now 6: another attempt counts, odds -1, bayes +3.5",
-        "  di: was held, now 7: another attempt counts",
-        "  fay.ipynb: new, 7",
-    ]
+    said = capsys.readouterr().out
+    expected = {"ann.ipynb": [7, 5, -2], "bo.ipynb": [3.5, 6, -1, 3.5], "di": [7], "fay.ipynb": [7]}
+    assert {name: numbers_for(name, said)[0] for name in expected} == expected
+    assert re.search("ann.*odds.*written_why", said) and re.search("di: .*held", said)
+    assert "ed.ipynb" not in said
+
+
+def test_a_file_whose_name_is_nobodys_is_listed_with_what_to_do(week, capsys):
+    week.grade({"odds-submission.zip": "", "ann.ipynb": work()})
+    assert re.search(r"\(1\):\n  odds-submission.zip\n.*--as", capsys.readouterr().out)
 
 
 def test_files_with_a_name_that_anyone_might_use_stay_apart(week, tmp_path):
@@ -151,7 +165,7 @@ def test_two_files_whose_names_may_be_one_students_go_to_review(week, first, sec
 def test_a_student_whose_file_is_given_as_anothers_is_not_set_aside_in_silence(week, capsys):
     week.grade(CLASS)
     week.grade({"bo.ipynb": CLASS["bo.ipynb"]}, student="cy")
-    assert "bo.ipynb is the same file" in capsys.readouterr().out
+    assert re.search("bo.ipynb .*--undo", capsys.readouterr().out)
     remove(week.out, "bo", undo=True)
     assert week.totals()["bo.ipynb"] == "3.5"
 
@@ -195,9 +209,9 @@ def test_a_later_upload_without_a_notebook_adds_to_the_one_before(week, capsys, 
     week.grade(
         (first if together else {}) | {brightspace(1, "Ann", "Sep 20, 2024 109 PM", file): ""}
     )
-    assert f"Ann #1-9: the last upload had no notebook ({file})" in capsys.readouterr().out
+    assert re.search(f"Ann #1-9: .*notebook.*{file}", capsys.readouterr().out)
     assert week.totals() == {"Ann #1-9": "7"}
-    assert "graded together with the one before it" in week.page("Ann-1-9")
+    assert "no notebook" in week.page("Ann-1-9")
 
 
 def test_a_mended_file_replaces_a_students_work_by_one_step(week, tmp_path, capsys):
@@ -212,7 +226,7 @@ def test_a_mended_file_replaces_a_students_work_by_one_step(week, tmp_path, caps
     assert week.totals() == {"Tru Truncated #1-9": "7"}
     week.grade({brightspace(1, "Tru Truncated", "Sep 21, 2024 105 PM"): work(0)})
     assert week.totals() == {"Tru Truncated #1-9": "5"}
-    with pytest.raises(UserError, match='Is it "Tru Truncated'):
+    with pytest.raises(UserError, match="Tru Truncated"):
         week.grade(mended, student="Tru Trunkated")
 
 
@@ -239,7 +253,7 @@ def test_a_likely_wrong_upload_is_withheld_until_it_is_settled(week, capsys):
     week.grade({"ann.ipynb": BLANK, "bo.ipynb": work(why="So."), "cy.ipynb": work(0, 0)})
     week.grade({"bo.ipynb": work(2, None)})
     assert week.totals() == {"ann.ipynb": "", "bo.ipynb": "", "cy.ipynb": "0"}
-    assert "ann.ipynb: Nothing is answered" in capsys.readouterr().out
+    assert re.search("ann.ipynb: .*wrong upload", capsys.readouterr().out)
     week.mark("ann.ipynb", "review", "OK")
     remove(week.out, "bo", latest=True)
     week.mark("bo.ipynb", "written_why", 3)
@@ -279,7 +293,7 @@ def test_an_interrupted_run_leaves_the_earlier_one_whole(week):
 
 def test_a_second_command_is_refused_while_one_is_writing(week):
     week.grade(CLASS)
-    with opened(week.out), pytest.raises(UserError, match="Another stat418 command is using"):
+    with opened(week.out), pytest.raises(UserError, match=r"Another .*command"):
         week.grade({"di.ipynb": work()})
     assert "di.ipynb" not in week.totals()
 

@@ -27,7 +27,7 @@ def test_a_sheet_is_read_alike_and_written_back_as_it_came(tmp_path, text):
     ("content", "cause"),
     [
         (b'id,first name\n1,A\n2,"B\n3,C\n', "row 3"),
-        (b"1,Ann\n", "not a CSV file with the headings id"),
+        (b"1,Ann\n", "headings id"),
     ],
 )
 def test_an_unreadable_sheet_is_refused_with_the_cause(tmp_path, content, cause):

@@ -11,9 +11,10 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
+
+from msgspec import Struct
 
 from graders.marking.result import Outcome, Result
 
@@ -36,8 +37,7 @@ BY_CHANCE = {
 Trait = tuple[str, str, Hashable]  # a question, a kind of match, and the thing that is shared
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(Struct, frozen=True):
     students: tuple[str, str]
     matches: dict[str, str]  # by question: the kind of match, where it is a rare one
     evidence: float  # the logarithm of the likelihood ratio

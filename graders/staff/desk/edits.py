@@ -2,7 +2,8 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from graders.errors import UserError
 from graders.files import digest
@@ -10,7 +11,7 @@ from graders.files import digest
 from .. import actions
 from ..assignment import Item
 from ..book import Book
-from ..grades.marks import Mark, SavedComment
+from ..grades.marks import About, Mark, SavedComment
 from ..record.log import Step
 from ..spreadsheet import read_number
 from ..terminal import one_line, points_text
@@ -37,8 +38,7 @@ def change_mark(book: Book, subject: str, students: Sequence[str], fields: Field
     """The students have one answer and one mark, and all get the new mark."""
     marking = book.marking(students[0], subject)
     check_unchanged(marking, fields)
-    question = book.assignment.question(subject)
-    most = question.points if question else book.assignment.points
+    question = book.questions.get(subject)
     mark, new_comments = marking.mark or Mark(), []
     if question and "text" in fields:
         # Two TAs' folders can be merged, so a label is random and not the next number.
@@ -52,13 +52,13 @@ def change_mark(book: Book, subject: str, students: Sequence[str], fields: Field
         others = tuple(each for each in mark.labels if each != label)
         mark = replace(mark, labels=others if label in mark.labels else (*others, label))
     elif "score" in fields:
-        mark = _with_score(book, mark, fields["score"], most)
+        mark = _with_score(book, mark, _plain(fields["score"]), marking.about)
     elif "comment" in fields:
         if marking.why or marking.rivals or (marking.decision and not marking.decision.chosen):
             raise UserError("Settle the score first, and then save the comment.")
         mark = replace(mark, comment=one_line(fields["comment"]))
     elif "full" in fields:
-        mark = replace(mark, points=most, labels=())
+        mark = replace(mark, points=marking.about.out_of, labels=())
     elif "agree" in fields:
         mark = Mark(comment=mark.comment, settled=not mark.settled or mark.points is not None)
     elif "settled" in fields:
@@ -75,10 +75,10 @@ def change_comment(book: Book, fields: Fields) -> Step | None:
     """Everyone who has the saved comment is scored again."""
     comment = book.comments.get(fields["label"])
     check_unchanged(comment, fields)
-    if not comment or not (question := book.assignment.question(comment.question)):
+    if not comment or not (question := book.questions.get(comment.question)):
         raise Outdated
     if "delete" in fields:
-        return actions.delete_comment(book, comment.label)
+        return actions.save_comment(book, comment, delete=True)
     return actions.save_comment(book, _saved_comment(comment.label, question, fields))
 
 
@@ -93,14 +93,10 @@ def change_policy(book: Book, student: str, fields: Fields) -> Step | None:
     return actions.set_policy(book, adjust=adjust, reason=reason)
 
 
-def _with_score(book: Book, mark: Mark, typed: str, most: float) -> Mark:
-    """The score that is typed is the final one, with the saved comments already counted."""
-    if not typed.strip():
+def _with_score(book: Book, mark: Mark, typed: str, about: About) -> Mark:
+    if not typed:
         return replace(mark, points=None, labels=())
-    if not 0 <= (score := _number(typed)) <= round(most, 2):
-        raise UserError(f"The score must be from 0 to {points_text(most)}.")
-    comments = sum(comment.points for comment in mark.comments(book.comments))
-    return replace(mark, points=round(score - comments, 2))
+    return mark.with_score(about.read_score(typed), book.comments)
 
 
 def _saved_comment(label: str, question: Item, fields: Fields) -> SavedComment:
@@ -116,7 +112,11 @@ def _saved_comment(label: str, question: Item, fields: Fields) -> SavedComment:
     return SavedComment(label, question.id, points + 0.0, text)
 
 
+def _plain(number: str) -> str:
+    return number.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+
+
 def _number(text: str) -> float:
-    if (number := read_number(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))) is None:
+    if (number := read_number(_plain(text))) is None:
         raise UserError(f'"{text}" is not a number. Type one such as 2 or 0.5.')
     return round(number, 2)

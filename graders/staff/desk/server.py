@@ -78,11 +78,11 @@ class Desk:
 @contextmanager
 def serving(path: Path, port: int = 0) -> Iterator[str]:
     """Yields the address. The folder's pages catch up with the marks when the block ends."""
-    with opened(path, needs_marks=False):
+    with opened(path, needs_marks=False) as book:
         pass  # it refuses a folder that is not a grades folder
     logging.getLogger("werkzeug").setLevel(logging.ERROR)  # its log would repeat the token
     token = secrets.token_urlsafe(24)
-    with closing(Book(path)) as book, tempfile.TemporaryDirectory() as exports:
+    with closing(book), tempfile.TemporaryDirectory() as exports:
         with refreshed(book):
             desk = Desk(book, Path(exports))
         server = make_server(HOST, port, _app(desk, token), threaded=True)

@@ -1,8 +1,9 @@
 """Reads what a student submitted, for a person to look at."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec import Struct
 
 from graders.errors import Held
 from graders.files import digest
@@ -12,7 +13,7 @@ from graders.settings import Limits
 
 from ..book import Book
 from ..grades.grade import Grade
-from ..students import KeptFile
+from ..outstanding import files_to_run
 
 LONGEST = 50_000  # characters of a file that is shown as plain text
 # The files that a browser can show without running anything of the student's, by how they begin.
@@ -23,8 +24,7 @@ SHOWN_AS_THEY_ARE = {
 }
 
 
-@dataclass(frozen=True)
-class ShownNotebook:
+class ShownNotebook(Struct, frozen=True):
     name: str
     # Runs of cells, each with its number, and whether that run is the handout's, unchanged.
     runs: list[tuple[bool, list[tuple[int, SavedCell]]]]
@@ -33,13 +33,8 @@ class ShownNotebook:
 
 def files_of(book: Book, grade: Grade) -> list[File]:
     """The files of the attempt that counts, with any that it borrowed, out of their zips."""
-    attempts = grade.work.attempts
-    kept: dict[str, KeptFile] = {}
-    for attempt in reversed(attempts[: attempts.index(grade.attempt) + 1]):
-        kept = {file.name: file for file in attempt.files or ()} | kept
-        if not attempt.borrowed:
-            break
-    return read_files([book.upload(file) for file in kept.values()], Limits())
+    files = dict(files_to_run(book, grade.work)).get(grade.attempt, ())
+    return read_files([book.upload(file) for file in files], Limits())
 
 
 def media_type(file: File) -> str:

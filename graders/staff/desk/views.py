@@ -19,7 +19,7 @@ from graders.files import digest
 from .. import actions
 from ..book import Book
 from ..downloads.sites import SITES
-from ..export import changed_since_export, export_book
+from ..export import export_book
 from ..gradebook.reading import choose_column, read_gradebook
 from ..grades.grade import Answer, Grade
 from ..grades.marks import REVIEW, TOTAL
@@ -93,7 +93,7 @@ class Views:
         if pair := self.piles.pairs.get((card.subject, first)):
             both = [book.grades[id] for id in pair.students]
             return self._page("pair", pair=pair, both=both, card=card, **place)
-        if not (question := book.assignment.question(card.subject)):
+        if not (question := book.questions.get(card.subject)):
             return self._page("student", grade=grade, card=card, **place)
         index = book.assignment.questions.index(question)
         grades = [book.grades.get(id, grade) for id in card.students]
@@ -146,9 +146,10 @@ class Views:
         return pages.report_page(self.book, lambda grade: _link("report", grade), is_served=True)
 
     def finish(self) -> Reply:
-        return self._page(
-            "finish", site=SITES.get(self.book.site), changed=changed_since_export(self.book)
-        )
+        exported = self.book.notes.exported_totals
+        changed = [g for g in self.book.everyone if g.total != exported.get(g.student.id)]
+        site = SITES.get(self.book.site)
+        return self._page("finish", site=site, changed=changed if exported else None)
 
     def exported(self, name: str) -> Reply:
         return send_from_directory(self.exports, name, as_attachment=True)
@@ -170,10 +171,9 @@ class Views:
 
     def undo(self) -> Reply:
         try:
-            step = actions.undo(self.book, request.args["step"])
+            return _done(actions.undo(self.book, request.args["step"]))
         except UserError as error:
             abort(409, str(error))
-        return {"changes": len(step.changes)}
 
     def dismiss(self) -> Reply:
         self.warnings, self.book.warnings = {}, []
@@ -185,7 +185,7 @@ class Views:
             read, book, usual = read_gradebook(gradebook or abort(400)), self.book, None
             with suppress(UserError):  # it is not clear which, so the TA chooses
                 usual = choose_column(
-                    read, book.assignment.name, book.site, book.note("column"), None
+                    read, book.assignment.name, book.site, book.notes.column, None
                 )
             return self._page("columns", columns=read.columns, usual=usual)
 
@@ -214,7 +214,8 @@ class Views:
 
     def _grade(self) -> Grade:
         gone = "This student is no longer in the grades folder."
-        return self.piles.grades.get(request.args.get("student", "")) or abort(404, gone)
+        grades, wanted = self.book.with_members, request.args.get("student")
+        return next((grades[id] for id in grades if handle(id) == wanted), None) or abort(404, gone)
 
     def _card(self, cards: list[Card]) -> Card:
         """The card of the student in the address. Outside of a pile, it is theirs alone."""
@@ -242,7 +243,7 @@ def _link(page: str, grade: Grade, **more: Any) -> str:
 
 def _done(step: Step | None) -> Reply:
     """The page keeps the step's id, to undo it."""
-    return {"step": step and step.id}
+    return {"step": step and step.id, "changes": len(step.changes) if step else 0}
 
 
 HELPERS = {

@@ -13,6 +13,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from msgspec import Struct
+
 from graders.errors import UserError
 from graders.intake.files import UNREADABLE, Upload, uploads_in
 
@@ -33,8 +35,7 @@ class Zipped(Upload):
     date: str  # "2024-09-20 13:05"
 
 
-@dataclass(frozen=True, slots=True)
-class Arrival:
+class Arrival(Struct, frozen=True):
     """An attempt whose files are still where the TA has them."""
 
     student: Student | None  # None if it came from no site

@@ -1,10 +1,11 @@
 """Fills in one column of a gradebook, and lists whoever it could not."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from graders.checks.text import count
 from graders.errors import UserError
@@ -15,8 +16,7 @@ from ..names import NameIndex
 from ..spreadsheet import Sheet
 from ..students import Student
 from ..terminal import Notice, points_text
-from .groups import read_groups
-from .reading import Gradebook, candidates, choose_column, read_gradebook
+from .reading import Gradebook, candidates, choose_column, read_gradebook, read_groups
 
 EXCUSED = {"ex", "excused", "exempt"}
 ABSENT = "Did not submit. They are not in the file, so give any zeros on the site"
@@ -35,8 +35,7 @@ GROUPS_ADVICE = (
 Matches = dict[Student, list[Person]]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     """A file of grades, with what the TA should know about it and the steps for uploading it."""
 
     sheet: Sheet
@@ -47,11 +46,10 @@ class Table:
 
 def fill(book: Book, path: Path, asked: str | None, out_of: float | None) -> Table:
     """The folder remembers the column that was asked for, and its points."""
-    gradebook, last_used = read_gradebook(path), book.note("column")
+    gradebook, last_used = read_gradebook(path), book.notes.column
     item = choose_column(gradebook, book.assignment.name, book.site, last_used, asked)
-    if not (
-        out_of := gradebook.number(item.points) or out_of or float(book.note(item.heading) or 0)
-    ):
+    out_of = gradebook.number(item.points) or out_of or book.notes.column_points.get(item.heading)
+    if not out_of:
         raise UserError(
             f'{path} does not say how many points "{item.title}" is out of. '
             "Look that up on the site, and add --out-of POINTS."
@@ -70,9 +68,15 @@ def fill(book: Book, path: Path, asked: str | None, out_of: float | None) -> Tab
             f'"{item.title}" in {path} already has other grades for {count(changed, "student")}. '
             f'To replace them, give --column "{item.title}".'
         )
-    book.put_note("column", item.heading)
-    book.put_note(item.heading, str(out_of))
-    _take_names(book, matches)
+    # Canvas's download has only "obrienivan", so the pages take the gradebook's names.
+    names = {
+        student.id: people[0].name
+        for student, people in matches.items()
+        if len(people) == 1 and people[0].number and " " not in student.name
+    }
+    points, names = book.notes.column_points | {item.heading: out_of}, book.notes.full_names | names
+    book.remember(column=item.heading, column_points=points, full_names=names)
+    book.refresh()
     found = {person for people in matches.values() for person in people}
     absent = [str(person) for person in gradebook.people if person not in found]
     may_be_groups = gradebook.site in ("Canvas", "Moodle") and not book.members
@@ -91,16 +95,6 @@ def _take_groups(book: Book, gradebook: Gradebook) -> None:
         if any(groups.find(grade.student.name) for grade in book.grades.values()):
             book.log.put(("groups", "", ""), read_groups(gradebook.path))
             book.commit(f"Read the groups from {gradebook.path.name}")
-
-
-def _take_names(book: Book, matches: Matches) -> None:
-    """Canvas's download has only "obrienivan", so the pages take the gradebook's names."""
-    names = json.loads(book.note("names") or "{}")
-    for student, people in matches.items():
-        if len(people) == 1 and people[0].number and " " not in student.name:
-            names[student.id] = people[0].name
-    book.put_note("names", json.dumps(names))
-    book.refresh()
 
 
 def _scores(

@@ -1,24 +1,29 @@
-"""A gradebook as a site exports it: which column is the assignment's, and which row is whose."""
+"""Reads what a site exports: the assignment's column, which row is whose, and the groups."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from graders.errors import UserError
 
 from ..downloads.sites import SITES
-from ..downloads.sites.site import Column, GradebookLayout, Person
+from ..downloads.sites.site import Column, GradebookLayout, Person, filled, first_name_first
 from ..names import NameIndex, agree, words_of
 from ..spreadsheet import Sheet, read_number, read_sheet
-from ..students import Student, StudentWork
+from ..students import Member, Student, StudentWork
 
 HIDDEN_NAMES = ("anon", "Participant")  # what Canvas and Moodle show in anonymous grading
+# The headings that a list of groups may have.
+GROUP = ("group name", "group")
+NAME = ("name", "full name", "student")
+ID = ("canvas user id", "identifier", "id", "username")
 
 
-@dataclass(frozen=True)
-class Gradebook:
+class Gradebook(Struct, frozen=True):
     path: Path
     site: str
     sheet: Sheet
@@ -42,6 +47,23 @@ def read_gradebook(path: Path) -> Gradebook:
     decimal = sheet.decimal_in([*grades, *(column.points for column in columns)])
     sheet = replace(sheet, decimal=decimal)
     return Gradebook(path, site, sheet, columns, people, layouts[site])
+
+
+def read_groups(path: Path) -> tuple[Member, ...]:
+    """From Canvas's file of a group set, Moodle's worksheet, or any table of names and groups."""
+    sheet = read_sheet(
+        path, lambda names: bool(names & {*GROUP} and names & {*NAME, *ID}), "name and group"
+    )
+    members: dict[str, Member] = {}
+    for cells in map(sheet.cells, sheet.rows):
+        group, name, id = ("".join(filled(cells, *each)[:1]) for each in (GROUP, NAME, ID))
+        if group and (name or id):
+            member = Member(group, first_name_first(name) or id, id.removeprefix("Participant "))
+            if members.setdefault(member.id or member.name, member) != member:
+                raise UserError(f"{path} has {member.name} in two groups. Keep one of the rows.")
+    if not members:
+        raise UserError(f"{path} does not put anyone in a group.")
+    return tuple(members.values())
 
 
 def choose_column(

@@ -1,7 +1,8 @@
 """How a step changed a student's grade, for the history."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from graders.checks.text import count
 
@@ -10,45 +11,46 @@ from .grade import Grade
 from .marks import REVIEW, TOTAL
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True, array_like=True):
     student: str  # the id
     name: str
-    before: float | None = None  # the total so far; None if they were not in the class
-    after: float | None = None
-    detail: str = ""
-    was: str = ""  # the grade's status before, and after
-    now: str = ""
+    detail: str = ""  # such as "odds -2"
+    before: str = ""  # the total, such as "7" or "7 (so far)"; "" if they were not in the class
+    after: str = ""
+    is_routine: bool = True  # it neither changed a finished grade nor put one in doubt
     is_other_work: bool = False  # another attempt counts now, or its result is different
 
     @property
     def text(self) -> str:
-        """Such as "was 7, now 5: odds -2"."""
-        totals = f"was {_standing(self.before, self.was)}, now {_standing(self.after, self.now)}"
-        totals = totals.replace("was not in the class, now", "new,") if self.was or self.now else ""
+        """It is also read long afterwards, so it does not say what the total is "now"."""
+        if not self.before:
+            totals = self.after and f"started at {self.after}"
+        elif self.before == self.after:
+            totals = f"stayed at {self.after}"
+        else:
+            totals = f"went from {self.before} to {self.after or 'not in the class'}"
         return ": ".join(filter(None, (totals, self.detail)))
 
-
-def _standing(total: float | None, status: str) -> str:
-    if total is None or status == "held":
-        return status or "not in the class"
-    remarks = {"graded": "", "to mark": " (so far)"}
-    return points_text(total) + remarks.get(status, f" (withheld: {status})")
+    def __str__(self) -> str:
+        return f"{self.name}: {self.text}"
 
 
-def change_between(old: Grade | None, new: Grade | None) -> Change | None:
-    either = new or old
-    assert either
-    before, was = (old.so_far, old.status) if old else (None, "")
-    after, now = (new.so_far, new.status) if new else (None, "")
+def change_between(old: Grade | None, new: Grade | None, id: str, name: str) -> Change | None:
+    before, after = _total_text(old), _total_text(new)
     detail = ", ".join(_differences(old, new)) if new else ""
-    is_other = (
-        old is None or new is None or (old.attempt is not new.attempt and _work(old) != _work(new))
-    )
-    if (before, was) == (after, now) and not (detail or is_other):
+    is_other = not (old and new) or (old.attempt is not new.attempt and _work(old) != _work(new))
+    if before == after and not (detail or is_other):
         return None
-    student = either.student
-    return Change(student.id, str(student), before, after, detail, was, now, is_other)
+    is_routine = bool(new and new.status in ("graded", "to mark") and (not old or old.doubts))
+    return Change(id, name, detail, before, after, is_routine, is_other)
+
+
+def _total_text(grade: Grade | None) -> str:
+    if not grade:
+        return ""
+    total, status = points_text(grade.so_far), grade.status
+    texts = {"graded": total, "to mark": f"{total} (so far)", "held": "no score (held)"}
+    return texts.get(status) or f"{total} (withheld: {status})"
 
 
 def _work(grade: Grade) -> object:

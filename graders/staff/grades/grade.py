@@ -1,62 +1,56 @@
 """One student's grade: a result, with a person's marks and the course's policies on top of it."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from functools import lru_cache
+
+from msgspec import Struct
 
 from graders.checks.text import count
+from graders.files import digest
 from graders.marking.result import Outcome, Result
 
 from ..assignment import Item
 from ..students import Attempt, Student, StudentWork
 from ..terminal import points_text
-from .marks import About, Mark, SavedComment
+from .marks import REVIEW, SETTLED, TOTAL, UNMARKED, About, Decision, Mark, Marking, SavedComment
 from .policy import Adjustment
 
-if TYPE_CHECKING:
-    from ..record.log import Step
 
-# Why a grade is withheld. "to mark" is ordinary marking, and the others wait for a decision.
-Cause = Literal["held", "regrade", "conflict", "decide", "review", "changed", "to mark"]
+class Cause(Struct, frozen=True):
+    """The words for one reason why a grade is withheld."""
+
+    tag: str  # on the pages
+    heading: str  # in the terminal
+    in_marks: str = ""  # what to do about it in marks.csv
 
 
-@dataclass(frozen=True, slots=True)
-class Doubt:
-    cause: Cause
-    subject: str  # of the mark that settles it: a question's id, TOTAL or REVIEW; "" if none does
+CAUSES = {
+    "held": Cause("Not autograded", "Could not be graded", "type the total"),
+    "regrade": Cause("To regrade", "To grade again"),
+    "conflict": Cause("Conflict", "In conflict", "type the right mark"),
+    "decide": Cause("To decide", "To decide", "run `stat418 decide`, or type a new mark"),
+    "review": Cause("To review", "To review", f"if the score is right, type {SETTLED} as the mark"),
+    "changed": Cause(
+        "Changed",
+        "Changed since it was marked",
+        "type a new mark; or to keep this one, clear the version cell",
+    ),
+    "to mark": Cause("To grade", "Not marked yet", "type the mark"),
+}
+
+
+class Doubt(Struct, frozen=True):
+    cause: str  # one of CAUSES
+    subject: str  # of the mark that settles it; "" if none does
     reason: str
 
 
-@dataclass(frozen=True)
-class Decision:
-    """A choice that is made once for all the students whom it concerns."""
-
-    subject: str  # a question's id, or TOTAL
-    topic: str  # tells it from other decisions on that subject
-    text: str
-    choices: dict[str, str]  # what each one does, by the word for it
-    chosen: str = ""
-    students: tuple[Student, ...] = ()
+@lru_cache(maxsize=100_000)
+def work_digest(*parts: object) -> str:
+    """One of the two digests in an `About`."""
+    return digest(*parts)[:8]
 
 
-@dataclass(frozen=True, slots=True)
-class Marking:
-    """What people have given to one student's work on one subject."""
-
-    about: About = About()  # noqa: RUF009 (it is frozen)
-    mark: Mark | None = None  # the one that counts
-    score: float | None = None  # that it gives
-    stale: Mark | None = None  # one that was given, but does not count
-    why: str = ""  # why a person must look at the stale one again, if they must
-    rivals: tuple[tuple[Mark, "Step"], ...] = ()  # marks that disagree
-    decision: Decision | None = None  # if the subject's points have changed since it was marked
-    step: str = ""  # the latest that gave any of these
-
-
-UNMARKED = Marking()
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(Struct, frozen=True):
     """One student's answer to one question."""
 
     question: Item
@@ -86,39 +80,41 @@ class Answer:
     def lost_points(self) -> bool:
         return self.score is not None and self.score < self.question.points
 
+    def what_is_marked(self, attempt: Attempt) -> tuple[object, object]:
+        """The files and the answer, from which `About` takes its two digests."""
+        if self.outcome:
+            return attempt.files_digest, (self.outcome.digest, float(self.outcome.score))
+        if self.figure:  # the same files may draw other pixels when they are run again
+            return attempt.files_digest, self.figure
+        text = self.text or attempt.files_digest
+        return text, text  # a person read this text, so no other text will do
 
-@dataclass(frozen=True, slots=True)
-class Scored:
+    def about(self, attempt: Attempt) -> About:
+        (files, answer), points = self.what_is_marked(attempt), self.question.points
+        start = self.outcome.score if self.outcome else points if self.question.written else 0
+        return About(work_digest(files), work_digest(answer), start, points)
+
+
+class Scored(Struct, frozen=True):
     """One of a student's attempts, as it would be scored if it counted."""
 
     attempt: Attempt
     result: Result
     answers: tuple[Answer, ...]
+    markings: dict[str, Marking]  # by subject, for each that has ever been marked
     days_late: int
+    earned: float  # before the penalty and any adjustment, counting what has no score yet as 0
     penalty: float
 
-    @property
-    def earned(self) -> float:
-        """Before the penalty, counting what has no score yet as 0."""
-        return round(sum([answer.score or 0 for answer in self.answers]), 2)
 
+class Grade(Scored, frozen=True):
+    """The attempt that counts, with all else that decides the student's total."""
 
-@dataclass(frozen=True, slots=True)
-class Grade:
     work: StudentWork
     attempts: tuple[Scored, ...]
-    attempt: Attempt  # the one that counts
-    result: Result
-    answers: tuple[Answer, ...]
-    markings: dict[str, Marking]  # by subject, for each that has ever been marked
-    overall: Mark | None  # the mark for TOTAL
-    review: Mark | None  # the mark for REVIEW
     due: str
     is_extended: bool
-    days_late: int
     late_rate: float  # the percentage of the points that each day costs
-    earned: float  # before the penalty and the adjustment
-    penalty: float
     adjustment: Adjustment | None
     reviews: tuple[str, ...]  # the reasons for review, settled or not
     doubts: tuple[Doubt, ...]  # those that are not settled
@@ -127,6 +123,14 @@ class Grade:
     @property
     def student(self) -> Student:
         return self.work.student
+
+    @property
+    def overall(self) -> Mark | None:
+        return self.markings.get(TOTAL, UNMARKED).mark
+
+    @property
+    def review(self) -> Mark | None:
+        return self.markings.get(REVIEW, UNMARKED).mark
 
     @property
     def so_far(self) -> float:
@@ -142,7 +146,7 @@ class Grade:
     @property
     def has_total(self) -> bool:
         """Whether a person gave the total, in place of the answers' scores and the penalty."""
-        return bool(self.overall and self.overall.points is not None)
+        return TOTAL in self.markings and self.markings[TOTAL].score is not None
 
     @property
     def status(self) -> str:
@@ -168,13 +172,6 @@ class Grade:
             terms.append((reason, round(self.so_far - self.earned + self.penalty, 2)))
         return terms
 
-    @property
-    def decisions(self) -> list[Decision]:
-        """Those that concern this student, or a member of this group."""
-        own = [answer.decision for answer in self.answers]
-        own += [marking.decision for marking in self.markings.values()]
-        return [*filter(None, own), *(each for m in self.members for each in m.decisions)]
-
     def why_not(self, other: Scored) -> str:
         """Why that attempt does not count, or "" if it does."""
         if other.attempt == self.attempt:
@@ -195,8 +192,8 @@ class Grade:
         if self.attempt.borrowed:
             names = ", ".join(file.name for file in self.attempt.files or ()) or "nothing"
             notes.append(f"the last upload had no notebook ({names}), so the one before it counts")
-        for answer in self.answers:
-            if answer.is_marked and answer.outcome and (answer.score or 0) < answer.outcome.score:
+        for answer in (answer for answer in self.answers if answer.marking.score is not None):
+            if answer.outcome and (answer.score or 0) < answer.outcome.score:
                 mark, score = map(points_text, (answer.score or 0, answer.outcome.score))
                 notes.append(f"{answer.question.id} is marked {mark}; the autograder gives {score}")
         return notes

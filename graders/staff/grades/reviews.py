@@ -19,7 +19,7 @@ GO_BACK = "`stat418 remove FOLDER STUDENT --latest`"
 
 def mix_ups(book: "Book", work: StudentWork, attempts: Sequence[Scored]) -> Iterator[str]:
     """Reasons to doubt whose work a file is, or which is their latest, where no site has said."""
-    student = work.group or work.student
+    student = work.submitter
     for other in book.doubles.get(student.id, ()):
         yield (
             f"This may be the same student as {other}. If so, grade the right file with --as "

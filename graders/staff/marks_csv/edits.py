@@ -4,19 +4,19 @@ Each cell is compared with what its row first showed, and with what the record h
 person and someone else have both changed it, the record keeps both, and the grade is withheld.
 """
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from graders.errors import UserError
 from graders.files import digest
 
 from ..book import Book
-from ..grades.markings import marking_of
-from ..grades.marks import REVIEW, SETTLED, About, Given, Mark, SavedComment, score_of
+from ..grades.marks import REVIEW, SETTLED, About, Given, Mark, SavedComment, marking_of
 from ..grades.scoring import grade_of
 from ..record.upgrade import about_from_format2
 from ..spreadsheet import read_number
-from ..terminal import one_line, points_text
+from ..terminal import one_line
 from .rows import (
     BLANK,
     CONFLICT,
@@ -67,7 +67,7 @@ class Edits:
         name, question = row.named["student"], row.named["question"]
         if row.place and row.place[0] == SAVED:
             self._take_comment(row, row.place[1])
-        elif row.place and (self.book.grade(row.place[0]) or row.version):
+        elif row.place and (row.place[0] in self.book.with_members or row.version):
             self._take_mark(row, *row.place)
         elif row.cells == BLANK or not (name or question or row.cells[0]):
             return  # a note of the TA's
@@ -155,7 +155,8 @@ class Edits:
         if version and (subject != REVIEW or not work.standing_attempts):
             out_of = read_number(row.named["out of"])
             return about_from_format2(book, work, subject, version.about, out_of), False
-        about = book.about_grade(subject, grade_of(book, work))
+        grade = grade_of(book, work)  # with the edits that have been taken so far
+        about = book.about(subject, grade.attempt, grade.reviews)
         if row.named["version"]:
             return about, not version or row.named["status"].startswith("was for other work")
         if not (seen := self._position(self.as_of)):
@@ -195,11 +196,6 @@ def _mark_from(book: Book, subject: str, about: About, cells: Cells, kept: Mark 
         return replace(mark, settled=bool(text))
     if kept:
         return replace(mark, points=kept.points)
-    added = sum(comment.points for comment in mark.comments(book.comments))
-    if not text:
-        return mark
-    if (score := read_number(text)) is None or not 0 <= score <= round(about.out_of, 2):
-        most = points_text(about.out_of)
-        raise UserError(f'the mark "{text}" should be a number from 0 to {most}.')
-    is_implied = score == score_of(mark, about, book.comments)
-    return mark if is_implied else replace(mark, points=round(score - added, 2))
+    if not text or (score := about.read_score(text)) == mark.score(about, book.comments):
+        return mark  # its saved comments give that score by themselves
+    return mark.with_score(score, book.comments)

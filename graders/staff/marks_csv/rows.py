@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from graders.errors import UserError
 from graders.files import digest
 
 from ..book import Book
-from ..grades.grade import Marking
-from ..grades.marks import REVIEW, SETTLED, TOTAL, About, Mark, score_of
+from ..grades.marks import REVIEW, SETTLED, TOTAL, About, Mark, Marking
 from ..spreadsheet import Sheet, column_name, from_text, read_number, read_sheet
 from ..terminal import one_line, points_text
 
@@ -18,8 +20,6 @@ HEADER = ["student", "question", "mark", "out_of", "comment", "version", "answer
 HEADER += ["status", "labels"]
 SAVED = "(saved comment)"  # in place of a student
 CONFLICT = "conflict"  # in place of a mark
-# The record's notes of when it last wrote the file, and with how many rows.
-AS_OF, ROWS = "marks as of", "marks rows"
 # The letter keeps Excel from reading it as a number or a date. Format 2 had only the first line.
 VERSION = re.compile(
     r"v(?P<place>[\da-f]{6})-(?P<files>[\da-f]*)-(?P<answer>[\da-f]*)-(?P<start>\d{1,12})"
@@ -31,8 +31,7 @@ BLANK: Cells = ("", "", "")
 Topic = tuple[str, str]  # a student's id and a subject; or SAVED and a label
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(Struct, frozen=True):
     """What a row showed when it was written."""
 
     place: str  # a digest, which shows if the row's cells have been separated
@@ -48,8 +47,7 @@ class Version:
         return "-".join((f"v{self.place}", *parts))
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     number: int  # as a spreadsheet shows it
     raw: list[str]
     named: dict[str, str]  # each cell, by its column
@@ -58,6 +56,7 @@ class Row:
     place: Topic | None  # None for a note, or if its student or question is not here
 
 
+@lru_cache(maxsize=100_000)
 def short(*parts: str) -> str:
     return digest(*parts)[:6]
 
@@ -68,7 +67,7 @@ def cells_of(book: Book, marking: Marking, mark: Mark | None) -> Cells:
         return CONFLICT, "", ""
     if not mark:
         return BLANK
-    score = score_of(mark, marking.about, book.comments)
+    score = mark.score(marking.about, book.comments)
     points = SETTLED if mark.settled else "" if score is None else points_text(score)
     labels = " ".join(comment.label for comment in mark.comments(book.comments))
     return points, one_line(mark.comment), labels

@@ -7,10 +7,9 @@ from graders.errors import UserError
 from graders.files import digest
 
 from ..book import Book
-from ..grades.marks import MARKS, score_of
+from ..grades.marks import MARKS
 from ..terminal import points_text
 from .edits import Edits
-from .rows import AS_OF, ROWS
 
 
 def files_state(book: Book) -> object:
@@ -28,7 +27,8 @@ def take_edits(book: Book) -> None:
     if book.is_new or (state := files_state(book)) == book.marks_seen:
         return
     book.warnings, book.marks_fault = [], ""
-    path, written = book.path / MARKS, book.note(AS_OF)
+    path, written = book.path / MARKS, book.notes.marks_as_of
+    is_first = book.notes.marks_rows is None  # stat418 has yet to write the file
     # Every copy of this folder that reads this file gives the step the same id. So it is one step
     # when they are merged, and not two people's.
     book.log.discard(next_id=digest(book.version, path.exists() and path.read_bytes())[:8])
@@ -36,7 +36,7 @@ def take_edits(book: Book) -> None:
         edits = Edits(book, path, _taken_before(book), written or book.version)
     except UserError as fault:
         book.marks_fault = f"{fault} No edit of the file is used until you fix this."
-        if book.note(ROWS):
+        if not is_first:
             book.marks_fault += " To start again from the earlier marks, delete the file."
         book.warnings.append(book.marks_fault)
     else:
@@ -45,7 +45,7 @@ def take_edits(book: Book) -> None:
             more = f", and {count(len(others), 'other row')}" * bool(others)
             text = f"Edited {MARKS}: the row for {subject} of {book.roll.shown(id)}{more}"
             # The marks that a folder starts with are not a command to undo.
-            book.commit(text, edits=tuple(edits.taken), is_permanent=not book.note(ROWS))
+            book.commit(text, edits=tuple(edits.taken), is_permanent=is_first)
         book.warnings += _about_missing_marks(book, edits, written)
     earlier, book.unmerged = book.unmerged, {}
     book.log.discard()
@@ -66,12 +66,12 @@ def _about_missing_marks(book: Book, edits: Edits, written: str) -> list[str]:
         f'The mark for "{what}" is not used: that student or question is not in the class.'
         for what in edits.unused
     ]
-    if book.note(ROWS) and edits.as_of not in (written, book.version):
+    if book.notes.marks_rows is not None and edits.as_of not in (written, book.version):
         warnings.append(
             f"{MARKS} was replaced by an older copy, or one from another folder. Only the cells "
             "that someone changed in it were taken. No newer mark was lost."
         )
-    elif 0 < len(edits.rows) < int(book.note(ROWS) or 0):
+    elif 0 < len(edits.rows) < (book.notes.marks_rows or 0):
         warnings.append(
             f"Some rows were deleted from {MARKS}. Their marks still count, and the rows will "
             "come back. To remove a mark, empty its cell."
@@ -90,7 +90,7 @@ def _look_at_copy(book: Book, copy: Path) -> list[str]:
     advice = f'Run `stat418 merge "{book.path}" "{copy}"` to use that, or else delete that file.'
     for (kind, id, subject), entry in pending.items():
         if kind == "mark":
-            score = score_of(entry.value.mark, entry.value.about, book.comments)
+            score = entry.value.score(book.comments)
             mark = "no score" if score is None else points_text(score)
             book.unmerged.setdefault(id, []).append(
                 f"{copy.name} has {mark} for {subject}. {advice}"

@@ -1,23 +1,21 @@
 """Writes `marks.csv` from the record. The TA's order of rows, notes and extra columns are kept."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from graders.errors import UserError
 from graders.files import write
 
 from ..book import Book
-from ..grades.grade import Doubt, Grade
-from ..grades.markings import marking_of
-from ..grades.marks import MARKS, REVIEW, SETTLED, TOTAL, About
+from ..grades.grade import CAUSES, Doubt, Grade
+from ..grades.marks import MARKS, REVIEW, TOTAL, About, marking_of
 from ..spreadsheet import as_text, column_name
 from ..terminal import points_text, say_list
 from .edits import is_untouched
 from .rows import (
-    AS_OF,
     BLANK,
     HEADER,
-    ROWS,
     SAVED,
     Cells,
     Topic,
@@ -31,15 +29,6 @@ from .rows import (
 from .watching import files_state, take_edits
 
 EXCERPT = 1000  # characters of an answer; the pages have it all
-# What to do in the row, for each cause of doubt.
-STATUS = {
-    "held": "type the total",
-    "conflict": "type the right mark",
-    "decide": "run `stat418 decide`, or type a new mark",
-    "review": f"if the score is right, type {SETTLED} as the mark",
-    "changed": "type a new mark; or to keep this one, clear the version cell",
-    "to mark": "type the mark",
-}
 
 
 def update_marks(book: Book) -> None:
@@ -85,21 +74,18 @@ def write_marks(book: Book) -> None:
         raise UserError(f"{path} was saved while this command ran. Run the command again.")
     write(path, replace(sheet, rows=rows).content())
     book.marks_seen = files_state(book)
-    book.put_note(AS_OF, book.version)
-    book.put_note(ROWS, str(number))
+    book.remember(marks_as_of=book.version, marks_rows=number)
 
 
 def _rows(book: Book) -> Iterator[tuple[Topic, dict[str, str]]]:
-    for submission in book.grades.values():
-        for grade in (submission, *submission.members):
-            id = grade.student.id
-            doubts = {doubt.subject: doubt for doubt in grade.doubts if doubt.subject}
-            marked = book.log.entries["mark", id]
-            # A member needs a row only for a mark of their own.
-            for subject in marked if grade.work.group else doubts | marked:
-                is_listed = subject in book.questions or subject in (TOTAL, REVIEW)
-                if is_listed and (cells := _row(book, grade, subject, doubts.get(subject))):
-                    yield (id, subject), cells
+    for id, grade in book.with_members.items():
+        doubts = {doubt.subject: doubt for doubt in grade.doubts if doubt.subject}
+        marked = book.log.entries["mark", id]
+        # A member needs a row only for a mark of their own.
+        for subject in marked if grade.work.group else doubts | marked:
+            is_listed = subject in book.questions or subject in (TOTAL, REVIEW)
+            if is_listed and (cells := _row(book, grade, subject, doubts.get(subject))):
+                yield (id, subject), cells
     for label, comment in book.comments.items():
         cells = _cells(book, (SAVED, label), About(), *cells_of_comment(book, label))
         yield (SAVED, label), cells | {"student": SAVED, "question": comment.question}
@@ -107,8 +93,8 @@ def _rows(book: Book) -> Iterator[tuple[Topic, dict[str, str]]]:
 
 def _row(book: Book, grade: Grade, subject: str, doubt: Doubt | None) -> dict[str, str] | None:
     id, answer = grade.student.id, _answer(grade, subject)
-    marking = marking_of(book, id, subject, book.about_grade(subject, grade))
-    status = f"{doubt.cause}: {STATUS[doubt.cause]}" if doubt else ""
+    marking = marking_of(book, id, subject, book.about(subject, grade.attempt, grade.reviews))
+    status = f"{doubt.cause}: {CAUSES[doubt.cause].in_marks}" if doubt else ""
     if doubt and doubt.cause in ("conflict", "decide", "changed"):
         status += f" ({doubt.reason})"
     elif marking.stale and doubt:

@@ -6,13 +6,14 @@ It is one SQLite file, so a command that is killed changes nothing.
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO
 
 import msgspec
 from filelock import FileLock, Timeout
+from msgspec import Struct
+from msgspec.structs import replace
 
 from graders.errors import UserError
 from graders.files import digest_of_bytes, write
@@ -30,14 +31,13 @@ RECORD = "record"
 DATABASE = f"{RECORD}/record.sqlite"
 COPIES = f"{RECORD}/handed-in"
 SCHEMA = """
-CREATE TABLE IF NOT EXISTS steps (id PRIMARY KEY, step, entries);
+CREATE TABLE IF NOT EXISTS steps (id PRIMARY KEY, json);
 CREATE TABLE IF NOT EXISTS results (name PRIMARY KEY, json);
-CREATE TABLE IF NOT EXISTS notes (name PRIMARY KEY, text);
+CREATE TABLE IF NOT EXISTS notes (id PRIMARY KEY, json);
 """
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(Struct, frozen=True):
     """What the class was last graded with."""
 
     assignment: Assignment
@@ -45,6 +45,19 @@ class Facts:
     site: str = ""
     confinement: str = ""
     by_otter: bool = False  # the results come from the CSV file of `otter grade`
+
+
+class Notes(Struct, frozen=True):
+    """What the folder remembers that changes no grade, and so is not part of the history."""
+
+    format: int = FORMAT
+    full_names: dict[str, str] = {}  # from a gradebook, by student id
+    column: str = ""  # the heading of the gradebook's column at the last export
+    column_points: dict[str, float] = {}  # by heading
+    exports: tuple[str, ...] = ()  # a digest of each file that was exported
+    exported_totals: dict[str, float | None] = {}  # at the last export, by student id
+    marks_as_of: str = ""  # the last step in the log when marks.csv was written
+    marks_rows: int | None = None  # how many rows it had then
 
 
 # Each kind of value in the log, with its type. The comment says what names it within its kind.
@@ -60,7 +73,7 @@ KINDS = {
     "extension": str | None,  # the student's id, or their name until they submit
     "adjustment": Adjustment | None,  # the student's id
     "everyone": float | None,  # the question's id
-    "decision": str,  # the subject and the topic
+    "decision": str,  # its name
     "groups": tuple[Member, ...] | None,
 }
 
@@ -74,8 +87,6 @@ class Record:
         self.path = path
         (path / RECORD).mkdir(parents=True, exist_ok=True)
         self.lock = FileLock(path / RECORD / "lock", thread_local=False)
-        self.db: sqlite3.Connection
-        self.log: Log
         self._loaded: object = None  # the state of the database file when it was last read
         self._results: dict[str, Result] = {}
 
@@ -114,7 +125,9 @@ class Record:
         self.db = sqlite3.connect(self.path / DATABASE, timeout=2, check_same_thread=False)
         self._loaded = True
         self.db.executescript(SCHEMA)
-        check_format(self.path, int(self.note("format") or FORMAT))
+        (stored,) = self.db.execute("SELECT json FROM notes").fetchone() or ["{}"]
+        self.notes = msgspec.json.decode(stored, type=Notes)
+        check_format(self.path, self.notes.format)
         self.log = Log(self.db, KINDS)
 
     def close(self) -> None:
@@ -130,25 +143,20 @@ class Record:
 
     def put_facts(self, facts: Facts) -> None:
         self.log.put(("facts", "", ""), facts)
-        self.put_note("format", str(FORMAT))
 
-    def note(self, name: str) -> str:
-        """Notes are conveniences that change no grade, so they are not part of the history."""
-        row = self.db.execute("SELECT text FROM notes WHERE name = ?", [name]).fetchone()
-        return str(row[0]) if row else ""
-
-    def put_note(self, name: str, text: str) -> None:
-        if text != self.note(name):
-            self.db.execute("REPLACE INTO notes VALUES (?, ?)", [name, text])
+    def remember(self, **changes: object) -> None:
+        """Changes the notes. Like a step, this is kept only once the database commits."""
+        if (notes := replace(self.notes, **changes)) != self.notes:
+            self.db.execute("REPLACE INTO notes VALUES (1, ?)", [encoded(notes)])
+            self.notes = notes
 
     def works(self) -> Iterator[StudentWork]:
         return filter(None, map(self.work_of, self.log.entries["student", ""]))
 
     def work_of(self, id: str) -> StudentWork | None:
         """None if they have no attempt. A later one keeps them here if their first is undone."""
-        found = self.log.current(("student", "", id)) or self.log.entries["student", ""].get(id)
-        if not found:
-            return None
+        stored = self.log.entries["student", ""].get(id, {})
+        found = self.log.current(("student", "", id)) or [*stored.values()]
         attempts = []
         for attempt in self.log.values("attempt", id).values():
             # One TA's removal stands, even if another removed it too and then put it back.

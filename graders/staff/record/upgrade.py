@@ -7,10 +7,11 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from graders.errors import UserError
 from graders.files import digest, digest_of_bytes, write
@@ -22,9 +23,10 @@ from ..book import Book
 from ..downloads.enrolment import page_name
 from ..downloads.sites import brightspace, canvas, gradescope
 from ..grades.changes import Change
-from ..grades.marks import MARKS, TOTAL, About, what_is_marked
+from ..grades.grade import work_digest
+from ..grades.marks import MARKS, TOTAL, About
 from ..grades.policy import Adjustment
-from ..marks_csv.rows import AS_OF, read_marks_sheet
+from ..marks_csv.rows import read_marks_sheet
 from ..students import Attempt, Student, StudentWork
 from .record import RECORD, Facts, check_format
 
@@ -33,8 +35,7 @@ HIDDEN = ".record"  # where format 2 kept its record
 FORMAT2 = f"{RECORD}/class.sqlite"  # that record's database, once the folder has been renamed
 
 
-@dataclass(frozen=True)
-class Submission:
+class Submission(Struct, frozen=True):
     """The attempt that counts, as `results.json` has it in every format."""
 
     student: Student
@@ -72,9 +73,8 @@ def upgrade(book: Book) -> None:
     if book.is_new and (book.path / RESULTS).exists():
         check_is_whole(book.path)
         _from_format1(book)
-    if book.is_new:
-        return
-    book.commit("Upgraded the folder from an earlier version of stat418", is_permanent=True)
+    if not book.is_new:
+        book.commit("Upgraded the folder from an earlier version of stat418", is_permanent=True)
 
 
 def _numbered(assignment: Assignment) -> Assignment:
@@ -90,7 +90,7 @@ def _from_format2(book: Book) -> None:
         for (stored,) in old.execute("SELECT json FROM runs ORDER BY rowid"):
             run = json.loads(stored)
             changed = ((Student(**each["student"]), each["text"]) for each in run["changes"])
-            changes = tuple(Change(who.id, str(who), detail=text) for who, text in changed)
+            changes = tuple(Change(who.id, who.name, text) for who, text in changed)
             details = {"time": run["time"], "author": "unknown", "changes": changes}
             book.log.store(book.log.finish(run["summary"], **details, is_permanent=True))
         names = {}
@@ -123,12 +123,16 @@ def _from_format2(book: Book) -> None:
     ):
         for name, value in values.items():
             book.log.put((kind, "", name), value or None)
-    book.put_note("names", json.dumps(names))
-    book.put_note("column", facts["column"])
-    if facts["unseen"]:  # a run was killed before it could show its new work in marks.csv
-        book.put_note(AS_OF, "unknown")
-    if (exports := book.path / ".exports").exists():
-        book.put_note("exports", " ".join(each[:32] for each in exports.read_text().split()))
+    exports = (
+        (book.path / ".exports").read_text().split() if (book.path / ".exports").exists() else ()
+    )
+    book.remember(
+        full_names=names,
+        column=facts["column"],
+        exports=tuple(each[:32] for each in exports),
+        # With "unseen", a run was killed before it could show its new work in marks.csv.
+        marks_as_of="unknown" if facts["unseen"] else "",
+    )
 
 
 def about_from_format2(
@@ -140,14 +144,13 @@ def about_from_format2(
     points = question.points if out_of in (None, round(question.points, 2)) else out_of or 0
     digests = {}
     for attempt in (attempt for attempt in work.attempts if attempt.result):
-        for part in what_is_marked(question, attempt, book.result(attempt)):
-            digests[digest((part, float(points)))[:8]] = digest(part)[:8]
+        for part in book.unmarked_answers(attempt)[subject].what_is_marked(attempt):
+            digests[work_digest((part, float(points)))] = work_digest(part)
     files, answer = (digests.get(each, each) for each in (old.files, old.answer))
     return About(files, answer, points if question.written else old.start, points)
 
 
-@dataclass(frozen=True)
-class Format1:
+class Format1(Struct, frozen=True):
     assignment: str
     title: str
     questions: tuple[Item, ...]

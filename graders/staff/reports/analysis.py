@@ -3,8 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from statistics import correlation, fmean, median
+
+from msgspec import Struct, field
 
 from ..assignment import Assignment, Item
 from ..grades.grade import Grade
@@ -13,8 +14,7 @@ BINS = 10
 FEWEST_TO_CORRELATE = 5
 
 
-@dataclass(frozen=True)
-class Distribution:
+class Distribution(Struct, frozen=True):
     is_final: bool  # or else of the autograded points, while written answers wait for marks
     points: float
     mean: float
@@ -22,8 +22,7 @@ class Distribution:
     counts: list[int]  # of scores in each tenth of the points; full marks count in the last
 
 
-@dataclass
-class QuestionSummary:
+class QuestionSummary(Struct):
     """The class's answers to one question, leaving out held work.
 
     A written answer's mistakes are the saved comments that took points off it.
@@ -56,8 +55,7 @@ class QuestionSummary:
         return sorted(self.wrong.items(), key=lambda pair: (not pair[0], -len(pair[1])))
 
 
-@dataclass
-class CommonMistake:
+class CommonMistake(Struct):
     """One mistake, in all the questions where it was made."""
 
     name: str

@@ -2,26 +2,30 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
-from functools import cache
+from importlib import metadata
 from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
-import msgspec
-from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2 import (
+    Environment,
+    FileSystemBytecodeCache,
+    PackageLoader,
+    StrictUndefined,
+    pass_context,
+)
 from jinja2.runtime import Context
+from msgspec.structs import replace
 
 from graders.checks.text import count
-from graders.files import digest_of_bytes, write
+from graders.files import digest, digest_of_bytes, write
 
-from ..assignment import Item
 from ..book import Book
-from ..grades.grade import Grade
+from ..grades.grade import CAUSES, Grade
 from ..grades.policy import time_text
 from ..names import text_as_name
-from ..record.log import Step
+from ..record.log import Step, encoded
+from ..students import StudentWork
 from ..terminal import points_text
 from . import analysis, markup
 
@@ -29,21 +33,7 @@ REPORT = "report.html"
 WRITTEN = "written.html"
 FEEDBACK = "feedback"
 MISTAKES_SHOWN = 10
-STATUSES = {
-    "graded": "Graded",
-    "to mark": "To grade",
-    "held": "Not autograded",
-    "review": "To review",
-    "changed": "Changed",
-    "conflict": "Conflict",
-    "decide": "To decide",
-    "regrade": "To regrade",
-}
-
-
-def label(question: Item) -> str:
-    """The questions of an Otter assignment have no number, since they are named like q1.2."""
-    return f"{question.number}. {question.title or question.id}" if question.number else question.id
+STATUSES = {"graded": "Graded"} | {name: cause.tag for name, cause in CAUSES.items()}
 
 
 @pass_context
@@ -62,6 +52,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    bytecode_cache=FileSystemBytecodeCache(),  # compiling them takes a third of a second
 )
 TEMPLATES.globals["STATUSES"] = STATUSES
 TEMPLATES.filters |= {
@@ -69,7 +60,6 @@ TEMPLATES.filters |= {
     "signed": lambda points: f"{round(points, 2):+g}".replace("-", "\N{MINUS SIGN}"),
     "counted": count,
     "time": time_text,
-    "label": label,
     "titled": titled,
     "highlighted": markup.highlighted,
     "markdown": markup.from_markdown,
@@ -83,12 +73,12 @@ def write_pages(book: Book) -> None:
     def address(grade: Grade) -> str:
         return f"{FEEDBACK}/{quote(grade.work.page)}.html"
 
-    current = {feedback_path(book, grade): grade for grade in book.grades.values()}
-    for work in book.students.values():
-        if (path := _page_path(book, work.page)) not in current:
-            path.unlink(missing_ok=True)
-    for path, grade in current.items():
-        _write_feedback(book, path, grade)
+    shared = metadata.version("stat418-autograder"), digest(book.assignment), book.scaled_to
+    for id, work in book.students.items():
+        if id in book.grades:
+            _write_feedback(book, book.grades[id], shared)
+        else:
+            feedback_path(book, work).unlink(missing_ok=True)
     write(book.path / REPORT, report_page(book, address).encode(errors="replace"))
     written = TEMPLATES.get_template(WRITTEN).render(
         assignment=book.assignment, grades=book.grades.values(), address=address
@@ -117,8 +107,9 @@ def _history(book: Book) -> list[Step]:
     """The latest first. One person's marks in a row are one step, or they would hide the rest."""
 
     def run_of(step: Step) -> str:
-        kinds = {kind for kind, _, _ in book.log.places[step.id]}
-        is_marking = kinds and kinds <= {"mark", "comment"} and not (step.edits or step.is_undone)
+        kinds = {entry.place[0] for entry in step.entries}
+        is_marking = kinds and kinds <= {"mark", "comment"}
+        is_marking = is_marking and not (step.edits or step.id in book.log.undone)
         return step.author if is_marking else step.id
 
     shown = []
@@ -137,30 +128,21 @@ def feedback_page(book: Book, grade: Grade) -> str:
     )
 
 
-def feedback_path(book: Book, grade: Grade) -> Path:
-    return _page_path(book, grade.work.page)
+def feedback_path(book: Book, work: StudentWork) -> Path:
+    return book.path / FEEDBACK / text_as_name(f"{work.page}.html")
 
 
-def _page_path(book: Book, page: str) -> Path:
-    return book.path / FEEDBACK / text_as_name(f"{page}.html")
-
-
-def _write_feedback(book: Book, path: Path, grade: Grade) -> None:
+def _write_feedback(book: Book, grade: Grade, shared: object) -> None:
     """Drawing 2,000 pages takes seconds. So each ends with a digest of what it was made from,
-    and is drawn again only when that changes.
+    and is drawn again only when that changes. The attempts name their results and answer key.
     """
-    made_from = msgspec.json.encode([grade, book.assignment.title, book.scaled_to, _design()])
-    stamp = f"\n<!-- {digest_of_bytes(made_from)} -->\n".encode()
-    with suppress(FileNotFoundError):
-        if path.read_bytes().endswith(stamp):
-            return
-    write(path, feedback_page(book, grade).encode(errors="replace") + stamp)
-
-
-@cache
-def _design() -> str:
-    """A digest of the code that decides what a feedback page says and how it looks."""
-    staff = Path(__file__).parents[1]
-    patterns = "reports/*.py", "templates/*.*", "grades/grade.py"
-    sources = sorted(path for pattern in patterns for path in staff.glob(pattern))
-    return digest_of_bytes(b"".join(path.read_bytes() for path in sources))
+    answers = [
+        (answer.score, answer.comments, answer.lifted, answer.note) for answer in grade.answers
+    ]
+    attempts = [(each.attempt, grade.why_not(each)) for each in grade.attempts]
+    members = [member.so_far for member in grade.members]
+    made_from = replace(grade, result=None, answers=answers, attempts=attempts, members=members)
+    path, stamp = feedback_path(book, grade.work), digest_of_bytes(encoded([made_from, shared]))
+    ending = f"\n<!-- {stamp} -->\n".encode()
+    if not (path.exists() and path.read_bytes().endswith(ending)):
+        write(path, feedback_page(book, grade).encode(errors="replace") + ending)

@@ -5,8 +5,9 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import PurePosixPath
+
+from msgspec.structs import replace
 
 from graders.errors import UserError
 from graders.intake.files import Upload

@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from graders.intake.files import Upload
 
@@ -11,8 +12,7 @@ from ...students import Attempt, Student
 from ...terminal import one_line
 
 
-@dataclass(frozen=True, slots=True)
-class Receipt:
+class Receipt(Struct, frozen=True):
     """What a site says of one file in its download."""
 
     upload: Upload
@@ -25,8 +25,7 @@ class Receipt:
     logins: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Struct, frozen=True):
     """An item of a gradebook."""
 
     at: int
@@ -35,8 +34,7 @@ class Column:
     points: str  # as the file writes them; "" if it does not
 
 
-@dataclass(frozen=True)
-class Person:
+class Person(Struct, frozen=True):
     """A student's row in a gradebook."""
 
     at: int
@@ -49,8 +47,7 @@ class Person:
         return f"{self.name} ({ids})" if self.name and ids else self.name or ids
 
 
-@dataclass(frozen=True)
-class GradebookLayout:
+class GradebookLayout(Struct, frozen=True):
     is_header: Callable[[set[str]], bool]
     read: Callable[[Sheet], tuple[list[Column], list[Person]]]
     identity: set[str]  # the columns that an upload keeps, beside the assignment's own
@@ -58,8 +55,7 @@ class GradebookLayout:
     is_worksheet: bool = False  # of one assignment, and it takes no grade above the maximum
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(Struct, frozen=True):
     name: str
     # Is given the files under one folder, and whether this site is the one expected.
     read_download: Callable[[Sequence[Upload], bool], list[Receipt]]
