@@ -10,6 +10,7 @@ from .text import count, shorten
 Plain: TypeAlias = Any
 
 MAX_DEPTH = 8
+NUMBERS = frozenset([int, float])
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ CLASSES = (Labelled, Table, Unordered, Distribution, Fitted, Opaque, Unfinished)
 
 
 def is_number(value: Plain) -> bool:
-    return type(value) in (int, float)
+    return type(value) in NUMBERS
 
 
 def entries(value: Plain) -> Iterator[Plain]:

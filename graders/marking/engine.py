@@ -73,9 +73,10 @@ class Engine:
 
     def _judge(self, work: Work, key: Key) -> Result:
         box = self.sandbox
-        with closing(
-            Session(key, work, self.limits, box.protections, box.launch, box.scratch)
-        ) as session:
+        session = Session(key, work, self.limits, box.protections, box.launch, box.scratch)
+        if not self.single:
+            box.prepare(key, "\n".join(session.cells.values()))
+        with closing(session):
             return judge(key, session, is_watched=self.single)
 
     def grade_all(

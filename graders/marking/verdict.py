@@ -66,11 +66,9 @@ def _outcome(evidence: Evidence, answer: Answer) -> Outcome:
         return wording.follow_through(answer, evidence.causes(id), program)
 
     def earned(retest: Retest) -> Credit:
-        full = credit(question, retest.investigation, evidence.key.one_edit_share)
-        fixed = replace(program, cells={**program.cells, **retest.investigation.cells})
-        return for_its_effort(
-            full, retest.investigation, fixed if retest.investigation.cells else program, question
-        )
+        found = retest.investigation
+        full = credit(question, found, evidence.key.one_edit_share)
+        return for_its_effort(full, found, program.with_cells(found.cells), question)
 
     retest = max(_fair_retests(answer, evidence.retests.get(id, [])), key=lambda x: earned(x).share)
     if retest.investigation.shared_edit and id in map(evidence.shares_fix_with, evidence.retests):

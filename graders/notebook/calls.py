@@ -9,7 +9,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -47,9 +47,12 @@ class Sink(io.TextIOBase):
 
 @contextmanager
 def silenced(limit: float) -> Iterator[Sink]:
-    out, errors = Sink(limit), Sink(limit)
-    with redirect_stdout(out), redirect_stderr(errors):
+    before = sys.stdout, sys.stderr
+    sys.stdout, sys.stderr = (out := Sink(limit)), Sink(limit)
+    try:
         yield out
+    finally:
+        sys.stdout, sys.stderr = before
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from typing import Any, cast
 from ..checks.reply import Failure
 from ..checks.source.names import names_in
 from ..checks.source.program import Place
+from ..checks.source.trees import tree_of
 from .answers import BUILTINS, Answers
 from .calls import Names, failure, silenced
 
@@ -143,14 +144,12 @@ def _parse(source: str, file: str) -> list[ast.stmt]:
     source = WRAPPING_MAGIC.sub(r"\1", source)
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
     try:
-        return ast.parse(source, file).body
+        return tree_of(source, file).body
     except SyntaxError:
         from IPython.core.inputtransformer2 import TransformerManager
 
         blank_lines = source[: len(source) - len(source.lstrip())].count("\n")  # which it drops
-        return ast.parse(
-            "\n" * blank_lines + TransformerManager().transform_cell(source), file
-        ).body
+        return tree_of("\n" * blank_lines + TransformerManager().transform_cell(source), file).body
 
 
 @cache
@@ -162,10 +161,10 @@ def shell() -> Any:
     config = Config({"HistoryManager": {"enabled": False}})
     before = dict(vars(NOTEBOOK))
     ipython: Any = InteractiveShell.instance(user_module=NOTEBOOK, config=config)
-    # IPython's own `open` would not find the course's files, and `_remember` keeps the rest.
-    for name in ("open", "_", "__", "___"):
-        vars(NOTEBOOK).pop(name, None)
-    vars(NOTEBOOK).update(before)
+    # Code must see the same names whether or not IPython has started. Magics need only these.
+    history = {name: vars(NOTEBOOK)[name] for name in ("_ih", "_oh", "_dh")}
+    vars(NOTEBOOK).clear()
+    vars(NOTEBOOK).update(history | before)
     ipython.system = lambda command: None  # `!pip` and `%pip` install nothing
     ipython.enable_matplotlib = lambda gui=None: (None, "agg")
     return ipython

@@ -14,6 +14,7 @@ from itertools import chain
 from ..checks.reply import Failure
 from ..checks.source.names import names_in
 from ..checks.source.program import END, START, WORD, Place, Program, Statement, parse
+from ..checks.source.trees import tree_of
 from .missing_names import R_DISTRIBUTION, R_NAMES
 from .replacements import CONFUSED
 
@@ -153,7 +154,9 @@ def set_elsewhere(program: Program, id: str) -> Iterator[Fix]:
     """An answer that is never defined may be inside a function, or have a slightly other name."""
     statements = [each for cell in program.cells for each in program.statements(cell)]
     for each in statements:
-        if isinstance(each.node, ast.FunctionDef) and id in names_in(*each.node.body).binds:
+        if not isinstance(each.node, ast.FunctionDef) or id not in program.source(each):
+            continue
+        if id in names_in(*each.node.body).binds:
             body = [node for node in each.node.body if not isinstance(node, ast.Return)]
             last = next(node for node in reversed(body) if id in names_in(node).binds)
             said = f"`{id}` is set inside `{each.node.name}`, so it exists only there. Move it out."
@@ -201,7 +204,7 @@ def _syntax(program: Program, broken: Statement) -> Iterator[Fix]:
 
 def _failing_line(source: str) -> int:
     try:
-        ast.parse(source)
+        tree_of(source)
     except (SyntaxError, ValueError, RecursionError) as error:
         return getattr(error, "lineno", None) or 1
     return 0

@@ -60,18 +60,18 @@ class Investigator:
 
         A hidden value gets one try at each, and only while it has no value, so nothing is guessed.
         """
-        failure, tries = None, 1 if is_hidden else MOST_TRIED
+        failure, tries, is_changed = None, 1 if is_hidden else MOST_TRIED, False
         if found.finding.blank and self.program.definitions(self.question.id):
             failure = _crash(self.question, self.ask(1).replies)  # why it was never defined
         for _ in range(MOST_FIXES):
             failure = _crash(self.question, found.replies) or failure
             if found.finding.right or (is_hidden and not failure and not found.finding.blank):
                 break
-            program = replace(self.program, cells={**self.program.cells, **found.cells})
+            program = self.program.with_cells(found.cells)
             best = found
             possible = fixes(program, self.question.id, failure, found.finding.blank)
             for fix in islice(possible, tries):
-                cells = {**found.cells, **fix.cells}
+                cells, is_changed = {**found.cells, **fix.cells}, True
                 self.request("rebuild", list(cells.items()))
                 trial = self.ask(len(found.replies))
                 trial = replace(trial, fixes=(*found.fixes, fix), cells=cells)
@@ -82,7 +82,8 @@ class Investigator:
             if best is found:
                 break
             found, failure = best, None
-        self.request("rebuild", list(found.cells.items()))
+        if is_changed:
+            self.request("rebuild", list(found.cells.items()))
         return found
 
     def searched(
@@ -95,7 +96,7 @@ class Investigator:
         question, calls = self.question, calls_for_steps(self.question)
         for reported in self.request("steps", calls) if calls and question.steps else ():
             found = replace(found, steps=right_steps(question, reported.value))
-        program = replace(self.program, cells={**self.program.cells, **found.cells})
+        program = self.program.with_cells(found.cells)
         own = [each.start for each in reversed(program.own(question.id))]
         theirs = {each.start for id in also_wrong if own[1:] for each in program.own(id)}
         if shared := [place for place in own if place in theirs]:

@@ -5,7 +5,11 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, cast
 
+from ..checks.source.trees import expression_of
+
 Span = tuple[int, ...]  # a node's cell, and the line and column where it starts and where it ends
+
+_parsed = lru_cache(expression_of)
 
 
 def span(cell: int, node: ast.AST) -> Span:
@@ -37,11 +41,6 @@ def expression(form: str, x: ast.expr | None = None) -> ast.expr:
         return x if x and getattr(old, "id", "") == "X" else new
 
     return cast(ast.expr, copied(_parsed(form), filled))
-
-
-@lru_cache
-def _parsed(form: str) -> ast.expr:
-    return ast.parse(form, mode="eval").body
 
 
 def attribute(value: ast.expr, name: str) -> ast.expr:

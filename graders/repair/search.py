@@ -4,7 +4,7 @@ The edits are made and run where the student's code is. This side only judges wh
 their process is never told an expected value.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..checks.feedback.messages import Finding
@@ -15,7 +15,7 @@ from .nodes import Span
 
 MOST_EDITS = 600  # the likely ones come first, so nearly every fix is among the first hundred
 EFFORT_IF_NAMED = 0.2  # a declared mistake has its hint already, and often needs several edits
-BATCH = 15
+FIRST_BATCH, BATCH = 6, 30  # edits that are tried together. Half of all fixes are in the first
 
 # Calls the method of `Workbench` that has that name, with those arguments, and gives its replies.
 Request = Callable[..., Sequence[Reply]]
@@ -52,9 +52,8 @@ def search(
     passed = finding.comparisons
     order = sorted(range(len(passed)), key=lambda n: (passed[n].right, _cost(question.cases[n])))
     cases, running = [question.cases[number] for number in order], list[int]()
-    batch = max(1, BATCH // runs)
-    for start in range(0, int(MOST_EDITS * min(1, 2 * effort, 2 / runs)), batch):
-        edits, complete = list(range(start, start + batch)), True
+    for edits in _batches(int(MOST_EDITS * min(1, 2 * effort, 2 / runs)), runs):
+        complete = True
         for turn, case in enumerate(cases):
             replies, all_tried = _replies(case, edits, request, first=turn == 0)
             complete = complete and all_tried
@@ -71,6 +70,15 @@ def search(
         if not complete:
             break
     return Found(None, running)
+
+
+def _batches(edits: int, runs: int) -> Iterator[list[int]]:
+    """The edits' numbers, in batches that grow."""
+    start, size = 0, FIRST_BATCH
+    while start < edits:
+        end = min(start + max(1, size // runs), edits)
+        yield list(range(start, end))
+        start, size = end, min(2 * size, BATCH)
 
 
 def _replies(

@@ -8,7 +8,6 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -51,7 +50,7 @@ class Workbench:
 
     def rebuild(self, cells: list[tuple[int, str]]) -> list[Reply]:
         """Takes the answer's code afresh, with that text for some cells."""
-        program = replace(self.program, cells={**self.program.cells, **dict(cells)})
+        program = self.program.with_cells(dict(cells))
         self.answer = Rebuilt(self.id, program, self.names, self.given, Budget(self.deadline))
         return []
 

@@ -30,6 +30,11 @@ def fill(folder: Path, key: Key, files: Sequence[File]) -> None:
                 copy.write(file.content)
 
 
+def set_up_id(key: Key) -> str:
+    """The same, within one run of the grader, for keys with the same set-up and data."""
+    return f"set-up-{hash((key.setup, *key.data.items())):x}"
+
+
 @lru_cache(maxsize=1)
 def _files(key: Key) -> dict[str, bytes]:
     """Decoded once for the whole class."""

@@ -1,7 +1,7 @@
 """Imports libraries once, then forks a student's process for each request.
 
 It is a new interpreter that never reads a key or a submission, so its children inherit neither.
-A request is two pipes for a new child to talk on, or else code that loads libraries.
+A request is two pipes for a new child to talk on, or else code to run for all later children.
 """
 
 import os

@@ -2,19 +2,23 @@
 
 import ast
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from weakref import WeakSet
 
+from ..checks.model.key import Key
+from ..checks.source.trees import tree_of
 from ..errors import Held, UserError
 from . import confine
-from .folder import remove
+from .folder import fill, remove, set_up_id
 from .launch import Child, Forked, Fresh
-
-WARM_UP = "from .warm_up import warm_up; warm_up()"
+from .prepared import SOURCE
+from .warm_up import ALWAYS, ON_DEMAND
 
 
 class Sandbox:
@@ -29,13 +33,25 @@ class Sandbox:
             else Fresh(self.scratch, hidden)
         )
         if not single:  # for one submission, most of it would be wasted
-            self.launcher.preload(WARM_UP)
+            self.launcher.preload(ALWAYS)
         self.children: WeakSet[Child] = WeakSet()
         self.interrupted = False
 
     def expect(self, setup: str) -> None:
         """Load once the libraries that every notebook's set-up cell imports."""
         self.launcher.preload(_imports(setup))
+
+    def prepare(self, key: Key, code: str) -> None:
+        """For a whole class: also load what this student's code needs, and run the set-up once."""
+        for pattern, loading in ON_DEMAND.items():
+            if re.search(pattern, code):
+                self.launcher.preload(loading)
+        if isinstance(self.launcher, Forked) and not key.otter:
+            with suppress(FileExistsError):
+                (folder := self.scratch / set_up_id(key)).mkdir()
+                fill(folder, key, [])
+                (folder / SOURCE).write_text(key.setup, encoding="utf-8")
+                self.launcher.preload(f"from .prepared import prepare; prepare({str(folder)!r})")
 
     def launch(self) -> Child:
         if self.interrupted:
@@ -61,7 +77,7 @@ class Sandbox:
 @cache
 def _imports(code: str) -> str:
     """Its imports, including those inside a `try`."""
-    statements = ast.parse(code).body
+    statements = tree_of(code).body
     firsts = {each: each.body[0] if isinstance(each, ast.Try) else each for each in statements}
     kept = (each for each in statements if isinstance(firsts[each], ast.Import | ast.ImportFrom))
     return "\n".join(map(ast.unparse, kept))

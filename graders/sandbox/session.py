@@ -20,7 +20,7 @@ from ..errors import Held
 from ..intake.work import Work
 from ..notebook.supplied import needed, normal
 from ..settings import Limits
-from .folder import check_size, fill, remove
+from .folder import check_size, fill, remove, set_up_id
 from .launch import Child
 from .watch import Spent, Watched, out_of_memory
 from .wire import INTERFERED, Stopped
@@ -62,6 +62,7 @@ class Session:
             "builds_on": {question.id: question.builds_on for question in key.questions},
             "wanted": {name: not q.is_value for q in key.questions for name in key.names[q.id]},
             "setup": key.setup,
+            "set_up_id": set_up_id(key),
             "otter": key.otter,
             "limits": asdict(limits),
             "protections": protections,

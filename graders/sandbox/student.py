@@ -20,6 +20,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from itertools import groupby
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -37,10 +38,13 @@ from ..repair.workbench import Workbench
 from ..settings import Limits
 from .confine import confine
 from .lingering import report_lingering
+from .prepared import PREPARED
 from .remembered import remember_results
 from .repeatable import make_repeatable
 
 Message = tuple[Any, ...]
+
+YOUNG_OBJECTS = 20_000  # between two looks for garbage. One syntax tree has more than Python's 700
 
 
 def serve() -> None:
@@ -64,7 +68,7 @@ def serve() -> None:
         confine(folder, job["protections"], limits)
         _move_into(folder)
         with uncollected():
-            given = set_up(job["setup"], folder / "data")
+            given = PREPARED.get(job["set_up_id"]) or set_up(job["setup"], folder / "data")
         make_repeatable()
         if "scipy.stats" in sys.modules:
             remember_results()
@@ -77,12 +81,13 @@ def serve() -> None:
 
     with nullcontext() if job["otter"] else reading_from(folder / "data", own=folder.rglob("*")):
         runner = Runner(job, given, limits.output_mb * 1e6, send)
-        for request in requests:
-            method, *arguments = json.loads(request)
-            for reply in getattr(runner, method)(*arguments) or ():
-                # A case is timed by itself, and a crash must be put down to it. Edits are not.
-                send(*_message(reply), now=method != "repair")
-            send("end")
+        for is_repair, some in groupby(map(json.loads, requests), lambda x: x[0] == "repair"):
+            with leaving_no_trace() if is_repair else nullcontext():
+                for method, *arguments in some:
+                    for reply in getattr(runner, method)(*arguments) or ():
+                        # Each case is timed by itself, and may be the one that crashes.
+                        send(*_message(reply), now=not is_repair)
+                    send("end")
 
 
 class Runner:
@@ -191,8 +196,7 @@ class Runner:
             self.workbench.start(id, so_far, dict(vars(NOTEBOOK)))
 
     def repair(self, method: str, *arguments: Any) -> Iterable[Reply]:
-        with leaving_no_trace():
-            return list(getattr(self.workbench, method)(*arguments))
+        return list(getattr(self.workbench, method)(*arguments))
 
     def _step(self) -> None:
         self.next_step = next(self.steps, END)
@@ -245,6 +249,7 @@ def uncollected() -> Iterator[None]:
     gc.disable()
     yield
     gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
     gc.enable()
 
 

@@ -3,11 +3,17 @@
 import io
 from importlib import import_module
 
-from ..notebook.cells import shell
 from .remembered import remember_results
 
-LIBRARIES = ("matplotlib.pyplot", "resource", "encodings.unicode_escape")
 ROUNDS = 10  # early calls import more, fill caches and make Python rewrite the functions
+ALWAYS = "from .warm_up import warm_up; warm_up()"
+# Each of these makes every later fork slower, so it waits for a notebook that has the pattern.
+ON_DEMAND = {
+    r"matplotlib|seaborn|\.(plot|hist|boxplot)\b": "import matplotlib.pyplot",
+    r"seaborn": "import seaborn",
+    r"statsmodels": "import statsmodels.api, statsmodels.formula.api",
+    r"(?m)^[ \t]*[%!]|get_ipython|IPython": "from ..notebook.cells import shell; shell()",
+}
 
 
 def warm_up() -> None:
@@ -15,9 +21,8 @@ def warm_up() -> None:
     import pandas as pd
     from scipy import stats
 
-    for name in LIBRARIES:
+    for name in ("resource", "encodings.unicode_escape"):
         import_module(name)
-    shell()
     grid = np.linspace(0.1, 0.9, 5)
     for _ in range(ROUNDS):
         table = pd.read_csv(io.StringIO("name,x\na,1\nb,2\na,3"))

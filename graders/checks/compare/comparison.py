@@ -4,10 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import NamedTuple
 
 from ..text import count, listed, shorten
 from ..values import (
+    NUMBERS,
     Distribution,
     Fitted,
     Labelled,
@@ -80,8 +82,7 @@ class _Walk:
 
     def into(self, path: Path, got: Plain, expected: Plain, tolerance: Tolerance) -> None:
         if is_number(got) and is_number(expected):
-            both_nan = got != got and expected != expected
-            right = both_nan or tolerance.admits(got, expected, self.whole)
+            right = tolerance.admits(got, expected, self.whole)
             self.parts.append(Part(path, got, expected, right))
         elif isinstance(expected, list):
             self._sequence(path, got, expected, tolerance)
@@ -114,6 +115,13 @@ class _Walk:
         self, path: Path, got: Plain, expected: list[Plain], tolerance: Tolerance
     ) -> None:
         items = as_sequence(got)
+        if (
+            _are_as_many_numbers(items, expected) and not self.exceptions
+        ):  # the usual case, at speed
+            rights = map(tolerance.admits, items, expected, repeat(self.whole))
+            paths = ((*path, Step("entry", position)) for position in range(len(items)))
+            self.parts += map(Part, paths, items, expected, rights)
+            return
         is_tuple = len(expected) <= LONGEST_TUPLE and all(map(is_number, _flat(expected)))
         if is_tuple and isinstance(items, list) and not self.exceptions:
             items, expected = _flat([*map(as_sequence, items)]), _flat(expected)
@@ -240,6 +248,11 @@ def _as_table(value: Plain, like: Table) -> Table:
         elif (len(inner), size) == (len(like.index), {len(like.names)}):
             return Table(like.index, like.names, [list(c) for c in zip(*inner, strict=True)])
     return Table([], [], [])
+
+
+def _are_as_many_numbers(got: Plain, expected: list[Plain]) -> bool:
+    is_as_long = isinstance(got, list) and len(got) == len(expected)
+    return is_as_long and NUMBERS.issuperset(map(type, got + expected))
 
 
 def _flat(items: list[Plain]) -> list[Plain]:

@@ -51,8 +51,10 @@ class Tolerance:
             raise ValueError("A tolerance must be 0 or more.")
 
     def admits(self, got: float, expected: float, whole: Whole | None = None) -> bool:
-        if got == expected or not (math.isfinite(expected) and math.isfinite(got)):
-            return got == expected
+        if got == expected:
+            return True
+        if not (math.isfinite(expected) and math.isfinite(got)):
+            return math.isnan(got) and math.isnan(expected)
         if self != FOUR_DECIMALS:
             return abs(got - expected) <= self._width(abs(expected))
         if abs(expected) >= SMALL:

@@ -18,10 +18,12 @@ class Interval(Kind):
     def compare(self, got: Plain, expected: Plain) -> Comparison:
         found = super().compare(got, expected)
         theirs, ours = self._ends(got), self._ends(expected)
-        if theirs and ours and theirs[0] > theirs[1] and ours[0] <= ours[1]:
+        if not (theirs and ours):
+            return found
+        if theirs[0] > theirs[1] and ours[0] <= ours[1]:
             swapped = "The two ends are swapped. Put the lower end first."
             return replace(found, right=False, complaint=swapped)
-        if theirs and ours and self.tolerance == FOUR_DECIMALS:
+        if not found.right and self.tolerance == FOUR_DECIMALS:
             # 1.96 moves each end by a share of the margin, which may be far larger than that end.
             moved = max(abs(x - y) for x, y in zip(theirs, ours, strict=True))
             if moved <= ROUNDED_Z * (ours[1] - ours[0]) / 2:

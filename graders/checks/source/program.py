@@ -12,6 +12,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from .names import names_in
+from .trees import tree_of
 
 LONGEST_CELL = 50_000  # characters; a longer one is not looked into
 MOST_STATEMENTS = 200  # that one answer is traced through
@@ -68,6 +69,10 @@ class Program:
         """The cells, after the student's own modules, which are read as cells numbered below 0."""
         return dict(sorted({**self._module_cells, **self.cells}.items()))
 
+    def with_cells(self, cells: Mapping[int, str]) -> "Program":
+        """With that text for some cells."""
+        return replace(self, cells={**self.cells, **cells}) if cells else self
+
     def before(self, cell: int) -> "Program":
         cells = {number: source for number, source in self.cells.items() if number < cell}
         return replace(self, cells=cells, ran={n: p for n, p in self.ran.items() if p.cell < cell})
@@ -95,6 +100,11 @@ class Program:
 
     def behind(self, id: str, without: Collection[str] = ()) -> list[Statement]:
         """An answer's definition and all that it depends on, short of the names `without`."""
+        if (asked := (id, frozenset(without))) not in self._behind:
+            self._behind[asked] = self._traced(*asked)
+        return self._behind[asked]
+
+    def _traced(self, id: str, without: Collection[str]) -> list[Statement]:
         found: dict[Statement, None] = {}
         waiting: list[Statement | None] = [*self.definitions(id)]
         while waiting and len(found) < MOST_STATEMENTS:
@@ -106,9 +116,7 @@ class Program:
 
     def own(self, id: str) -> list[Statement]:
         """The statements behind an answer that are not another answer's."""
-        if id not in self._own:
-            self._own[id] = self.behind(id, self._answer_names - {*self.answers.get(id, [id])})
-        return self._own[id]
+        return self.behind(id, self._answer_names - {*self.answers.get(id, [id])})
 
     def uses(self, id: str, directly: bool = False) -> set[str]:
         """The other answers that it depends on."""
@@ -139,7 +147,7 @@ class Program:
         return "\n".join(lines)
 
     @cached_property
-    def _own(self) -> dict[str, list[Statement]]:
+    def _behind(self) -> dict[tuple[str, frozenset[str]], list[Statement]]:
         return {}
 
     @cached_property
@@ -184,7 +192,7 @@ def parse(source: str) -> ast.Module | None:
     """None for a syntax error. Jupyter's magics are passed over."""
     for text in dict.fromkeys([source, MAGIC.sub(r"\1", source)]):
         try:
-            return ast.parse(text)
+            return tree_of(text)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             continue
     return None
@@ -241,7 +249,7 @@ def _without_imports_of(modules: Collection[str], node: ast.stmt) -> list[ast.st
     if not isinstance(node, ast.ImportFrom) or node.module not in modules:
         return [node]
     renamed = "; ".join(f"{each.asname} = {each.name}" for each in node.names if each.asname)
-    return ast.parse("\n" * (node.lineno - 1) + renamed).body
+    return tree_of("\n" * (node.lineno - 1) + renamed).body
 
 
 def _calls_itself(statement: Statement, name: str) -> bool:
