@@ -6,6 +6,7 @@ from string import Template
 from graders.authoring.derive import public_part
 from graders.authoring.lesson import filled_in, for_students
 from graders.checks.model.key import Key
+from graders.checks.model.stored import dumps
 from graders.otter.package import recipe, source_files
 from graders.settings import Settings
 from graders.student import grading
@@ -48,7 +49,7 @@ def handout_files(key: Key, settings: Settings | None = None) -> dict[str, bytes
         "README.txt": for_students("README.txt", name=key.name, title=key.title) + "\n",
         "requirements.txt": requirements(settings.libraries),
         f"{ours}/public.json": public_part(key),
-        f"{ours}/{grading.FILE}": machine.dump(),
+        f"{ours}/{grading.FILE}": dumps(machine),
     }
     for question in key.questions:
         is_checked = question.public and not question.kind.marked_by_hand

@@ -39,8 +39,9 @@ class Check(ExceptionTestFile):  # type: ignore[misc]
     def _repr_html_(self) -> str:
         note = self.note
         colour = ORANGE if note.warning else COLOURS.get(note.status, ORANGE)
-        heading = f"<b>{escape(label(self.question))}: {note.status}</b>"
-        return _card(colour, heading + _html(note.warning) + _html(note.text) + note.picture)
+        text = f"{note.warning}\n{note.text}".strip()
+        section = Section(f"{label(self.question)}: {note.status}", text)
+        return _card(colour, section.html() + note.picture)
 
 
 class Checks(GradingResults):  # type: ignore[misc]
@@ -53,50 +54,22 @@ class Checks(GradingResults):  # type: ignore[misc]
 
 @dataclass(frozen=True)
 class Section:
+    """A card, or a part of one."""
+
     heading: str
     text: str = ""
-    details: Sequence[tuple[str, str]] = ()  # each is a question's label or "", and a message
+    parts: Sequence["Section"] = ()
 
     def __str__(self) -> str:
-        details = [f"{id}\n{indent(said, '    ')}".strip() for id, said in self.details]
-        return "\n".join(filter(None, [self.heading, self.text, *details]))
+        parts = (indent(str(part), "  ") for part in self.parts)
+        return "\n".join(filter(None, [self.heading, self.text, *parts]))
 
     def html(self) -> str:
-        details = "".join(
-            f'<div style="margin:6px 0 0 16px"><b>{escape(id)}</b>{_html(said)}</div>'
-            for id, said in self.details
-        )
-        heading = f'<div style="margin-top:12px"><b>{escape(self.heading)}</b></div>'
-        return heading + _html(self.text) + details
-
-
-@dataclass(frozen=True, repr=False)
-class Summary:
-    """The card that the last cell ends with."""
-
-    to_do: str  # before submitting; "" if there is nothing
-    file: str  # the one to submit, relative to the notebook
-    sections: Sequence[Section]
-    link: bool = True
-
-    def __repr__(self) -> str:
-        return "\n\n".join([self._headline(self.file), *map(str, self.sections)])
-
-    def _repr_html_(self) -> str:
-        name = escape(self.file)
-        if self.link:
-            name = f'<a href="{quote(self.file)}" download target="_blank"><u>{name}</u></a>'
-        first, _, rest = self._headline(name).partition("\n")
-        body = f'<b style="font-size:1.15em" data-card="">{first}</b><div>{rest}</div>'
-        body += "".join(section.html() for section in self.sections)
-        return _card(ORANGE if self.to_do else GREEN, body + SAVE)
-
-    def _headline(self, file: str) -> str:
-        if self.to_do:
-            again = f"Then run this cell again. If you are out of time, upload {file} as it is."
-            return f"Before you submit: {self.to_do}\n{again}"
-        again = "If you change anything, run this cell again and submit the new zip."
-        return f"Now upload {file} to your course site\n{again}"
+        """Indented lines, and what is in backticks, are shown as code."""
+        text = re.sub(r"(?m)^    (.+)$|`([^`\n]+)`", r"<code>\1\2</code>", escape(self.text))
+        text = f'<div style="white-space:pre-wrap;margin:3px 0">{text}</div>'
+        parts = (f'<div style="margin:8px 0 0 12px">{part.html()}</div>' for part in self.parts)
+        return f"<b>{escape(self.heading)}</b>{text}{''.join(parts)}"
 
 
 class Progress:
@@ -108,12 +81,17 @@ class Progress:
     def say(self, text: str, mark: str = "") -> None:
         """`mark` is saved with the notebook, and is not seen."""
         html = f'<span data-mark="{mark}">{escape(text)}</span>{SAVE * bool(mark)}'
-        self._show({"text/plain": text, "text/html": _card(GREY, html) if text else ""})
+        self._show(text, text and _card(GREY, html))
 
-    def end(self, summary: Summary) -> None:
-        self._show({"text/plain": repr(summary), "text/html": summary._repr_html_()})
+    def end(self, card: Section, is_ready: bool, link_to: str) -> None:
+        """`link_to` is a file that the card names, or ""."""
+        html, name = card.html(), escape(link_to)
+        link = f'<a href="{quote(link_to)}" download target="_blank"><u>{name}</u></a>'
+        html = f"<div data-card>{html.replace(name, link, 1) if name else html}</div>{SAVE}"
+        self._show(str(card), _card(GREEN if is_ready else ORANGE, html))
 
-    def _show(self, bundle: dict[str, str]) -> None:
+    def _show(self, text: str, html: str) -> None:
+        bundle = {"text/plain": text, "text/html": html}
         display(bundle, raw=True, display_id=self._id, update=self._shown)
         self._shown = True
 
@@ -121,9 +99,3 @@ class Progress:
 def _card(colour: str, body: str) -> str:
     edge = f"border-left:4px solid {colour};padding:2px 12px;margin-bottom:4px"
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{edge}">{body}</div>'
-
-
-def _html(text: str) -> str:
-    """Indented lines, and what is in backticks, are shown as code."""
-    body = re.sub(r"(?m)^    (.+)$|`([^`\n]+)`", r"<code>\1\2</code>", escape(text))
-    return f'<div style="white-space:pre-wrap;margin:3px 0">{body}</div>' if text else ""

@@ -19,8 +19,8 @@ from .saving import for_a_check
 def note_in_kernel(question: Question, names: Names) -> Note:
     saved, note = for_a_check(), _note(question, names)
     work = saved.work if saved else Work({}, [], [])
-    is_current = saved and not saved.unsaved(history())
-    differs = difference(question, history(), work if is_current else None, note.is_accepted)
+    is_current = saved and not saved.unsaved()
+    differs = difference(question, work if is_current else None, note.is_accepted)
     if public.is_written(question):
         # Grading reads a written answer from its cell's text, even if that cell cannot run.
         value = None if differs else names.get(question.id)

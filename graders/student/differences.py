@@ -14,7 +14,7 @@ from ..checks.source.program import Program, Statement
 from ..checks.text import shorten
 from ..intake.work import Work
 from ..notebook.supplied import needed, normal
-from .history import History, program_of_cells
+from .history import history, program_of_cells
 from .packing import own_modules
 from .public import FOLDER, handout
 
@@ -36,20 +36,18 @@ class Step(NamedTuple):
 Steps = Sequence[Step]
 
 
-def difference(
-    question: Question, history: History, notebook: Work | None, passes: bool
-) -> Difference | None:
+def difference(question: Question, notebook: Work | None, passes: bool) -> Difference | None:
     """`notebook` is None if no file is up to date. `passes` is about the kernel's answer."""
-    key = handout()
-    so_far = key.foundations({question.id})
+    key, kernel = handout(), history()
     later = key.questions[key.questions.index(question) + 1 :]
-    if any(name in other.names for each in so_far for name in each.names for other in later):
+    needed_names = {name for each in key.foundations({question.id}) for name in each.names}
+    if any(needed_names.intersection(other.names) for other in later):
         return None  # a later question changes a variable that this one uses
-    is_answered = history.answering_cell(question.id) is not None
+    is_answered = kernel.answering_cell(question.id) is not None
     if not is_answered and (question.updates or not notebook):
         return None
-    now = program_of_cells(dict(needed(notebook.cells, handout())) if notebook else history.started)
-    written, ran = _steps(now), _steps(program_of_cells(history.completed))
+    now = program_of_cells(dict(needed(notebook.cells, key)) if notebook else kernel.started)
+    written, ran = _steps(now), _steps(program_of_cells(kernel.completed))
     if notebook and question.is_value:
         graded = _used(question.names, written)
     else:  # `behind` takes the last version of each answer, wherever it is
@@ -60,12 +58,12 @@ def difference(
     own = [step for step in graded if not step.statement.binds.isdisjoint(question.names)]
     # A cell may be so broken that it no longer seems to set the answer.
     suspects = own or [step for step in written if question.id in step.statement.reads]
-    if failed := next((s for s in [*unused, *suspects] if normal(s.cell) in history.errors), None):
-        said = _failed(failed, history.errors[normal(failed.cell)], written)
+    if failed := next((s for s in [*unused, *suspects] if normal(s.cell) in kernel.errors), None):
+        said = _failed(failed, kernel.errors[normal(failed.cell)], written)
         return Difference(said, failed in unused or not own)
 
     code = "\n".join(step.cell for step in used)
-    if edited := next(filter(history.is_edited_since_import, own_modules(code, FOLDER)), None):
+    if edited := next(filter(kernel.is_edited_since_import, own_modules(code, FOLDER)), None):
         return Difference(
             f"You have changed {edited.name}, but Python still uses the version that it imported. "
             "Restart the kernel, run the cells from the top, and check again."

@@ -17,11 +17,12 @@ from ..checks.compare.plain import plain
 from ..checks.kinds import Kind
 from ..checks.text import listed
 from ..checks.values import Table, is_number
+from ..errors import UserError
 from ..notebook.calls import Names, failure
 from . import public
 from .cards import Check, Checks, Progress
 from .checking import note_in_kernel
-from .hand_in import hand_in, usual_zip
+from .hand_in import hand_in
 from .history import history
 from .saving import save_the_card
 from .stop import Stop, interruptible, needing_libraries
@@ -42,10 +43,10 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         if not isinstance(question, str):
             example = public.handout().questions[0].id
             raise Stop(f'Put the name in quotes, as in grader.check("{example}").')
-        asked = next((each for each in public.handout().questions if each.id == question), None)
-        if not asked:
-            ids = ", ".join(each.id for each in public.handout().questions)
+        if question not in public.handout().names:
+            ids = ", ".join(public.handout().names)
             raise Stop(f"This assignment has no question {question!r}. Its questions are {ids}.")
+        asked = public.handout().question(question)
         with interruptible(f"The check of {question} was interrupted. Is there an endless loop?"):
             if global_env is not None and global_env is not self.names:
                 return Check(asked, public.check(question, global_env))
@@ -95,24 +96,18 @@ class Grader(otter.Notebook):  # type: ignore[misc]
             display(self.check_all())
             print("To submit, choose File > Download > Download .ipynb, and upload that file.")
             return
-        folder, progress = public.FOLDER, Progress()
-        files = [files] if isinstance(files, str) else files or []
+        files = [*([files] if isinstance(files, str) else files or []), *self._addl_files]
+        options = {"filtering": filtering, "pagebreaks": pagebreaks} if pdf else None
+        progress = Progress()
         try:
-            summary = hand_in(
-                (folder / (export_path or usual_zip())).resolve(),
-                self.names,
-                progress,
-                notebook=folder / nb_path if nb_path else None,
-                files=[folder / file for file in [*files, *self._addl_files]],
-                pdf={"filtering": filtering, "pagebreaks": pagebreaks} if pdf else None,
-                link=display_link,
-            )
-        except BaseException:
+            hand_in(export_path, nb_path, files, options, display_link, self.names, progress)
+        except BaseException as error:
             progress.say("")
+            if isinstance(error, OSError | UserError):
+                raise Stop(f"No zip was made. {error}") from None
             raise
         finally:
             history().leave_untimed()
-        progress.end(summary)
         with suppress(KeyboardInterrupt):  # the zip is there by now
             save_the_card()
 

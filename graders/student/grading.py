@@ -1,13 +1,14 @@
 """What the handout knows of the machine that will grade it."""
 
-import json
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import cast
 
+from ..checks.model.stored import loader
 from ..settings import Limits
 
 FILE = "grading.json"
@@ -23,9 +24,6 @@ class Grading:
         """Than the one that is installed here."""
         theirs = self.libraries[library]
         return not theirs or theirs > _release(version(library))
-
-    def dump(self) -> str:
-        return json.dumps(asdict(self), indent=1)
 
 
 def package_name(assignment: str) -> str:
@@ -54,5 +52,5 @@ def _release(number: str) -> list[int]:
 
 @cache
 def grading() -> Grading:
-    fields = json.loads((Path(__file__).parents[1] / FILE).read_bytes())
-    return Grading(**fields | {"limits": Limits(**fields["limits"])})
+    text = (Path(__file__).parents[1] / FILE).read_text(encoding="utf-8")
+    return cast(Grading, loader([Grading, Limits])(text))

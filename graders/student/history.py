@@ -21,7 +21,7 @@ LONGEST_GAP = 0.1  # seconds between two cells that were started together, as by
 
 
 def program_of_cells(cells: Mapping[int, str]) -> Program:
-    return Program(dict(cells), {each.id: each.names for each in handout().questions}, {})
+    return Program(dict(cells), handout().names)
 
 
 class History:

@@ -13,7 +13,7 @@ from ..intake.work import CHECKS_FILE
 IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*(?:from +([\w.]+) +)?import +(\([^()]*\)|[\w., *]+)", re.MULTILINE
 )
-QUOTED_FILE = re.compile(r"""["']([^"'\n]{1,200}\.\w{1,8})["']""")
+QUOTED = re.compile(r"""["']([^"'\n]{1,200}\.\w{1,8})["']""")  # text that may name a file
 NOT_DATA = {".ipynb", ".zip", ".png", ".pdf", ".html"}
 LARGEST_DATA = 10_000_000  # bytes
 
@@ -38,20 +38,16 @@ def own_modules(source: str, folder: Path) -> list[Path]:
     return list(found)
 
 
-def own_files(source: str, folder: Path) -> list[Path]:
-    """Their modules, and the files that their code names, wherever on the computer those are."""
+def own_files(source: str, extra: Iterable[str], folder: Path) -> dict[str, bytes]:
+    """Their modules, the files that their code names, and the `extra` files and folders.
+
+    They are given by their names in the zip. What lies outside `folder` goes in at the top.
+    """
     modules = [*sorted(folder.glob("*.py")), *own_modules(source, folder)]
     code = "\n".join([source, *(file.read_text("utf-8", "replace") for file in modules)])
-    named = (
-        folder / re.sub("^~", lambda _: str(Path.home()), name)
-        for name in QUOTED_FILE.findall(code)
-    )
-    return [*modules, *filter(_is_data, named)]
-
-
-def contents(paths: Iterable[Path], folder: Path) -> dict[str, bytes]:
-    """By their names in the zip. What lies outside `folder` goes in at the top."""
-    found = {}
+    named = (folder / re.sub("^~", lambda _: str(Path.home()), x) for x in QUOTED.findall(code))
+    found: dict[str, bytes] = {}
+    paths = [*modules, *filter(_is_data, named), *(folder / name for name in extra)]
     for path in map(Path.resolve, paths):
         top = folder if path.is_relative_to(folder) else path.parent
         for file in filter(Path.is_file, sorted(path.rglob("*"))) if path.is_dir() else [path]:

@@ -20,7 +20,7 @@ from ..intake.files import File
 from ..intake.work import Work, find_work
 from ..notebook.supplied import normal, untouched
 from .grading import grading
-from .history import History, history, program_of_cells
+from .history import history, program_of_cells
 from .public import FOLDER, handout
 from .stop import Stop
 
@@ -44,19 +44,18 @@ class Saved:
             return find_work([file], handout(), grading().limits)
         return Work({}, [], [])
 
-    def unsaved(self, history: History) -> list[str]:
+    def unsaved(self) -> list[str]:
         """The names that have been given other code since the file was saved."""
-        if self.time > history.last_run:
+        if self.time > history().last_run:
             return []
-        file, run = program_of_cells(self.work.cells), history.program
+        file, run = program_of_cells(self.work.cells), history().program
         statements = [each for cell in file.cells for each in file.statements(cell)]
         texts = {normal(file.source(each)) for each in statements}
         names = [name for question in handout().questions for name in question.names]
         names += [name for each in statements for name in each.binds]
         last = {name: run.source(each) for name in names if (each := run.definition(name))}
-        return [
-            n for n, c in last.items() if normal(c) not in texts and not untouched(c, handout())
-        ]
+        new = (name for name, code in last.items() if normal(code) not in texts)
+        return [name for name in new if not untouched(last[name], handout())]
 
 
 def for_a_check() -> Saved | None:
@@ -70,7 +69,7 @@ def for_the_zip(say: Callable[[str, str], None]) -> Saved:
     if not _request().get("content", {}).get("allow_stdin"):
         if not (saved := _likeliest()):
             raise Stop(f"No zip was made. Save this notebook in {FOLDER}, and run this cell again.")
-        if unsaved := saved.unsaved(history()):
+        if unsaved := saved.unsaved():
             raise Stop(
                 f"No zip was made, because {saved.path.name} does not have your latest "
                 f"{', '.join(unsaved)}. Save the notebook, and run this cell again."
@@ -85,7 +84,7 @@ def for_the_zip(say: Callable[[str, str], None]) -> Saved:
         for saved in _saves(seconds):
             # Some editors leave all outputs out of the file, and the mark with them.
             is_bare = saved.work.cells and b'"output_type"' not in saved.content
-            if mark.encode() in saved.content or (is_bare and not saved.unsaved(history())):
+            if mark.encode() in saved.content or (is_bare and not saved.unsaved()):
                 return saved
     raise Stop(
         f"No zip was made. Run this cell again, and save the notebook in {FOLDER} when asked."
