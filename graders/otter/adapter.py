@@ -22,8 +22,7 @@ def to_otter(key: Key, result: Result) -> GradingResults:
         results = GradingResults.without_results(RuntimeError(f"Held: {result.held}"))
         results.set_output(_not_graded(result))
         return results
-    pairs = zip(key.autograded, result.outcomes, strict=True)
-    results = GradingResults([_test_file(outcome, question.points) for question, outcome in pairs])
+    results = GradingResults([_test_file(x, key.question(x.id).points) for x in result.outcomes])
     if result.notes:
         results.set_output("\n\n".join(result.notes))
     return results
@@ -70,9 +69,7 @@ def _feedback(key: Key, result: Result) -> str:
     for question, outcome in zip(key.autograded, result.outcomes, strict=True):
         heading = f"{question.id}: {outcome.score:g} of {question.points:g}"
         parts.append(f"{heading}\n{indent(outcome.explanation, '    ')}".strip())
-    parts += [
-        f"{question.id}: marked by hand, out of {question.points:g}" for question in key.written
-    ]
+    parts += [f"{each.id}: marked by hand, out of {each.points:g}" for each in key.written]
     return "\n\n".join(parts) + "\n"
 
 
@@ -80,14 +77,8 @@ def _test_file(outcome: Outcome, points: float) -> ExceptionTestFile:
     """Gradescope shows the public case at once, and the other only as `show_hidden` allows."""
     right = outcome.score == points
     public = TestCase("public cases", None, False, 0, None, None)
-    graded = TestCase(
-        "all cases",
-        None,
-        True,
-        points,
-        outcome.message if right and outcome.message else None,
-        None,
-    )
+    said_if_right = outcome.message if right and outcome.message else None
+    graded = TestCase("all cases", None, True, points, said_if_right, None)
     test = ExceptionTestFile(outcome.id, outcome.id, [public, graded], all_or_nothing=False)
     test.test_case_results = [
         TestCaseResult(public, outcome.public_message or "Passed.", not outcome.public_message),

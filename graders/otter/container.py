@@ -11,9 +11,11 @@ from types import ModuleType
 import psutil
 
 from graders.checks.model.key import load_key
+from graders.files import write
 from graders.intake.files import uploads_in
 from graders.marking.engine import Engine
 from graders.marking.handouts import decided_by_setting
+from graders.otter import quick_scipy
 from graders.otter.package import KEY
 from graders.settings import FILE, Limits, load_settings
 
@@ -31,12 +33,14 @@ def main(autograder: Path) -> None:
     source, submission, results = (autograder / n for n in ("source", "submission", "results"))
     (results / "results.json").write_text(json.dumps(UNFINISHED))  # in case we are killed
     settings = load_settings(source / FILE)
-    key = load_key((source / KEY).read_text(encoding="utf-8"))
 
     # `otter grade --pdfs` puts an empty PDF beside the submission, and takes it back afterwards.
     uploads = uploads_in(submission)
-    wanted = [u for u in uploads if settings.otter.get("pdf") and _is_empty_pdf(u.name, u.size)]
+    pdfs = [u for u in uploads if settings.otter.get("pdf") and u.name.endswith(".pdf")]
+    wanted = [pdf for pdf in pdfs if not pdf.size]
     with Engine(_within_container(settings.limits), single=True, container=True) as engine:
+        engine.sandbox.launcher.preload(quick_scipy.PRELOAD)
+        key = load_key((source / KEY).read_text(encoding="utf-8"))
         result = engine.grade(key, [upload for upload in uploads if upload not in wanted])
     result = decided_by_setting(key, result, settings.earlier_handouts)
     for pdf in wanted:
@@ -50,14 +54,9 @@ def main(autograder: Path) -> None:
     record = {"confinement": engine.confinement, "review": result.flags, "written": result.written}
     output = to_gradescope(key, result, settings.otter) | {"extra_data": record}
     (results / "results.pkl").write_bytes(to_pickle(key, result, record))
-    (results / "results.new").write_text(json.dumps(output, indent=1))
-    (results / "results.new").replace(results / "results.json")
+    write(results / "results.json", json.dumps(output, indent=1).encode())
     print(f"Sandbox for student code: {engine.confinement}", *result.flags, sep="\nFor review: ")
     print(result.traceback, end="", file=sys.stderr)
-
-
-def _is_empty_pdf(name: str, size: int) -> bool:
-    return name.endswith(".pdf") and not size
 
 
 def _within_container(limits: Limits) -> Limits:
