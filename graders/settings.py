@@ -6,10 +6,9 @@ That file holds Otter's own keys, and ours as the configuration of an Otter plug
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from difflib import get_close_matches
-from fractions import Fraction
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -22,21 +21,37 @@ CHAPTER = PACKAGED if PACKAGED.is_dir() else ROOT  # the course to use outside a
 FILE = "otter_config.json"
 PLUGIN = "graders.otter.plugin.Stat418"
 
-# Otter's other keys steer its own runner and its PDFs, which take no part here.
-OTTER_KEYS = {
-    **dict.fromkeys(["points_possible", "score_threshold"], float),
-    **dict.fromkeys(["show_hidden", "show_stdout", "force_public_test_summary"], bool),
-    **dict.fromkeys(["logo", "print_score", "print_summary"], bool),
-    **dict.fromkeys(["zips", "pdf", "debug"], bool),  # `otter grade` adds these three
-}
-SHARE = Fraction  # stands for a number from 0 to below 1
-OUR_KEYS = {"data_folder": str, "libraries": list, "limits": dict, "one_edit_share": SHARE}
-OUR_KEYS |= {"earlier_handouts": str}
-EARLIER_HANDOUTS = ("hold", "full points", "grade")
-DESCRIPTIONS = {float: "a number above 0", bool: "true or false", str: "text in quotes"}
-DESCRIPTIONS |= {list: "a list", dict: "an object", SHARE: "a share from 0 to below 1"}
+NUMBERS = (int, float)
 # A library as pip names it: a name, then any extras and versions. No URL and no option.
 LIBRARY = re.compile(r"\w[\w.-]*(\[[\w,-]+\])?( *,? *([<>]=?|[=!~]=) *[\w.*+]+)*", re.ASCII)
+
+Rule = tuple[str, Callable[[Any], bool]]  # what a setting should be, in words and as a test
+SWITCH: Rule = "true or false", lambda x: type(x) is bool
+POSITIVE: Rule = "a number above 0", lambda x: type(x) in NUMBERS and 0 < x < math.inf
+OBJECT: Rule = "an object", lambda x: type(x) is dict
+
+# Otter's other keys steer its own runner and its PDFs, which take no part here.
+OTTER_KEYS: dict[str, Rule] = {
+    "points_possible": POSITIVE,
+    "score_threshold": ("a share such as 0.7", lambda x: type(x) in NUMBERS and 0 < x <= 1),
+    **dict.fromkeys(["show_hidden", "show_stdout", "force_public_test_summary"], SWITCH),
+    **dict.fromkeys(["logo", "print_score", "print_summary"], SWITCH),
+    **dict.fromkeys(["zips", "pdf", "debug"], SWITCH),  # `otter grade` adds these three
+    "plugins": ("a list", lambda x: type(x) is list),
+}
+OUR_KEYS: dict[str, Rule] = {
+    "data_folder": ("text in quotes", lambda x: type(x) is str),
+    "libraries": (
+        'a list of names of libraries, such as ["scikit-learn>=1.4"]',
+        lambda x: type(x) is list and all(type(n) is str and LIBRARY.fullmatch(n) for n in x),
+    ),
+    "limits": OBJECT,
+    "one_edit_share": ("a share from 0 to below 1", lambda x: type(x) in NUMBERS and 0 <= x < 1),
+    "earlier_handouts": (
+        '"hold", "full points" or "grade"',
+        lambda x: x in ("hold", "full points", "grade"),
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -98,57 +113,31 @@ def find_course(settings_file: Path | None = None) -> Path:
 
 def parse_settings(content: bytes, folder: Path, course: Path) -> Settings:
     """Paths in the file are relative to `folder`. A ValueError says what to fix."""
-    config = _checked(json.loads(content), OTTER_KEYS | {"plugins": list})
-    ours: dict[str, Any] = {}
-    for plugin in config.pop("plugins", []):
-        ours = {} if plugin == PLUGIN else _checked(plugin, {PLUGIN: dict}).get(PLUGIN, {})
-    ours = _checked(ours, OUR_KEYS)
-    limits = _checked(ours.get("limits", {}), dict.fromkeys(asdict(Limits()), float))
-    if config.get("score_threshold", 0) > 1:
-        raise ValueError('"score_threshold" is a share of the points, such as 0.7')
-    libraries = tuple(ours.get("libraries", ()))
-    for library in libraries:
-        if not (isinstance(library, str) and LIBRARY.fullmatch(library)):
-            raise ValueError(
-                f'{json.dumps(library)} in "libraries" is not the name of a library. '
-                'Write each one like "scikit-learn>=1.4".'
-            )
-    data = folder / Path(ours["data_folder"]).expanduser() if ours.get("data_folder") else None
-    share = ours.get("one_edit_share", Settings.one_edit_share)
-    earlier = ours.get("earlier_handouts", Settings.earlier_handouts)
-    if earlier not in EARLIER_HANDOUTS:
-        raise ValueError(f'"earlier_handouts" should be one of {json.dumps(EARLIER_HANDOUTS)}.')
-    return Settings(config, Limits(**limits), data, libraries, course, share, earlier)
+    config, ours = _checked(json.loads(content), OTTER_KEYS), {}
+    for plugin in (each for each in config.pop("plugins", []) if each != PLUGIN):
+        ours = _checked(_checked(plugin, {PLUGIN: OBJECT}).get(PLUGIN, {}), OUR_KEYS)
+    limits = Limits(**_checked(ours.pop("limits", {}), dict.fromkeys(asdict(Limits()), POSITIVE)))
+    data, libraries = ours.pop("data_folder", ""), tuple(ours.pop("libraries", ()))
+    data_folder = folder / Path(data).expanduser() if data else None
+    return Settings(config, limits, data_folder, libraries, course, **ours)
 
 
 def dump_settings(settings: Settings) -> str:
     """For the autograder zip, whose key already holds the data."""
-    ours = {
-        "libraries": settings.libraries,
-        "limits": asdict(settings.limits),
-        "one_edit_share": settings.one_edit_share,
-        "earlier_handouts": settings.earlier_handouts,
-    }
+    ours = {name: asdict(settings)[name] for name in OUR_KEYS if name != "data_folder"}
     return json.dumps({**settings.otter, "plugins": [{PLUGIN: ours}]}, indent=2)
 
 
-def _checked(section: Any, types: Mapping[str, type]) -> dict[str, Any]:
-    """The settings that are not null, once each is known to have a known name and its type."""
+def _checked(section: Any, rules: Mapping[str, Rule]) -> dict[str, Any]:
+    """The settings that are not null, once each is known to have a known name and a fit value."""
     if not isinstance(section, dict):
-        raise ValueError(f"expected an object with the keys {', '.join(types)}")
+        raise ValueError(f"expected an object with the keys {', '.join(rules)}")
     for name, value in section.items():
-        if name not in types:
-            close = get_close_matches(name, types, n=1)
-            advice = f'did you mean "{close[0]}"?' if close else f"use {', '.join(types)}."
+        if name not in rules:
+            close = get_close_matches(name, rules, n=1)
+            advice = f'did you mean "{close[0]}"?' if close else f"use {', '.join(rules)}."
             raise ValueError(f'there is no setting "{name}"; {advice}')
-        if value is not None and not _fits(value, types[name]):
-            raise ValueError(
-                f'"{name}" should be {DESCRIPTIONS[types[name]]}, not {json.dumps(value)}.'
-            )
+        wanted, allows = rules[name]
+        if value is not None and not allows(value):
+            raise ValueError(f'"{name}" should be {wanted}, not {json.dumps(value)}.')
     return {name: value for name, value in section.items() if value is not None}
-
-
-def _fits(value: Any, wanted: type) -> bool:
-    if type(value) not in (int, float):
-        return type(value) is wanted
-    return bool(0 <= value < 1 if wanted is SHARE else wanted is float and 0 < value < math.inf)

@@ -54,4 +54,5 @@ def own_code_engine(settings: Settings) -> "Engine":
     from graders.marking.engine import Engine
     from graders.sandbox.confine import can_confine
 
+    require_libraries(settings)
     return Engine(settings.limits, confined=can_confine(), hide=[settings.course])

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from graders.cli.engines import own_code_engine
-from graders.sandbox.installed import require_libraries
 from graders.settings import Settings
 
 PATH = click.Path(path_type=Path)
@@ -42,7 +41,6 @@ def build(settings: Settings, assignments: tuple[str, ...], out: Path, accept: b
 
     It builds the ASSIGNMENTS that you name, or all of them. Each must pass the audit first.
     """
-    require_libraries(settings)
     with own_code_engine(settings) as engine:
         from graders.authoring import build, catalog
 
@@ -66,17 +64,14 @@ def audit(settings: Settings, assignments: tuple[str, ...], built: Path) -> None
 
     It checks the ASSIGNMENTS that you name, or all of them.
     """
-    require_libraries(settings)
     with own_code_engine(settings) as engine:
         from graders.authoring import audit, build, catalog
 
         failed = False
         for name in catalog.chosen(assignments, settings.course):
             key = catalog.key_for(name, settings)
-            problems = [
-                *build.problems(key, settings, engine),
-                *build.stale(key, settings, built / name),
-            ]
+            problems = build.problems(key, settings, engine)
+            problems += build.stale(key, settings, built / name)
             failed |= bool(problems)
             summary = audit.summary(key, problems, settings.course)
             click.echo("\n  ".join([f"{name}: {summary}", *problems, *audit.notes(key)]))

@@ -2,13 +2,13 @@
 
 import io
 import stat
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from ..errors import Held
 from ..settings import Limits
@@ -17,15 +17,7 @@ MAX_ZIP_NESTING = 3
 MAX_FOLDER_NESTING = 20
 CLUTTER = {"__MACOSX", ".ipynb_checkpoints", "__pycache__", ".git"}
 # What zipfile raises for a damaged, encrypted or unusual archive.
-UNREADABLE = (
-    OSError,
-    EOFError,
-    ValueError,
-    RuntimeError,
-    OverflowError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
+UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, OverflowError, BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -44,15 +36,11 @@ class File:
 
 
 def uploads_in(path: Path) -> list[Upload]:
+    """The file, or each file in the folder. A link inside a folder is not followed."""
     if not path.is_dir():
-        return [Upload(path.name, path.lstat().st_size, partial(_open_plain_file, path.resolve()))]
-    return [
-        Upload(
-            file.relative_to(path).as_posix(), file.lstat().st_size, partial(_open_plain_file, file)
-        )
-        for file in sorted(path.rglob("*"))
-        if file.is_symlink() or not file.is_dir()
-    ]
+        return [_on_disk(path.name, path.resolve())]
+    files = (file for file in sorted(path.rglob("*")) if file.is_symlink() or not file.is_dir())
+    return [_on_disk(file.relative_to(path).as_posix(), file) for file in files]
 
 
 def upload_of(name: str, content: str | bytes) -> Upload:
@@ -85,9 +73,8 @@ def read_files(uploads: Sequence[Upload], limits: Limits) -> list[File]:
                 else:
                     yield File(folder / path, content)
             except UNREADABLE as error:
-                raise Held(
-                    f"the file {path} cannot be read ({error}). It needs to be submitted again"
-                ) from None
+                said = f"the file {path} cannot be read ({error}). It needs to be submitted again"
+                raise Held(said) from None
 
     return list(read(uploads, PurePosixPath(), 0))
 
@@ -105,20 +92,23 @@ def _safe_path(name: str) -> PurePosixPath | None:
 
 
 def _entries(content: bytes) -> list[Upload]:
-    archive = zipfile.ZipFile(io.BytesIO(content))
+    archive = ZipFile(io.BytesIO(content))
     entries = [entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\"))]
     for entry in entries:
         if stat.S_ISLNK(entry.external_attr >> 16):
             raise Held(f"{entry.filename} in the zip is a link instead of a file")
         # zipfile cannot bound how much the other methods unpack at once.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise Held(
                 f"{entry.filename} is compressed in an unusual way. It needs an ordinary zip"
             )
     return [Upload(e.filename, e.file_size, partial(archive.open, e)) for e in entries]
 
 
-def _open_plain_file(path: Path) -> IO[bytes]:
-    if not stat.S_ISREG(path.lstat().st_mode):
-        raise OSError("it is not an ordinary file; it may be a shortcut to one")
-    return path.open("rb")
+def _on_disk(name: str, path: Path) -> Upload:
+    def opened() -> IO[bytes]:
+        if not stat.S_ISREG(path.lstat().st_mode):
+            raise OSError("it is not an ordinary file; it may be a shortcut to one")
+        return path.open("rb")
+
+    return Upload(name, path.lstat().st_size, opened)

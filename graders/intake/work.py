@@ -85,43 +85,19 @@ def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
             problems.append(f"{file.path.name} {problem}")
             if ".ipynb" in file.path.name and not isinstance(problem, OtherAssignment):
                 unread.append(problems[-1])
-    best = max((each.claim for each in found), default=Claim.NONE)
-    if best <= Claim.UNTOUCHED and problems:  # the work may be in the file that we cannot read
-        raise Held(problems[0])
-    if best == Claim.NONE:
-        raise Held(f'it has no notebook or script that answers the assignment "{key.name}"')
-    rivals = [each for each in found if each.claim == best]
-    most = max(each.answered for each in rivals)
-    # Scratch work and helper modules may define an answer or two.
-    versions = {
-        each.own_code: each for each in rivals if each.assignment or 2 * each.answered >= most
-    }
-    if len(versions) > 1:
-        names = " and ".join(str(each.file.path) for each in list(versions.values())[:3])
-        raise Held(f"it has more than one notebook with answers ({names}). Only one can be graded")
-    (work,) = versions.values()
-    chosen = work.file
-    beside = [
-        File(file.path.relative_to(chosen.path.parent), file.content)
-        for file in files
-        if file is not chosen and file.path.is_relative_to(chosen.path.parent)
-    ]
-    flags = [f"{chosen.path.name} was graded, but {problem}" for problem in unread]
+    if problems and all(each.claim <= Claim.UNTOUCHED for each in found):
+        raise Held(problems[0])  # the work may be in the file that we cannot read
+    chosen = _chosen(found, key)
+    path, folder = chosen.file.path, chosen.file.path.parent
+    inside = (f for f in files if f is not chosen.file and f.path.is_relative_to(folder))
+    beside = [File(file.path.relative_to(folder), file.content) for file in inside]
+    flags = [f"{path.name} was graded, but {problem}" for problem in unread]
     card = b"".join(file.content for file in beside if file.path.name == CHECKS_FILE)
-    saved = work.saved.with_card(card.decode(errors="replace"))
-    # Another copy of the notebook or the handout has nothing new to read.
-    known = {normal(EMBEDDED_IMAGE.sub("", cell.source)) for cell in key.cells}
-    known |= {"", *(normal(cell.source) for cell in saved.cells)}
-    copies = {
-        each.file.path
-        for each in found
-        if each.saved.cells and known.issuperset(normal(cell.source) for cell in each.saved.cells)
-    }
-    others = (str(f.path) for f in files if f.path not in copies and f.content.strip())
-    documents = tuple(path for path in others if not NOT_A_DOCUMENT.search(path))
+    saved = chosen.saved.with_card(card.decode(errors="replace"))
     cells = _code(saved)
     cells = {n: cells[n] for n in cells if not (key.otter and _otter_ignores(saved.cells[n - 1]))}
-    return Work(cells, beside, flags, saved, work.build, str(chosen.path), documents)
+    documents = _documents(files, found, saved, key)
+    return Work(cells, beside, flags, saved, chosen.build, str(path), documents)
 
 
 def defines(source: str) -> set[str]:
@@ -129,12 +105,38 @@ def defines(source: str) -> set[str]:
     return {n for match in DEFINITION.findall(source) for n in re.findall(r"\w+", " ".join(match))}
 
 
+def _chosen(found: Sequence[Candidate], key: Key) -> Candidate:
+    """The one with the best claim. Copies of it do not count as others."""
+    if not (best := max((each.claim for each in found), default=Claim.NONE)):
+        raise Held(f'it has no notebook or script that answers the assignment "{key.name}"')
+    rivals = [each for each in found if each.claim == best]
+    most = max(each.answered for each in rivals)
+    # Scratch work and helper modules may define an answer or two.
+    versions = {x.own_code: x for x in rivals if x.assignment or 2 * x.answered >= most}
+    if len(versions) > 1:
+        names = " and ".join(str(each.file.path) for each in list(versions.values())[:3])
+        raise Held(f"it has more than one notebook with answers ({names}). Only one can be graded")
+    return versions.popitem()[1]
+
+
+def _documents(
+    files: Sequence[File], found: Sequence[Candidate], work: Notebook, key: Key
+) -> tuple[str, ...]:
+    """Those that may hold a written answer. A copy of the work or the handout has nothing new."""
+    known = {normal(EMBEDDED_IMAGE.sub("", cell.source)) for cell in key.cells}
+    known |= {"", *(normal(cell.source) for cell in work.cells)}
+    texts = {each.file.path: {normal(c.source) for c in each.saved.cells} for each in found}
+    copies = {path for path, cells in texts.items() if cells and cells <= known}
+    others = (str(file.path) for file in files if file.path not in copies and file.content.strip())
+    return tuple(path for path in others if not NOT_A_DOCUMENT.search(path))
+
+
 def _candidate(file: File, saved: Notebook, key: Key) -> Candidate:
     cells = _code(saved)
     own = tuple(code for code in map(normal, cells.values()) if code and code not in key.supplied)
     defined = defines("\n".join(own))
     answered = sum(not defined.isdisjoint(question.names) for question in key.questions)
-    name, build = _stamp(cells)
+    name, build = next(iter(STAMP.findall("\n".join(cells.values()))), ("", ""))
     if name not in ("", key.name) and answered < len(key.questions) / 2:
         raise OtherAssignment(f"is the notebook for {name}, not {key.name}")
     claim, script = Claim.NONE, _is_script(file)
@@ -143,11 +145,6 @@ def _candidate(file: File, saved: Notebook, key: Key) -> Candidate:
     elif name or (key.otter and saved.cells and not script):  # Otter's notebooks have no stamp
         claim = Claim.EDITED_NOTEBOOK if own and not script else Claim.UNTOUCHED
     return Candidate(file, saved, own, answered, name, build, claim)
-
-
-def _stamp(cells: Cells) -> tuple[str, str]:
-    match = next(filter(None, map(STAMP.search, cells.values())), None)
-    return (match[1], match[2]) if match else ("", "")
 
 
 def _is_script(file: File) -> bool:

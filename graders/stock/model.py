@@ -12,7 +12,7 @@ from graders.checks.model.question import Case, Question
 
 @dataclass(frozen=True)
 class OtterCase(Case):
-    """Its `call` runs the test, by a function of beside.py. Only `call` goes to the student."""
+    """Its `call` runs the test, through in_notebook.py. Only `call` goes to the student."""
 
     text: str = ""  # the test as it was written, with any expected output
     is_doctest: bool = True

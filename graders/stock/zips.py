@@ -36,17 +36,15 @@ def read_zip(path: Path) -> OtterKey:
         config = json.loads((folder / FILE).read_bytes())
         refuse_unsupported(config)
         (support := folder / "files").mkdir(exist_ok=True)
-        files = (file for file in sorted(support.rglob("*")) if file.is_file())
+        files = filter(Path.is_file, sorted(support.rglob("*")))
         data = {
             f.relative_to(support).as_posix(): b64encode(f.read_bytes()).decode() for f in files
         }
         tests = sorted(folder.glob("tests/[!.]*.py"), key=_by_number)
         questions = tuple(_question(test, support) for test in tests)
-        needs = {
-            file.name: _text(file) for file in folder.glob("*") if file.suffix in (".txt", ".yml")
-        }
+        needs = {f.name: _text(f) for f in folder.glob("*") if f.suffix in (".txt", ".yml")}
     seed = {setting: config.get(setting) for setting in ("seed", "seed_variable")}
-    setup = f"{_text(Path(__file__).with_name('beside.py'))}\nSEED = {seed!r}\n"
+    setup = f"{_text(Path(__file__).with_name('in_notebook.py'))}\nSEED = {seed!r}\n"
     for module in (module for library, module in SLOW.items() if library in str(needs)):
         setup += f"try:\n    import {module}\nexcept Exception:\n    pass\n"
     required = config.get("assignment_name") or ""
