@@ -37,4 +37,4 @@ class Reply:
 
 
 BLANK = Reply(Unfinished())
-NOT_RUN = Reply(failure=Failure("", "an earlier call had to be stopped"))
+NOT_RUN = Reply(failure=Failure("", "an earlier test case had to be stopped"))

@@ -25,6 +25,8 @@ from graders.sandbox.failures import Failures
 from graders.sandbox.public_replies import PublicReplies, public_replies
 from graders.sandbox.session import Session
 
+TWO_GUESSES = "It has full points. Lower them only if the code looks like two guesses."
+
 
 @singledispatch  # graders/stock has a judge of its own, for the keys of Otter assignments
 def judge(key: Key, session: Session, is_watched: bool = False) -> Result:
@@ -93,9 +95,8 @@ def _look_further(session: Session, evidence: Evidence, is_watched: bool) -> lis
             evidence.retests.setdefault(id, []).append(retest)
     except Exception as error:  # what it had earned by then still stands
         cause = error if isinstance(error, Held) else traceback.format_exception_only(error)[-1]
-        return [
-            f"Its wrong answers may deserve more partial credit. Checking them stopped: {cause}"
-        ]
+        said = "Check whether its wrong answers deserve more partial credit."
+        return [f"{said} The autograder could not finish looking at them: {cause}"]
     return []
 
 
@@ -105,10 +106,10 @@ def _second_chance(evidence: Evidence, id: str, last: Sequence[Reply]) -> str:
     if not answer.is_hidden_value:
         return ""
     if answer.replies is not last:
-        return f"`{id}` is right in its own cell, but a later cell changes it. It has full points."
+        return f"`{id}` is right in its own cell, but a later cell changes it. {TWO_GUESSES}"
     is_sound = any(retest.finding.right for retest in evidence.retests.get(id, ()))
     if evidence.follows_through(id) and not (is_sound and evidence.causes(id)):
-        return f"`{id}` is wrong, but seems to come from an earlier answer. It has full points."
+        return f"`{id}` is wrong, but the error seems to come from an earlier answer. {TWO_GUESSES}"
     return ""
 
 

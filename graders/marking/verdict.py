@@ -107,12 +107,12 @@ def _charged_once(
     further = max(0, round(points - later.score - lost_already, 2))
     moved = min(further, first.score)
     if moved:
-        reason = f"{first.credit} The same mistake is in `{later.id}`, and is charged only here."
+        reason = f"{first.credit} The same mistake is in `{later.id}`, but costs points only here."
         first = replace(first, score=round(first.score - moved, 2), credit=reason)
     said = f"This has the same mistake as `{first.id}`, in code that both of them use."
     later = replace(later, score=round(points - further + moved, 2), causes=(first.id,))
     if later.score < points:
-        return first, replace(later, credit=f"{said} It is charged once between them.")
+        return first, replace(later, credit=f"{said} You lose points for it only once.")
     said += " You lose no more points for it here."
     kept = Outcome(later.id, points, "follow-through", said, causes=later.causes)
     return first, replace(kept, code=later.code, line=later.line, digest=later.digest)

@@ -217,5 +217,5 @@ def _respelled(line: str, indents: Sequence[str]) -> Iterator[tuple[str, str]]:
         before, word, after = line[: token.start()], token[0], line[token.end() :]
         for added in ")]}:,*=(\"'":
             yield before + word + added + after, f"a `{added}` is missing"
-        yield before + after, f"there is a `{word}` too many"
+        yield before + after, f"there is an extra `{word}`"
         yield from ((before + x + after, f"a `{word}` should be `{x}`") for x in ")]")

@@ -57,7 +57,7 @@ def rewritten(key, answers, random):
     return new, "\n".join([*imports, *module]) if module else ""
 
 
-def renamed(id, code):
+def renamed(id, code, prefix="my"):
     tree = ast.parse(code)
     for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
         nodes = list(ast.walk(function))
@@ -66,7 +66,7 @@ def renamed(id, code):
         for node in nodes:
             for field in ("id", "arg"):
                 if getattr(node, field, None) in own and not isinstance(node, ast.keyword):
-                    setattr(node, field, f"my_{getattr(node, field)}")
+                    setattr(node, field, f"{prefix}_{getattr(node, field)}")
     return ast.unparse(tree)
 
 

@@ -163,7 +163,7 @@ class _Walk:
             self._sequence(path, got, expected.values, tolerance)
             return
         if theirs is None:
-            self.complaints.append("Expected values with labels, such as a dictionary or a Series.")
+            self.complaints.append("The answer should be a dictionary or a Series, with labels.")
             got = Labelled([], [])
         places = self._places("labels", got.labels, expected.labels)
         for label, place, ours in zip(expected.labels, places, expected.values, strict=True):
