@@ -15,11 +15,16 @@ install: .venv/installed
 demo: install
 	$(BIN)/stat418 demo
 
+# Python may keep compiled code, or each process that a test starts would compile ours again.
+# The files run in the order that tests/conftest.py gives them.
+test test-slow: export PYTHONDONTWRITEBYTECODE :=
+PYTEST := $(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
+
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist loadfile -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-slow: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist loadfile -m slow
+	$(PYTEST) -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,15 +1,19 @@
 """Runs the commands as users do."""
 
 import csv
+import io
 import os
 import shutil
 import subprocess
 import sys
 import time
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import psutil
+import pytest
 
+from graders.cli import main
 from graders.settings import ROOT
 
 BIN = Path(sys.executable).parent
@@ -24,6 +28,24 @@ def stat418(*arguments, fails=False, tree=None, cwd=None):
     return done.stdout + done.stderr
 
 
+def stat418_here(*arguments, fails=False, cwd="."):
+    """The same in this process, which has the libraries loaded already."""
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        redirect_stdout(io.StringIO()) as printed,
+        redirect_stderr(printed),
+        pytest.raises(SystemExit) as ended,
+    ):
+        patch.chdir(cwd)
+        patch.setattr(sys, "argv", ["stat418", *map(str, arguments)])
+        patch.setattr(sys.modules["__main__"], "__package__", None)  # or Click says "python -m"
+        main()
+    code = ended.value.code
+    said = printed.getvalue() + (f"{code}\n" if isinstance(code, str) else "")
+    assert bool(code) == fails, said
+    return said
+
+
 def scores(folder):
     text = (folder / "grades" / "final_grades.csv").read_text(encoding="utf-8-sig")
     return {row["file"]: row for row in csv.DictReader(text.splitlines())}
@@ -31,9 +53,9 @@ def scores(folder):
 
 def copy_of_project(folder):
     for package in ("assignments", "graders", "reference"):
-        shutil.copytree(
-            ROOT / package, folder / package, ignore=shutil.ignore_patterns("__pycache__")
-        )
+        # Tests edit the course, but never `graders`, so its compiled code can come along.
+        ignore = None if package == "graders" else shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / package, folder / package, ignore=ignore)
     return folder
 
 

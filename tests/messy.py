@@ -7,7 +7,7 @@ import json
 import re
 import stat
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import jupytext
 import nbformat
@@ -23,8 +23,9 @@ from tests.notebooks import cells, edited, text, zipped
 QUICK = Limits(
     cell_seconds=3, call_seconds=1.5, memory_mb=1024, output_mb=0.2, submission_mb=5, disk_mb=20
 )
+# For the rows that use up their time. The others need more than this.
+BRIEF = replace(QUICK, cell_seconds=0.7, call_seconds=0.5)
 ID = "wilson_interval"  # no other answer builds on it
-TIME = f"{QUICK.cell_seconds:g} s"
 LOOP = "while True:\n    pass"
 NEWER = "x = t'{1}'"  # from Python 3.14
 SEASON = "nba_freethrows_2023_24.csv"
@@ -39,6 +40,7 @@ class Row:
     said: str | tuple[str, ...] = ""  # what the feedback is about
     kept: float = 0  # of the points of those that are lost
     flag: str | tuple[str, ...] = ""  # what a reason for review is about
+    limits: Limits = QUICK
 
 
 def table(key, other):
@@ -57,6 +59,9 @@ def table(key, other):
 
     def broken(body, said="", flag=""):
         return answer(header + body, lost=(ID,), said=said, flag=flag)
+
+    def endless(row, seconds=BRIEF.cell_seconds):
+        return replace(row, said=f"{seconds:g} s", limits=BRIEF)
 
     def ran(content, python="3.10.0", error=""):
         """As saved after every check had passed, or else after every cell had raised `error`."""
@@ -114,15 +119,14 @@ def table(key, other):
         nested = zipped({name: nested})
     return {
         "right": Row(whole),
-        "endless loop": scratch(LOOP, TIME),
+        "endless loop": endless(scratch(LOOP)),
         "endless print": scratch("while True:\n    print('again' * 9)", "printed"),
-        "loop after a definition": answer(f"{wilson}\n{LOOP}", said=TIME),
-        "loop that swallows interrupts": scratch(
-            "while True:\n    try:\n        while True: pass\n    except: pass",
-            TIME,
+        "loop after a definition": endless(answer(f"{wilson}\n{LOOP}")),
+        "loop that swallows interrupts": endless(
+            scratch("while True:\n    try:\n        while True: pass\n    except: pass")
         ),
-        "loop in C": scratch("max(range(10**15))", TIME),
-        "loop in a function": broken("while True: pass", f"{QUICK.call_seconds:g} s", "limit"),
+        "loop in C": endless(scratch("max(range(10**15))")),
+        "loop in a function": endless(broken("while True: pass", flag="limit"), BRIEF.call_seconds),
         "exit in a function": broken("import sys; sys.exit()", "SystemExit"),
         "crash in a function": broken("import os; os._exit(0)", "crashed", "limit"),
         "recursion in a function": broken(f"return {ID}(k, n, level)", "RecursionError"),

@@ -4,7 +4,7 @@ from dataclasses import asdict
 import pytest
 
 from graders.settings import FILE, PLUGIN, ROOT, Limits, Settings, dump_settings, load_settings
-from tests.commands import stat418
+from tests.commands import stat418, stat418_here
 from tests.messages import mentions
 
 
@@ -38,7 +38,9 @@ def test_a_slip_of_the_keyboard_gets_one_line(arguments, advice):
 )
 def test_a_mistyped_setting_gets_one_line(config, advice, tmp_path):
     (tmp_path / FILE).write_text(json.dumps(config))
-    (line,) = stat418("--config", tmp_path / FILE, "audit", "updating", fails=True).splitlines()
+    (line,) = stat418_here(
+        "--config", tmp_path / FILE, "audit", "updating", fails=True
+    ).splitlines()
     assert mentions(line, advice), line
 
 
@@ -46,7 +48,7 @@ def test_a_name_that_the_terminal_cannot_print_stops_nothing(tmp_path, monkeypat
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     (tmp_path / "Zoë.ipynb").touch()
     assert "Zo?.ipynb" in stat418(
-        "grade", "axioms", tmp_path, "-o", tmp_path / "out", "--unconfined"
+        "grade", "likelihood", tmp_path, "-o", tmp_path / "out", "--unconfined"
     )
 
 

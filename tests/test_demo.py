@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from graders.demo import students
 from graders.demo.students import LATE
 from graders.demo.week import LEFT_TO_MARK, NOTICE, demo
 from graders.errors import UserError
@@ -10,7 +11,13 @@ from graders.staff.opening import opened
 from tests.staff.classes import put, read_rows
 
 
-def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path, settings, capsys):
+@pytest.mark.parametrize("whole_class", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(
+    whole_class, tmp_path, settings, capsys, monkeypatch
+):
+    if not whole_class:  # every special student, and two of the sixteen ordinary ones
+        monkeypatch.setattr(students, "FIRST_NAMES", students.FIRST_NAMES[:2])
+        monkeypatch.setattr(students, "LAST_NAMES", students.LAST_NAMES[:1])
     put(tmp_path, {NOTICE: "", "grades/results.json": "stale", "mine.txt": "kept"})
     demo(tmp_path, settings)
 
@@ -22,7 +29,8 @@ def test_the_demo_goes_from_download_to_gradebook_over_an_earlier_demo(tmp_path,
         by_name = {grade.work.name: grade for grade in book.grades.values()}
         results = {name: grade.result for name, grade in by_name.items()}
         pairs = copied_pairs(results, book.assignment.questions)
-    assert [pair.students for pair in pairs] == [("Cam Copier", "Olly Original")]
+    assert ("Cam Copier", "Olly Original") in [pair.students for pair in pairs]
+    assert len(pairs) == 1 or not whole_class  # in a small class, even usual code is rare
     assert [name for name, grade in by_name.items() if grade.penalty] == [LATE]
     assert not any("right(" in each["code"] for own in outcomes.values() for each in own)
     waiting = {name.split()[0] for name, grade in by_name.items() if grade.total is None}

@@ -71,6 +71,7 @@ def test_the_full_data_gives_the_same_answers(name, keys, engine, tmp_path):
     shutil.copyfile(FULL_LOG, tmp_path / FULL_LOG.name)
     full = catalog.key_for(name, Settings(data_folder=tmp_path))
     assert all(len(text) > 20_000 for file, text in full.files.items() if file == FULL_LOG.name)
-    assert audit(full, engine, Settings()) == []
+    if full.files != keys[name].files:  # or it is the key that was audited above
+        assert audit(full, engine, Settings()) == []
     values = [[q.cases for q in key.autograded if q.is_value] for key in (full, keys[name])]
     assert values[0] == values[1]

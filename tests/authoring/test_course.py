@@ -16,7 +16,7 @@ from graders.otter.package import KEY
 from graders.sandbox.confine import can_confine
 from graders.settings import CHAPTER, FILE, PLUGIN, ROOT, find_course
 from tests.authoring.courses import EXAMPLE
-from tests.commands import BIN, scores, stat418
+from tests.commands import BIN, scores, stat418, stat418_here
 from tests.messages import about, mentions
 
 HOW = [] if can_confine() else ["--unconfined"]
@@ -28,8 +28,8 @@ def key_in(autograder):
 
 def test_a_new_assignment_builds_and_a_ta_needs_only_its_zip(tmp_path):
     (course := tmp_path / "course").mkdir()
-    stat418("new", "hw-2", cwd=course)
-    stat418("build", "-o", tmp_path / "ta", cwd=course / "assignments")
+    stat418_here("new", "hw-2", cwd=course)
+    stat418_here("build", "-o", tmp_path / "ta", cwd=course / "assignments")
     shutil.rmtree(course)
     stat418("grade", "autograder.zip", "solution.ipynb", *HOW, cwd=tmp_path / "ta/hw-2")
     assert scores(tmp_path / "ta/hw-2")["solution.ipynb"]["total_points_earned"] == "3"
@@ -37,7 +37,7 @@ def test_a_new_assignment_builds_and_a_ta_needs_only_its_zip(tmp_path):
 
 def test_the_released_example_needs_no_other_file(tmp_path):
     shutil.unpack_archive(ROOT / "tests/released/waiting.zip", tmp_path)
-    assert "waiting.zip" in stat418("build", cwd=tmp_path)
+    assert "waiting.zip" in stat418_here("build", cwd=tmp_path)
 
 
 def test_the_course_is_the_one_that_we_are_in_or_else_chapter_1(tmp_path, monkeypatch):
@@ -59,7 +59,7 @@ def test_the_course_is_the_one_that_we_are_in_or_else_chapter_1(tmp_path, monkey
 )
 def test_a_zip_that_cannot_be_graded_by_gets_the_step_to_take(file, said, tmp_path):
     zip = ROOT / "tests" / "released" / file
-    (line,) = stat418("grade", zip, zip, *HOW, cwd=tmp_path, fails=True).splitlines()
+    (line,) = stat418_here("grade", zip, zip, *HOW, cwd=tmp_path, fails=True).splitlines()
     assert mentions(line, file, said), line
 
 
@@ -73,7 +73,7 @@ def test_otter_run_refuses_the_released_zip_with_the_step_to_take(tmp_path):
 def test_a_library_that_is_missing_stops_grading(tmp_path):
     libraries = ["numpy>=1", "numpy<1", "no-such-library"]
     (tmp_path / FILE).write_text(json.dumps({"plugins": [{PLUGIN: {"libraries": libraries}}]}))
-    said = stat418("grade", "axioms", ".", cwd=tmp_path, fails=True)
+    said = stat418_here("grade", "axioms", ".", cwd=tmp_path, fails=True)
     assert said.endswith('pip install "numpy<1" "no-such-library"\n')
 
 

@@ -78,7 +78,7 @@ def test_students_are_kept_apart_and_held_to_the_limits(
     awkward = [
         handed_in(key, LOOP),
         handed_in(key, "import ctypes\nctypes.string_at(0)"),
-        handed_in(key, "import time\nused = np.ones(10**8); time.sleep(1)"),
+        handed_in(key, "import time\nused = np.ones(10**8), time.sleep(30)"),
         handed_in(key, "for n in range(4000):\n    open(f'f{n}', 'w').close()"),
         handed_in(key, "raise ValueError('\\ud800 θ')"),
         handed_in(key, "%time import scipy.signal, matplotlib.pyplot as p; p.savefig('a.png')"),

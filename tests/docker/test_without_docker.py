@@ -5,7 +5,7 @@ import pytest
 from graders.cli.engines import engine_and_key
 from graders.errors import UserError
 from graders.sandbox import confine
-from tests.commands import stat418
+from tests.commands import stat418_here
 from tests.messages import about, mentions
 
 
@@ -33,5 +33,5 @@ def test_the_fall_back_says_what_to_do(client, advice, settings, tmp_path, monke
 
 
 def test_docker_and_unconfined_exclude_each_other(tmp_path):
-    said = stat418("grade", "likelihood", tmp_path, "--docker", "--unconfined", fails=True)
+    said = stat418_here("grade", "likelihood", tmp_path, "--docker", "--unconfined", fails=True)
     assert mentions(said, "--docker", "--unconfined")

@@ -161,7 +161,7 @@ def double(x):
     asked.append(x)
     if asked.count(x) > 1 or len(asked) > 4:
         [open(f"f{{n}}", "w").close() for n in range(3500)]
-        __import__("time").sleep(0.3)
+        __import__("time").sleep(30)  # until it is stopped for those files
     return 2 * x + {error} * (x > 1)
 """
 

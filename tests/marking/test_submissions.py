@@ -3,7 +3,6 @@ import sys
 import pytest
 
 from graders.intake.files import upload_of
-from graders.marking.engine import Engine
 from graders.sandbox.confine import can_confine
 from tests import messy
 from tests.conftest import Keys
@@ -16,18 +15,13 @@ ROWS = messy.table(KEY, Keys()["likelihood"])
 pytestmark = pytest.mark.skipif(not can_confine(), reason="this machine cannot confine")
 
 
-@pytest.fixture(scope="module")
-def quick():
-    with Engine(messy.QUICK) as engine:
-        yield engine
-
-
 @pytest.mark.parametrize("name", ROWS)
-def test_whatever_is_handed_in_gets_its_right_result(quick, name):
+def test_whatever_is_handed_in_gets_its_right_result(engine, name, monkeypatch):
     if name.startswith("newer syntax") and sys.version_info >= (3, 14):
         pytest.skip("this Python reads the row's syntax")
     row = ROWS[name]
-    result = quick.grade(KEY, [upload_of(row.file, row.content)])
+    monkeypatch.setattr(engine, "limits", row.limits)
+    result = engine.grade(KEY, [upload_of(row.file, row.content)])
     assert bool(result.held) == bool(row.held), result.held
     assert mentions(result.held, row.held), result.held
     assert lost(KEY, result) == set(row.lost), result.notes

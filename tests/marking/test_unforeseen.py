@@ -6,8 +6,7 @@ import pytest
 
 from graders.checks.feedback.messages import CHANGES_ARGUMENT
 from graders.intake.files import upload_of
-from graders.marking.engine import Engine
-from graders.sandbox.confine import can_confine
+from graders.sandbox.session import STUCK_AGAIN
 from tests.messages import mentions
 from tests.notebooks import grade, lost, outcome, text
 from tests.unforeseen import SLIPS, answers, function
@@ -157,14 +156,11 @@ def test_the_second_run_that_crashes_lowers_no_score(engine, keys, few_edits):
     assert outcome(grade(engine, key, first=[HUNT], **slips), "posterior_odds").score == 0.8
 
 
-def test_an_endless_loop_costs_one_time_out_wherever_it_is_called_from(keys, settings):
+def test_an_endless_loop_costs_one_time_out_wherever_it_is_called_from(engine, keys, monkeypatch):
     key = keys["intervals"]
-    limits = replace(settings.limits, cell_seconds=3, call_seconds=1)
+    monkeypatch.setattr(engine, "limits", replace(engine.limits, cell_seconds=1, call_seconds=0.5))
     endless = function("estimate(k, n)", "while k >= 0:", "    n += 1")
-    with Engine(limits, confined=can_confine()) as engine:
-        result = grade(
-            engine, key, estimate=endless, last=["estimate(3, 10)", "wald_interval(3, 10)"]
-        )
+    result = grade(engine, key, estimate=endless, last=["estimate(3, 10)", "wald_interval(3, 10)"])
     assert lost(key, result) == {"estimate"}
     said = " ".join([*result.notes, *(each.message for each in result.outcomes)])
-    assert said.count("CPU") == 1 and said.count("long") == 3
+    assert said.count("CPU") == 1 and said.count(STUCK_AGAIN) == 3

@@ -17,6 +17,8 @@ from graders.intake.work import CHECKS_FILE
 def connected(folder, python=sys.executable):
     manager = KernelManager()
     manager.kernel_spec.argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    # Kernels that run at the same time would otherwise wait for each other's lock on one file.
+    manager.kernel_spec.argv.append("--HistoryManager.hist_file=:memory:")
     environment = {name: value for name, value in os.environ.items() if name != "JPY_SESSION_NAME"}
     manager.start_kernel(cwd=str(folder), env=environment)
     client = manager.client()
@@ -58,6 +60,21 @@ def kernel(folder, python=sys.executable):
 
 def start(key):
     return next(cell.source for cell in key.cells if "Grader(" in cell.source)
+
+
+def one_stage(key):
+    """A cell after which every hand-in of that kernel forks from the same server.
+
+    A hand-in otherwise starts its own, and spends two seconds on loading the libraries.
+    """
+    code = (
+        "from contextlib import nullcontext\n"
+        f"from stat418_{key.name}.student import hand_in\n"
+        "stage = hand_in.stage()\n"
+        "sandbox = stage.__enter__()\n"
+        "hand_in.stage = lambda: nullcontext(sandbox)"
+    )
+    return f"exec({code!r}, {{}})"
 
 
 def save(path, cells):

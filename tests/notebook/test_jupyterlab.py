@@ -20,11 +20,12 @@ from tests.commands import BIN, eventually
 from tests.notebooks import mistaken, outcome
 
 CHROMIUM = shutil.which("chromium")
-QUIET = ["--disable-background-networking", "--disable-component-update"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 SLIP = "n instead of n - k"
 SAVING = "from stat418_intervals.student import saving"
+PATIENCE = 120_000  # milliseconds, which only a very busy machine comes near
 
-expect.set_options(timeout=40_000)
+expect.set_options(timeout=PATIENCE)
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH")
 
 
@@ -52,9 +53,10 @@ def jupyterlab(folder, notebook, home, programs=BIN):
         "--expose-app-in-browser",
         "--LabApp.news_url=None",
     ]
-    command += ["--LabApp.extension_manager=readonly"]
+    command += ["--LabApp.extension_manager=readonly", "--LanguageServerManager.autodetect=False"]
     command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    environment = os.environ | {"HOME": str(home), "PATH": f"{programs}{os.pathsep}{os.defpath}"}
+    # With Node.js on its PATH, JupyterLab spends seconds on checking whether to rebuild itself.
+    environment = os.environ | {"HOME": str(home), "PATH": str(programs)}
     with subprocess.Popen(
         command, cwd=folder, env=environment, stderr=subprocess.DEVNULL
     ) as server:
@@ -62,8 +64,9 @@ def jupyterlab(folder, notebook, home, programs=BIN):
             assert eventually(lambda: listening(port))
             with sync_playwright() as playwright:
                 page = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET).new_page()
+                page.set_default_timeout(PATIENCE)
                 page.goto(f"http://127.0.0.1:{port}/lab/tree/{notebook}?token=test")
-                page.get_by_text("| Idle").wait_for(timeout=90_000)
+                page.get_by_text("| Idle").wait_for()
                 yield page
         finally:
             server.terminate()
@@ -75,7 +78,7 @@ def listening(port):
 
 
 def do(page, command):
-    patience = "new Promise((_, fail) => setTimeout(fail, 120_000, 'stalled'))"
+    patience = f"new Promise((_, fail) => setTimeout(fail, {PATIENCE}, 'stalled'))"
     race = f"Promise.race([window.jupyterapp.commands.execute({command!r}), {patience}])"
     page.evaluate(f"async () => {{ await {race} }}")
 

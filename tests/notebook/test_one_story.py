@@ -13,7 +13,7 @@ from graders.intake.files import uploads_in
 from graders.intake.work import CHECKS_FILE
 from tests.messages import mentions
 from tests.notebook.editor import Cell, Editor
-from tests.notebook.kernel import statuses
+from tests.notebook.kernel import one_stage, start, statuses
 from tests.notebooks import cells, grade, lost, mistaken
 
 WRITTEN = "written_two_answers"
@@ -31,6 +31,7 @@ def running(key, settings, tmp_path_factory):
     write(key, settings, built)
     with Editor(built / key.name / "student" / "mine.ipynb") as editor:
         editor.restart()
+        assert editor.run(Cell(start(key)), Cell(one_stage(key))) == ""
         yield editor
 
 

@@ -9,8 +9,10 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 
+import otter.run
 import psutil
 import pytest
 from PIL import Image
@@ -66,6 +68,13 @@ def otter_run(autograder, submission):
     return subprocess.run(command, capture_output=True, text=True)
 
 
+def refusal(autograder, submission):
+    """What `otter run` ends with. It runs in this process, since it stops before any grading."""
+    with pytest.raises(SystemExit) as ended:
+        otter.run.main(str(submission), autograder=str(autograder), output_dir=None)
+    return ended.value.code
+
+
 def laid_out(autograder, folder, files):
     """The command that grades those files, laid out as on Gradescope."""
     with zipfile.ZipFile(autograder) as archive:
@@ -85,8 +94,8 @@ def gradescope(autograder, folder, files):
 def test_otter_run_stops_where_a_library_of_the_course_is_missing(key, settings, mixed, tmp_path):
     write(key, replace(settings, libraries=("no-such-library",)), tmp_path)
     (tmp_path / "hw.ipynb").write_text(mixed, encoding="utf-8")
-    done = otter_run(tmp_path / NAME / "autograder.zip", tmp_path / "hw.ipynb")
-    assert done.returncode and 'pip install "no-such-library"' in done.stderr
+    said = refusal(tmp_path / NAME / "autograder.zip", tmp_path / "hw.ipynb")
+    assert 'pip install "no-such-library"' in said
 
 
 def test_otter_run_gives_our_scores_and_runs_nothing_unconfined(
@@ -113,8 +122,7 @@ def test_otter_run_refuses_a_zip_of_other_sources(autograder, mixed, tmp_path):
         files = {name: archive.read(name) for name in archive.namelist()}
     (tmp_path / "old.zip").write_bytes(zipped(files | {"files/stat418/fingerprint": "old"}))
     (tmp_path / "hw.ipynb").write_text(mixed, encoding="utf-8")
-    done = otter_run(tmp_path / "old.zip", tmp_path / "hw.ipynb")
-    assert done.returncode and f"stat418 build {NAME}" in done.stderr
+    assert f"stat418 build {NAME}" in refusal(tmp_path / "old.zip", tmp_path / "hw.ipynb")
 
 
 def test_gradescope_gives_our_scores_and_shows_no_key(key, engine, autograder, mixed, tmp_path):
@@ -156,7 +164,8 @@ def test_a_run_that_is_killed_still_leaves_gradescope_a_result(key, autograder, 
     files = {"hw.ipynb": text(key, first=["while True: pass"])}
     with psutil.Popen(laid_out(autograder, tmp_path, files), env={"TMPDIR": tmp_path}) as judge:
         for process in (judge, *eventually(judge.children)):
-            process.kill()
+            with suppress(psutil.NoSuchProcess):  # a child may have ended by itself
+                process.kill()
     results = json.loads((tmp_path / "results" / "results.json").read_text())
     assert results["score"] == 0 and mentions(results["output"], "stopped", "instructor")
 

@@ -87,7 +87,7 @@ def test_more_jobs_than_cores_change_no_grade(limited, keys):
 def test_the_memory_limit_is_on_memory_in_use(limited, keys):
     engine, key = limited(memory_mb=400), keys["likelihood"]
     assert not grade(engine, key, first=["set_aside = np.empty(10**8)"]).notes
-    used = "import time\nused = np.ones(10**8); time.sleep(1)"
+    used = "import time\nused = np.ones(10**8), time.sleep(30)"
     assert "400 MB" in grade(engine, key, first=[used]).notes[0]
 
 
