@@ -66,7 +66,8 @@ class Editor(ExitStack):
 
     def run(self, *cells):
         """What the last of them shows."""
-        time.sleep(1.5 * LONGEST_GAP)  # as a person takes a moment
+        if any("grader." in cell.source for cell in cells):
+            time.sleep(1.5 * LONGEST_GAP)  # or it would pass for part of a Run All, and not save
         for cell in cells:
             cell.text, cell.html = {}, {}
             content = {"code": cell.source, "silent": False, "allow_stdin": True}
