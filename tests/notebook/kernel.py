@@ -62,17 +62,16 @@ def start(key):
     return next(cell.source for cell in key.cells if "Grader(" in cell.source)
 
 
-def one_stage(key):
+def one_sandbox(key):
     """A cell after which every hand-in of that kernel forks from the same server.
 
     A hand-in otherwise starts its own, and spends two seconds on loading the libraries.
     """
     code = (
-        "from contextlib import nullcontext\n"
         f"from stat418_{key.name}.student import hand_in\n"
-        "stage = hand_in.stage()\n"
-        "sandbox = stage.__enter__()\n"
-        "hand_in.stage = lambda: nullcontext(sandbox)"
+        "sandbox = hand_in.Sandbox(protections=[], hidden=[], single=True)\n"
+        "sandbox.close = lambda: None  # its server ends when the kernel does\n"
+        "hand_in.Sandbox = lambda *_, **__: sandbox"
     )
     return f"exec({code!r}, {{}})"
 

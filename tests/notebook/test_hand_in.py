@@ -11,7 +11,7 @@ import pytest
 from graders.authoring.build import write
 from graders.intake.files import uploads_in
 from tests.messages import mentions
-from tests.notebook.kernel import kernel, one_stage, save, start, statuses, work
+from tests.notebook.kernel import kernel, one_sandbox, save, start, statuses, work
 from tests.notebooks import cells, lost, zipped
 
 ID = "wilson_interval"  # no other answer builds on it
@@ -23,7 +23,7 @@ def running(keys, settings, tmp_path_factory):
     write(keys["intervals"], settings, built)
     folder = built / "intervals" / "student"
     with kernel(folder) as run:
-        assert run(start(keys["intervals"]), one_stage(keys["intervals"])) == ""
+        assert run(start(keys["intervals"]), one_sandbox(keys["intervals"])) == ""
         yield folder, run
 
 

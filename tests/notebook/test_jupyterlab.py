@@ -1,4 +1,7 @@
-"""A student's hour, in real JupyterLab: from an untouched notebook to a graded export."""
+"""A student's hour, in real JupyterLab: from an untouched notebook to a graded export.
+
+`test_one_story.py` has the quick tests of the same steps, with a stand-in for the editor.
+"""
 
 import os
 import re
@@ -26,7 +29,10 @@ SAVING = "from stat418_intervals.student import saving"
 PATIENCE = 120_000  # milliseconds, which only a very busy machine comes near
 
 expect.set_options(timeout=PATIENCE)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH"),
+]
 
 
 @contextmanager
@@ -181,7 +187,6 @@ def test_what_is_on_the_screen_is_handed_in_without_saving(lab, engine):
     assert not result.flags
 
 
-@pytest.mark.slow
 def test_where_it_cannot_save_it_waits_and_an_interruption_leaves_no_zip(lab):
     lab.type("coin_mean", f"{SAVING}; ours, saving._commands = saving._commands, lambda: None")
     assert lab.zip.exists()
@@ -199,7 +204,6 @@ def test_where_it_cannot_save_it_waits_and_an_interruption_leaves_no_zip(lab):
     lab.type("coin_mean", "coin_mean = ...")
 
 
-@pytest.mark.slow
 def test_pressing_save_during_a_slow_save_asks_nothing(lab):
     lab.page.evaluate("""() => {
         const files = window.jupyterapp.serviceManager.contents, save = files.save.bind(files);
@@ -221,7 +225,6 @@ def test_pressing_save_during_a_slow_save_asks_nothing(lab):
     lab.type("coin_mean", "coin_mean = ...")
 
 
-@pytest.mark.slow
 def test_loops_that_were_interrupted_are_named_by_their_text(lab):
     def interrupt(started):
         lab.page.keyboard.press("ControlOrMeta+Enter")

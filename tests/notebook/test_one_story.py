@@ -8,12 +8,13 @@ from ast import literal_eval
 import pytest
 
 from graders.authoring.build import write
+from graders.authoring.lesson import filled_in
 from graders.checks.values import show
 from graders.intake.files import uploads_in
 from graders.intake.work import CHECKS_FILE
 from tests.messages import mentions
 from tests.notebook.editor import Cell, Editor
-from tests.notebook.kernel import one_stage, start, statuses
+from tests.notebook.kernel import one_sandbox, start, statuses
 from tests.notebooks import cells, grade, lost, mistaken
 
 WRITTEN = "written_two_answers"
@@ -31,7 +32,7 @@ def running(key, settings, tmp_path_factory):
     write(key, settings, built)
     with Editor(built / key.name / "student" / "mine.ipynb") as editor:
         editor.restart()
-        assert editor.run(Cell(start(key)), Cell(one_stage(key))) == ""
+        assert editor.run(Cell(start(key)), Cell(one_sandbox(key))) == ""
         yield editor
 
 
@@ -61,6 +62,28 @@ def zip_of(editor):
 def edit(editor, id, source):
     editor.answer(id).source = source
     editor.run(editor.answer(id))
+
+
+def test_an_untouched_notebook_runs_to_its_end_and_links_to_a_zip(running, key):
+    """It comes first, while the kernel has no answers."""
+    running.open(key.cells)
+    code = [cell for cell in running.cells if cell.type == "code"]
+    running.run(*code)
+    shown = "\n".join(text for cell in code for text in cell.text.values())
+    assert all(f"{each.id}: not answered yet" in shown for each in key.questions)
+    assert "waiting" in shown and "Traceback" not in shown
+    assert set(statuses(zip_of(running)).values()) == {"not answered yet"}
+    assert f'href="{zip_of(running).name}"' in "".join(code[-1].html.values())
+
+
+def test_what_is_on_the_screen_is_handed_in_after_a_rename(editor, key, engine, monkeypatch):
+    editor.path.write_text(filled_in(key, {}), encoding="utf-8")  # a clean copy has the old name
+    monkeypatch.setattr(editor, "path", editor.path.with_name("renamed.ipynb"))
+    editor.answer("coin_mean").source = "coin_mean = 0.123"  # it is neither run nor saved
+    card = editor.hand_in()
+    editor.path.unlink()
+    assert "renamed.ipynb" in card
+    assert lost(key, engine.grade(key, uploads_in(zip_of(editor)))) == {"coin_mean"}
 
 
 @pytest.mark.parametrize("broken", ["coin_mean = 15 / 0", "coin_mean = (15 / 22", "coin_mean 15"])
