@@ -6,7 +6,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 PINS := graders/otter/image/requirements.txt
-TOO_OLD := This needs Python 3.10 or newer. Install one, and name it as in: make PYTHON=python3.13
+COMPILE := $(BIN)/uv pip compile -q --upgrade --universal --no-header --no-annotate pyproject.toml
+TOO_OLD := This needs Python 3.15 or newer. Install it, and name it as in: make PYTHON=python3.15
 
 .PHONY: install demo test test-slow lint bench pins
 
@@ -50,11 +51,12 @@ bench: .venv/installed-dev
 	$(BIN)/python -m tests.bench.containers
 
 pins: .venv/installed-dev
-	$(BIN)/uv pip compile -q --universal --python-version 3.10 --no-header --no-annotate pyproject.toml -o $(PINS)
-	$(BIN)/uv pip compile -q --universal --python-version 3.10 --no-header --no-annotate pyproject.toml --all-extras -c $(PINS) -o constraints.txt
+	@# An image for an Otter assignment has the Python that it names, from 3.10.
+	$(COMPILE) --python-version 3.10 -o $(PINS)
+	$(COMPILE) --python-version 3.15 --all-extras -c $(PINS) -o constraints.txt
 
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "$(TOO_OLD)")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "$(TOO_OLD)")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -c constraints.txt -e .
 	touch $@

@@ -12,6 +12,7 @@ from graders.settings import FILE, ROOT, Settings, dump_settings
 OURS = "files/stat418"  # Otter's Dockerfile copies no other folder that we may fill
 KEY = f"{OURS}/key.json"
 FINGERPRINT = f"{OURS}/fingerprint"
+PYTHON = "3.15"  # as image/setup.sh has it
 ENGINE = "errors files settings checks notebook repair intake sandbox marking stock otter"
 
 
@@ -34,7 +35,7 @@ def recipe(libraries: Sequence[str], python: str = "") -> dict[str, str]:
     """
     paths = sorted(Path(__file__).with_name("image").iterdir())
     files = {path.name: path.read_text(encoding="utf-8") for path in paths if path.is_file()}
-    files["setup.sh"] = files["setup.sh"].replace("3.13", python or "3.13")
+    files["setup.sh"] = files["setup.sh"].replace(PYTHON, python or PYTHON)
     if python and re.search("[<>=@]", "".join(libraries)):
         files["requirements.txt"] = re.sub(r"(?m)^([\w.-]+)==\S+", r"\1", files["requirements.txt"])
     files["requirements.txt"] += "".join(f"{library}\n" for library in libraries)

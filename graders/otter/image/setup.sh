@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs Python 3.13 and the pinned libraries. Ubuntu 22.04's own Python is 3.10, which cannot
+# Installs Python 3.15 and the pinned libraries. Ubuntu 22.04's own Python is 3.10, which cannot
 # read all that students write. It goes under /opt, where any user can read it.
 set -euo pipefail
 export DEBIAN_FRONTEND=noninteractive
@@ -15,7 +15,7 @@ apt-get install -y --no-install-recommends ca-certificates libseccomp2 python3-v
 python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' || wrong_base
 work=$(mktemp -d)
 python3 -m venv "$work/venv"
-"$work/venv/bin/pip" install --no-cache-dir py-rattler==0.30.0
+"$work/venv/bin/pip" install --no-cache-dir py-rattler==0.30.2
 XDG_CACHE_HOME=$work "$work/venv/bin/python" - <<'PYTHON'
 import asyncio
 import os
@@ -24,7 +24,7 @@ from rattler import VirtualPackage, install, solve
 
 
 async def main():
-    wanted = ["python 3.13.*", "pip"]
+    wanted = ["python 3.15.*", "pip"]
     found = await solve(["conda-forge"], wanted, virtual_packages=VirtualPackage.detect())
     await install(found, target_prefix="/opt/python", show_progress=False)
 
@@ -35,4 +35,4 @@ PYTHON
 rm -rf "$work"
 
 /opt/python/bin/python -m pip install --no-cache-dir -r /autograder/source/requirements.txt
-/opt/python/bin/python -m compileall -qq -j 0 /opt/python/lib/python3.13 || true
+/opt/python/bin/python -m compileall -qq -j 0 /opt/python/lib/python3.15 || true
