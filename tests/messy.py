@@ -27,7 +27,6 @@ QUICK = Limits(
 BRIEF = replace(QUICK, cell_seconds=0.7, call_seconds=0.5)
 ID = "wilson_interval"  # no other answer builds on it
 LOOP = "while True:\n    pass"
-NEWER = "x = t'{1}'"  # from Python 3.14
 SEASON = "nba_freethrows_2023_24.csv"
 
 
@@ -162,10 +161,6 @@ def table(key, other):
         "breakpoint": answer(f"breakpoint()\n{wilson}"),
         "syntax error": answer(
             header + "return (k,, n)", lost=(ID,), said="line 2: return (k,, n)"
-        ),
-        "newer syntax in scratch work": scratch(NEWER, "SyntaxError"),
-        "newer syntax in an answer": answer(
-            f"{wilson}\n{NEWER}\n{NEWER}", lost=(ID,), flag=("newer", "Python"), kept=1.5
         ),
         "saved by a newer Python": Row(
             ran(text(key, **{ID: f"{wilson}\n$\n$"}), python="3.99.0"),

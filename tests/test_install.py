@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+from graders.otter.package import PYTHON
 from graders.sandbox.confine import can_confine
 from graders.settings import ROOT
 from tests.commands import BIN
@@ -28,14 +29,13 @@ def environment(folder, python, *requirements):
 
 
 @pytest.mark.skipif(not can_confine(), reason="this machine cannot confine")
-@pytest.mark.parametrize("python", ["3.10", "3.13"])
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_builds_grades_and_hides_itself(source, python, keys, tmp_path):
+def test_an_installed_copy_builds_grades_and_hides_itself(source, keys, tmp_path):
     package = f"git+{ROOT.as_uri()}"
     if source == "wheel":
         run([BIN / "uv", "build", "-q", "--wheel", "-o", tmp_path, ROOT])
         (package,) = tmp_path.glob("*.whl")
-    command = environment(tmp_path, python, package) / "stat418"
+    command = environment(tmp_path, PYTHON, package) / "stat418"
     (reference,) = tmp_path.glob("venv/lib/*/site-packages/graders/chapter1/reference/intervals.py")
     installed = {path.name for path in reference.parents[3].iterdir()}
     assert installed.isdisjoint({"assignments", "reference"})
@@ -54,7 +54,7 @@ def test_an_installed_copy_builds_grades_and_hides_itself(source, python, keys, 
     )
     assert (cheated["wilson_interval"], cheated["wald_interval"]) == ("0", solved["wald_interval"])
     assert solved["percent_correct"] == "1"
-    # The handout is the same whichever Python and libraries built it.
+    # The handout is the same whichever copy built it.
     assert keys["intervals"].build in (tmp_path / "dist/intervals/solution.ipynb").read_text(
         "utf-8"
     )

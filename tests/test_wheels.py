@@ -16,8 +16,11 @@ SYSTEMS = ("apple-darwin", "pc-windows-msvc", "manylinux_2_28")
 MACHINES = [f"{chip}-{system}" for chip in ("x86_64", "aarch64") for system in SYSTEMS]
 
 
-def unresolved(oldest_on_windows_on_arm, *arguments):
-    """The resolver's complaint for each machine and Python that has one."""
+def unresolved(oldest, *arguments):
+    """The resolver's complaint for each machine and Python that has one.
+
+    Otter needs PyYAML, which has wheels for Windows on Arm only from Python 3.12.
+    """
 
     def complaint(target):
         command = [BIN / "uv", "pip", "compile", "-q", "--python-platform", target[0]]
@@ -30,7 +33,7 @@ def unresolved(oldest_on_windows_on_arm, *arguments):
     targets = [
         (machine, minor)
         for machine in MACHINES
-        for minor in range(oldest_on_windows_on_arm if machine == WINDOWS_ON_ARM else 10, 15)
+        for minor in range(max(oldest, 12) if machine == WINDOWS_ON_ARM else oldest, 16)
     ]
     with ThreadPoolExecutor(2) as pool:
         return {
@@ -39,13 +42,11 @@ def unresolved(oldest_on_windows_on_arm, *arguments):
 
 
 def test_the_handout_installs_from_wheels(tmp_path):
-    """Otter needs PyYAML, which has wheels for Windows on Arm only from Python 3.12."""
     assert requirements([]).startswith("--only-binary :all:\n")
     (file := tmp_path / "requirements.txt").write_text(f"{requirements([])}jupyterlab\n")
-    assert unresolved(12, file) == {}
+    assert unresolved(10, file) == {}
 
 
 def test_our_own_pins_install_from_wheels():
-    """Grading needs statsmodels, which has wheels for Windows on Arm only from Python 3.13."""
     pinned = [ROOT / "pyproject.toml", "-c", ROOT / "constraints.txt"]
-    assert unresolved(13, "--only-binary", ":all:", *pinned) == {}
+    assert unresolved(15, "--only-binary", ":all:", *pinned) == {}

@@ -1,4 +1,4 @@
-"""The `stat418` command. Each subcommand imports its own machinery, so that help is instant."""
+"""The `stat418` command. Its machinery is imported lazily, so that help is instant."""
 
 import gc
 import io
@@ -39,6 +39,6 @@ def main() -> None:
         command = error.ctx.command_path if error.ctx else "stat418"
         sys.exit(f"{error.format_message()} See `{command} --help`.")
     except click.Abort:
-        sys.exit("Interrupted. Earlier results are as they were.")
+        sys.exit("Interrupted. Your earlier results have not changed.")
     except (UserError, OSError) as error:
         sys.exit(str(error))

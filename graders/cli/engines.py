@@ -4,17 +4,17 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from graders.cli.keys import key_for, settings_for
 from graders.sandbox.installed import require_libraries
 from graders.settings import Settings
-
-if TYPE_CHECKING:
-    from graders.checks.model.key import Key
-    from graders.marking.engine import AnyEngine, Engine
+lazy from graders.checks.model.key import Key
+lazy from graders.docker.engine import DockerEngine
+lazy from graders.marking.engine import AnyEngine, Engine
+lazy from graders.sandbox.confine import can_confine
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
@@ -30,17 +30,12 @@ def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @contextmanager
 def engine_and_key(
     assignment: str, settings: Settings, unconfined: bool, docker: bool
-) -> Iterator[tuple["AnyEngine", "Key"]]:
+) -> Iterator[tuple[AnyEngine, Key]]:
     """The engine starts first, so that its libraries load while the key is worked out."""
-    from graders.marking.engine import Engine
-    from graders.sandbox.confine import can_confine
-
     if docker and unconfined:
         raise click.UsageError("Give --docker or --unconfined, not both.")
     settings = settings_for(assignment, settings)
     if docker or not (unconfined or can_confine()):
-        from graders.docker.engine import DockerEngine
-
         with DockerEngine(settings) as container:
             yield container, key_for(assignment, settings, lambda: own_code_engine(settings))
     else:
@@ -49,10 +44,7 @@ def engine_and_key(
             yield engine, key_for(assignment, settings, lambda: nullcontext(engine))
 
 
-def own_code_engine(settings: Settings) -> "Engine":
+def own_code_engine(settings: Settings) -> Engine:
     """The instructor's own code may run where it cannot be confined."""
-    from graders.marking.engine import Engine
-    from graders.sandbox.confine import can_confine
-
     require_libraries(settings)
     return Engine(settings.limits, confined=can_confine(), hide=[settings.course])

@@ -8,6 +8,10 @@ import click
 
 from graders.cli.engines import own_code_engine
 from graders.settings import Settings
+lazy from graders.authoring import audit as auditing
+lazy from graders.authoring import build as building
+lazy from graders.authoring import catalog
+lazy from graders.authoring.new import start_assignment
 
 PATH = click.Path(path_type=Path)
 
@@ -20,8 +24,6 @@ def new(settings: Settings, name: str) -> None:
 
     If this folder is not inside a course, it becomes a new course.
     """
-    from graders.authoring.new import start_assignment
-
     for path in start_assignment(name, settings.course):
         click.echo(f"Wrote {os.path.relpath(path)}")
     click.echo(f"Replace the example questions with your own, then run `stat418 build {name}`.")
@@ -42,10 +44,8 @@ def build(settings: Settings, assignments: tuple[str, ...], out: Path, accept: b
     It builds the ASSIGNMENTS that you name, or all of them. Each must pass the audit first.
     """
     with own_code_engine(settings) as engine:
-        from graders.authoring import build, catalog
-
         for name in catalog.chosen(assignments, settings.course):
-            notes = build.build(name, settings, out, engine, accept)
+            notes = building.build(name, settings, out, engine, accept)
             click.echo(
                 f"Built {out / name}. Give {name}.zip to students. Keep autograder.zip and "
                 "solution.ipynb private."
@@ -65,16 +65,14 @@ def audit(settings: Settings, assignments: tuple[str, ...], built: Path) -> None
     It checks the ASSIGNMENTS that you name, or all of them.
     """
     with own_code_engine(settings) as engine:
-        from graders.authoring import audit, build, catalog
-
         failed = False
         for name in catalog.chosen(assignments, settings.course):
             key = catalog.key_for(name, settings)
-            problems = build.problems(key, settings, engine)
-            problems += build.stale(key, settings, built / name)
+            problems = building.problems(key, settings, engine)
+            problems += building.stale(key, settings, built / name)
             failed |= bool(problems)
-            summary = audit.summary(key, problems, settings.course)
-            click.echo("\n  ".join([f"{name}: {summary}", *problems, *audit.notes(key)]))
+            summary = auditing.summary(key, problems, settings.course)
+            click.echo("\n  ".join([f"{name}: {summary}", *problems, *auditing.notes(key)]))
     sys.exit(int(failed))
 
 

@@ -5,22 +5,21 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from graders.errors import UserError
 from graders.sandbox.installed import require_libraries
 from graders.settings import FILE, Settings, parse_settings
-
-if TYPE_CHECKING:
-    from graders.checks.model.key import Key
-    from graders.marking.engine import Engine
+lazy from graders.authoring import catalog
+lazy from graders.authoring.build import audited_key
+lazy from graders.checks.model.key import Key, load_key
+lazy from graders.marking.engine import Engine
+lazy from graders.otter.package import FINGERPRINT, KEY, fingerprint
+lazy from graders.stock.reading import stock_key, stock_settings
 
 
 def settings_for(assignment: str, settings: Settings) -> Settings:
     """The settings to grade that assignment with. Quick, so that the engine can start early."""
     if _is_stock(assignment):
-        from graders.stock.reading import stock_settings
-
         return stock_settings(Path(assignment), settings)
     if _is_zip(assignment):
         _require_same_engine(assignment)
@@ -33,28 +32,19 @@ def settings_for(assignment: str, settings: Settings) -> Settings:
 
 
 def key_for(
-    assignment: str, settings: Settings, engine: "Callable[[], AbstractContextManager[Engine]]"
-) -> "Key":
+    assignment: str, settings: Settings, engine: Callable[[], AbstractContextManager[Engine]]
+) -> Key:
     """`engine` gives one for the audit, which a key that was edited must pass first."""
     if _is_stock(assignment):
-        from graders.stock.reading import stock_key
-
         return stock_key(Path(assignment))
     if not _is_zip(assignment):
-        from graders.authoring.build import audited_key
-
         return audited_key(assignment, settings, engine)
-
-    from graders.checks.model.key import load_key
-    from graders.otter.package import KEY
 
     return load_key(_member(assignment, KEY).decode())
 
 
-def course_keys(settings: Settings) -> Iterator["Key"]:
+def course_keys(settings: Settings) -> Iterator[Key]:
     """One at a time, since each may take a second to work out."""
-    from graders.authoring import catalog
-
     for name in catalog.names(settings.course):
         yield catalog.key_for(name, settings)
 
@@ -76,7 +66,7 @@ def _member(path: str, name: str) -> bytes:
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.read(name)
-    except (KeyError, zipfile.BadZipFile, zlib.error):
+    except KeyError, zipfile.BadZipFile, zlib.error:
         raise UserError(
             f"{path} is not an autograder. Before the submissions, give the assignment's name, "
             "its autograder zip, or its Otter master notebook."
@@ -85,8 +75,6 @@ def _member(path: str, name: str) -> bytes:
 
 def _require_same_engine(path: str) -> None:
     """Another version might read the key differently, and grade by what was never audited."""
-    from graders.otter.package import FINGERPRINT, fingerprint
-
     if _member(path, FINGERPRINT).decode() != fingerprint():
         raise UserError(
             f"{path} was built by another version of stat418. Run `stat418 build` again and "

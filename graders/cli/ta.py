@@ -8,6 +8,11 @@ import click
 from graders.cli.engines import CORES, engine_and_key, engine_options
 from graders.cli.keys import course_keys, settings_for
 from graders.settings import Settings
+lazy from graders.demo.week import demo as run_demo
+lazy from graders.staff import commands
+lazy from graders.staff.desk.server import mark as serve_marking_page
+lazy from graders.staff.export import export as export_grades
+lazy from graders.staff.run import grade_class
 
 PATH = click.Path(path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -57,12 +62,11 @@ def grade(
 ) -> None:
     """Grade a download from the course site, or any notebooks.
 
-    ASSIGNMENT is the assignment's name, or its autograder.zip. The work is added to the grades
-    folder, so you can run this again with late work. With no PATHS, everyone is regraded.
+    ASSIGNMENT is the assignment's name, its autograder.zip, or an Otter master notebook. The work
+    is added to the grades folder, so you can run this again with late work. With no PATHS,
+    everyone is regraded.
     """
     with engine_and_key(assignment, settings, **how) as (engine, key):
-        from graders.staff.run import grade_class
-
         limits = settings_for(assignment, settings).limits
         grade_class(key, engine, paths, out, jobs, limits, student)
 
@@ -73,9 +77,7 @@ def grade(
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def mark(folder: Path, port: int, no_browser: bool) -> None:
     """Mark answers and review grades in your browser."""
-    from graders.staff.desk.server import mark
-
-    mark(folder, port, open_browser=not no_browser)
+    serve_marking_page(folder, port, open_browser=not no_browser)
 
 
 @click.command()
@@ -95,9 +97,7 @@ def mark(folder: Path, port: int, no_browser: bool) -> None:
 @click.pass_obj
 def export(settings: Settings, /, folder: Path, **options: Any) -> None:
     """Write the grades and feedback to upload to the course site."""
-    from graders.staff.export import export
-
-    export(folder, keys=course_keys(settings), **options)
+    export_grades(folder, keys=course_keys(settings), **options)
 
 
 @click.command()
@@ -135,8 +135,6 @@ def policy(folder: Path, **changes: Any) -> None:
 
     The folder remembers them. To turn one off, give "none" in place of its value.
     """
-    from graders.staff import commands
-
     commands.policy(folder, **changes)
 
 
@@ -147,10 +145,8 @@ def policy(folder: Path, **changes: Any) -> None:
 def decide(folder: Path, question: str | None, choice: str | None) -> None:
     """Choose what to do about a question that has changed.
 
-    One choice covers every student whom it concerns. With only FOLDER, it lists the choices.
+    One choice covers all the students who are affected. With only FOLDER, it lists the choices.
     """
-    from graders.staff import commands
-
     commands.decide(folder, question, choice)
 
 
@@ -161,8 +157,6 @@ def decide(folder: Path, question: str | None, choice: str | None) -> None:
 @click.option("--undo", is_flag=True, help="Put back what was removed.")
 def remove(folder: Path, student: str, latest: bool, undo: bool) -> None:
     """Leave a student's work, or a stray file, out of the grades. Nothing is deleted."""
-    from graders.staff import commands
-
     commands.remove(folder, student, latest, undo)
 
 
@@ -175,8 +169,6 @@ def merge(folder: Path, other: Path) -> None:
     OTHER is their grades folder, with its submissions, marks and policies; or only their
     marks.csv. If you gave different marks to one answer, that grade is withheld until you choose.
     """
-    from graders.staff import commands
-
     commands.merge(folder, other)
 
 
@@ -185,8 +177,6 @@ def merge(folder: Path, other: Path) -> None:
 @click.argument("student", default="")
 def history(folder: Path, student: str) -> None:
     """Show who did what, when, and how it changed each total."""
-    from graders.staff import commands
-
     commands.history(folder, student)
 
 
@@ -194,12 +184,10 @@ def history(folder: Path, student: str) -> None:
 @folder_argument
 @click.argument("step", type=click.IntRange(1), required=False)
 def undo(folder: Path, step: int | None) -> None:
-    """Take back the last command. Run it again to put that back.
+    """Undo the last command. Run it again to redo that command.
 
-    To take back an earlier one, give its STEP number from `stat418 history`.
+    To undo an earlier one, give its STEP number from `stat418 history`.
     """
-    from graders.staff import commands
-
     commands.undo(folder, step)
 
 
@@ -208,9 +196,7 @@ def undo(folder: Path, step: int | None) -> None:
 @click.pass_obj
 def demo(settings: Settings, out: Path) -> None:
     """Build everything, then grade a small made-up class."""
-    from graders.demo.week import demo
-
-    demo(out, settings)
+    run_demo(out, settings)
 
 
 COMMANDS = (grade, mark, export, policy, decide, remove, merge, history, undo, demo)

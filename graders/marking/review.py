@@ -24,10 +24,6 @@ Replies = Mapping[str, Sequence[Reply]]
 MAX_NOTES = 20
 MAX_WRITTEN = 20_000  # characters
 SYNTAX_ERRORS = {"SyntaxError", "IndentationError", "TabError"}
-# What Pythons after 3.10 have added, for a file that does not say which Python ran it.
-NEWER_SYNTAX = re.compile(
-    r"""^f-string|\bt["']|: (type \w+.*=|(def|class) \w+\[|except ?\*|except \w+,|lazy )""", re.M
-)
 GONE_FROM_LIBRARY = re.compile(r"module '[\w.]+' has no attribute( '\w+')?|\S* ?was removed in")
 
 
@@ -93,8 +89,7 @@ def _doubt_of_statement(failed: Failed, work: Work) -> str:
     saved, ours = work.notebook[failed.cell - 1], sys.version_info[:2]
     if failed.failure.error in SYNTAX_ERRORS and failed.failure.error not in saved.output:
         theirs = tuple(map(int, re.findall(r"\d+", work.saved.python)[:2]))
-        looks_new = NEWER_SYNTAX.search(f"{failed.failure.message}\n{failed.failure.where}")
-        if theirs > ours or (looks_new and not theirs):
+        if theirs > ours:
             return f"{cell} may need a newer Python than grading's {ours[0]}.{ours[1]} ({said})"
     return f"{cell} ran for the student, but failed in grading ({said})" if saved.ran else ""
 

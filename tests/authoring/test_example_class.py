@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from graders.otter.package import PYTHON
 from graders.settings import ROOT
 from tests.authoring.courses import EXAMPLE
 from tests.authoring.test_course import HOW
@@ -57,7 +58,7 @@ def course(tmp_path_factory):
     """Built, with the class's notebooks in `class`, and the folder of its installed commands."""
     top = tmp_path_factory.mktemp("example")
     subprocess.run([BIN / "uv", "build", "-q", "--wheel", "-o", top, ROOT], check=True)
-    commands = environment(top, "3.10", *top.glob("*.whl"))
+    commands = environment(top, PYTHON, *top.glob("*.whl"))
     folder = shutil.copytree(EXAMPLE, top / "course")
     subprocess.run([commands / "stat418", "build"], cwd=folder, check=True)
     (folder / "class").mkdir()

@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from graders.intake.files import upload_of
@@ -17,8 +15,6 @@ pytestmark = pytest.mark.skipif(not can_confine(), reason="this machine cannot c
 
 @pytest.mark.parametrize("name", ROWS)
 def test_whatever_is_handed_in_gets_its_right_result(engine, name, monkeypatch):
-    if name.startswith("newer syntax") and sys.version_info >= (3, 14):
-        pytest.skip("this Python reads the row's syntax")
     row = ROWS[name]
     monkeypatch.setattr(engine, "limits", row.limits)
     result = engine.grade(KEY, [upload_of(row.file, row.content)])

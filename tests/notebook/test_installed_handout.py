@@ -14,6 +14,7 @@ import graders
 from graders.authoring import catalog
 from graders.authoring.build import write
 from graders.intake.files import uploads_in
+from graders.otter.package import PYTHON
 from graders.student.portable import REMOVED
 from tests.messages import mentions
 from tests.notebook.kernel import kernel, save, statuses, work
@@ -25,7 +26,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.mark.parametrize(
     ("python", "versions"),
-    [("3.10", ["numpy==1.26.*", "pandas==2.2.*"]), ("3.13", [])],
+    [("3.10", ["numpy==1.26.*", "pandas==2.2.*"]), (PYTHON, [])],
     ids=["chapter's", "newest"],
 )
 def test_the_handout_needs_only_its_own_requirements(python, versions, keys, settings, tmp_path):
@@ -106,5 +107,5 @@ REMOVED_NAMES = [(module, name) for module, names in REMOVED.items() for name in
 
 def test_the_names_that_a_check_calls_removed_are_gone_from_grading(tmp_path):
     pins = Path(graders.__file__).parent / "otter" / "image" / "requirements.txt"
-    python = environment(tmp_path, "3.13", "-c", pins, "numpy", "scipy") / "python"
+    python = environment(tmp_path, PYTHON, "-c", pins, "numpy", "scipy") / "python"
     run([python, "-c", f"{HAS}\nassert not any(has(*each) for each in {REMOVED_NAMES})"])

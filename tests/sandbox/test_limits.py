@@ -171,7 +171,7 @@ def test_unseeded_randomness_is_the_same_in_every_run_and_either_launcher(engine
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the fork server")
 def test_libraries_are_loaded_before_the_fork(engine, keys):
     def loaded(engine):
-        grade(engine, keys["likelihood"], first=["import matplotlib.pyplot as plt"])
+        grade(engine, keys["likelihood"], first=["from matplotlib import pyplot"])
         maps = psutil.Process(engine.sandbox.launcher.server.pid).memory_maps()
         return {name for name in ("scipy", "matplotlib") if any(name in m.path for m in maps)}
 
