@@ -66,11 +66,11 @@ def _member(path: str, name: str) -> bytes:
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.read(name)
-    except KeyError, zipfile.BadZipFile, zlib.error:
+    except (KeyError, zipfile.BadZipFile, zlib.error) as error:
         raise UserError(
             f"{path} is not an autograder. Before the submissions, give the assignment's name, "
             "its autograder zip, or its Otter master notebook."
-        ) from None
+        ) from error
 
 
 def _require_same_engine(path: str) -> None:

@@ -1,8 +1,10 @@
 """Does once, in the fork server, what some student in any class would have to do first."""
 
+import ast
 import io
 from importlib import import_module
 
+from ..notebook.cells import shell
 from .remembered import remember_results
 
 ROUNDS = 10  # early calls import more, fill caches and make Python rewrite the functions
@@ -12,7 +14,6 @@ ON_DEMAND = {
     r"matplotlib|seaborn|\.(plot|hist|boxplot)\b": "import matplotlib.pyplot",
     r"seaborn": "import seaborn",
     r"statsmodels": "import statsmodels.api, statsmodels.formula.api",
-    r"(?m)^[ \t]*[%!]|get_ipython|IPython": "from ..notebook.cells import shell; shell()",
 }
 
 
@@ -23,6 +24,8 @@ def warm_up() -> None:
 
     for name in ("resource", "encodings.unicode_escape"):
         import_module(name)
+    shell()
+    ast.unparse(ast.Pass())  # which imports its own module
     grid = np.linspace(0.1, 0.9, 5)
     for _ in range(ROUNDS):
         table = pd.read_csv(io.StringIO("name,x\na,1\nb,2\na,3"))
