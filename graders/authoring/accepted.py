@@ -6,20 +6,19 @@ and `handouts.json` has what each handout asked.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from textwrap import indent
-from typing import TypeVar
 
 import msgspec
 
 from graders.checks.model.digest import digest
 from graders.checks.model.key import Handout, Key, prompt_digest
-from graders.checks.model.question import Case, Question
+from graders.checks.model.question import Question
 from graders.errors import UserError
 from graders.files import write
 
 FILE, HANDOUTS = "accepted.json", "handouts.json"
-Stored = TypeVar("Stored")
 
 
 class Accepted(msgspec.Struct, frozen=True):
@@ -39,10 +38,10 @@ class Accepted(msgspec.Struct, frozen=True):
 
 
 def unmatched_prompts(key: Key, folder: Path) -> Iterator[str]:
-    before, record = _read(folder / FILE, dict[str, Accepted]), _record(key)
-    for id in (question.id for question in key.autograded):
-        now, then = record[id], before.get(id)
-        if then and then.prompt == now.prompt and (now.contradicts(then) or then.stub != now.stub):
+    """A problem for each answer that has changed while its prompt has not."""
+    for question, then, now in _then_and_now(key, folder):
+        id, is_different = question.id, now.contradicts(then) or then.stub != now.stub
+        if is_different and then.prompt == now.prompt and not question.kind.marked_by_hand:
             changed = "signature" if then.stub != now.stub else "expected values"
             yield (
                 f"{id}: its {changed} changed, but its prompt did not. If the question is now "
@@ -56,15 +55,15 @@ def with_earlier_handouts(key: Key, folder: Path) -> Key:
 
     What was asked includes the earlier questions that it builds on.
     """
-    now, answered_anew = key.handouts[-1], _new_answers(key, folder)
+    now, new_answers = key.handouts[-1], _new_answers(key, folder)
     earlier = []
     for handout in (each for each in _handouts(key, folder) if each.id != now.id):
         changed = {id: why for id, why in handout.changes.items() if why == "changed"}
-        since = handout.changes | answered_anew | changed
+        since = handout.changes | new_answers | changed
         changes: dict[str, str] = {}
         for id in (id for id in now.prompts if id in since and id in handout.prompts):
-            rests_on_a_change = any(each in changes for each in key.question(id).builds_on)
-            if handout.asks(id) != now.asks(id) or rests_on_a_change:
+            uses_a_change = any(each in changes for each in key.question(id).builds_on)
+            if handout.asks(id) != now.asks(id) or uses_a_change:
                 changes[id] = since[id]
         earlier.append(replace(handout, changes=changes))
     return replace(key, handouts=(*earlier, now))
@@ -74,16 +73,16 @@ def changes(key: Key, folder: Path) -> Iterator[str]:
     """What has changed since the last build, and what that means for students who have it."""
     if not (handouts := _handouts(key, folder)):
         return
-    last, now, answered_anew = handouts[-1], key.handouts[-1], _new_answers(key, folder)
+    last, now, new_answers = handouts[-1], key.handouts[-1], _new_answers(key, folder)
     decision = "For those with an earlier handout, a TA makes one choice in `stat418 decide`."
     for id in now.prompts:
         if id not in last.prompts:
             yield f"{id} was added. {decision}"
-        elif answered_anew.get(id) == "reordered":
+        elif new_answers.get(id) == "reordered":
             yield f"{id}: the options were reordered. Each student is graded by their own copy."
-        elif id in answered_anew and any(id in each.changes for each in key.handouts):
+        elif id in new_answers and any(id in each.changes for each in key.handouts):
             yield f"{id}: both question and answer differ from an earlier handout's. {decision}"
-        elif id in answered_anew:
+        elif id in new_answers:
             yield f"{id}: only the answer changed. Run `stat418 grade` again to regrade everyone."
         elif last.prompts[id] != now.prompts[id]:
             yield f"{id}: only the wording changed. Earlier handouts are graded as before."
@@ -93,7 +92,7 @@ def changes(key: Key, folder: Path) -> Iterator[str]:
 
 def accept(key: Key, folder: Path) -> None:
     """One line for each question or handout, so that a change reads well in a diff."""
-    lines = (msgspec.json.encode({id: each})[1:-1] for id, each in _record(key).items())
+    lines = (msgspec.json.encode({q.id: _record(key, q)})[1:-1] for q in key.questions)
     handouts = map(msgspec.json.encode, key.handouts)
     write(folder / HANDOUTS, b"[\n" + b",\n".join(handouts) + b"\n]\n")
     write(folder / FILE, b"{\n" + b",\n".join(lines) + b"\n}\n")
@@ -101,9 +100,8 @@ def accept(key: Key, folder: Path) -> None:
 
 def _new_answers(key: Key, folder: Path) -> dict[str, str]:
     """The questions to which an answer that was right at the last build may now be wrong."""
-    before, record, found = _read(folder / FILE, dict[str, Accepted]), _record(key), {}
-    for question in (question for question in key.questions if question.id in before):
-        then, now = before[question.id], record[question.id]
+    found = {}
+    for question, then, now in _then_and_now(key, folder):
         is_rewritten = then.solution != now.solution
         if question.is_value:
             is_new = [*then.answers.values()] != [*now.answers.values()]
@@ -125,33 +123,30 @@ def _handouts(key: Key, folder: Path) -> list[Handout]:
     return [replace(now, id="0.2", prompts=prompts)]
 
 
-def _record(key: Key) -> dict[str, Accepted]:
-    prompts, data = key.prompts, digest(key.data)
-    stubs = {cell.answers: cell.source for cell in key.cells}
-    return {
-        question.id: Accepted(
-            prompt_digest(prompts[question.id]),
-            digest(stubs[question.id]),
-            [
-                f"{digest([case.call, data])}:{digest(_answer(question, case))}"
-                for case in question.cases
-            ],
-            digest(_solution(question)),
-        )
-        for question in key.questions
-    }
+def _then_and_now(key: Key, folder: Path) -> Iterator[tuple[Question, Accepted, Accepted]]:
+    """Each question that the last build had too, with its record from then and from now."""
+    before = _read(folder / FILE, dict[str, Accepted])
+    return ((q, before[q.id], _record(key, q)) for q in key.questions if q.id in before)
 
 
-def _solution(question: Question) -> str:
-    """That of a multiple choice is the text of its right option."""
-    return question.options[question.cases[0].expected] if question.options else question.solution
+def _record(key: Key, question: Question) -> Accepted:
+    """The solution of a multiple choice is the text of its right option."""
+    stub = next(cell.source for cell in key.cells if cell.answers == question.id)
+    options, data = question.options, _digest_of_data(key)
+    solution = options[question.cases[0].expected] if options else question.solution
+    cases = [
+        f"{digest([c.call, data])}:{digest(question.rubric or [question.standard(c), c.refused])}"
+        for c in question.cases
+    ]
+    return Accepted(prompt_digest(key.prompts[question.id]), digest(stub), cases, digest(solution))
 
 
-def _answer(question: Question, case: Case) -> object:
-    return question.rubric or [question.standard(case), case.refused]
+@lru_cache(maxsize=1)
+def _digest_of_data(key: Key) -> str:
+    return digest(key.data)
 
 
-def _read(path: Path, form: type[Stored]) -> Stored:
+def _read[Stored](path: Path, form: type[Stored]) -> Stored:
     try:
         return msgspec.json.decode(path.read_bytes(), type=form) if path.exists() else form()
     except msgspec.DecodeError as error:

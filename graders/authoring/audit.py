@@ -62,7 +62,7 @@ def _grading_problems(key: Key, engine: Engine, course: Path) -> Iterator[str]:
     notebooks = ([upload_of("audit.ipynb", text)] for text in (filled_in(key, {}), *right.values()))
     blank, *results = engine.grade_all(key, notebooks, NOTEBOOKS_AT_ONCE)
     for whose, result in zip(right, results, strict=True):
-        yield from _lost(key, result, whose)
+        yield from _faults(key, result, whose)
     if blank.held:
         yield f"The blank notebook could not be graded: {blank.held}"
     for outcome in (outcome for outcome in blank.outcomes if outcome.score):
@@ -90,7 +90,7 @@ def after_solution(key: Key, code: str) -> str:
     return notebook([Cell("code", source) for source in cells])
 
 
-def _lost(key: Key, result: Result, whose: str) -> Iterator[str]:
+def _faults(key: Key, result: Result, whose: str) -> Iterator[str]:
     if result.held:
         yield f"{whose} could not be graded: {result.held}"
     for outcome in result.outcomes:
@@ -117,18 +117,14 @@ def _question_problems(key: Key, question: Question) -> Iterator[str]:
         if all(reply.error for reply in wrong) and wrong[0].error in MISSPELT:
             yield f"{name} does not run. {' '.join(str(wrong[0].failure).split())}"
         elif examine(question, wrong).right:
-            yield (
-                f"{name} is within tolerance on every case, so it would get full points. Add a "
-                "case that it fails, or use a tighter tolerance."
-            )
+            advice = "Add a case that it fails, or use a tighter tolerance"
+            yield f"{name} is within tolerance on every case, so it gets full points. {advice}."
         elif visible.right:
             yield f"{name} passes the public cases. Add a public case that it fails."
         elif visible.mistake != mistake:
             other = visible.mistake.name if visible.mistake else "no known mistake"
-            yield (
-                f'{name} looks the same as "{other}" on the test cases in `public`. '
-                "Add a case there on which they give different results."
-            )
+            advice = "Add a case there on which they give different results"
+            yield f'{name} looks the same as "{other}" on the test cases in `public`. {advice}.'
 
 
 def _printed_problems(key: Key, printed: Mapping[str, str]) -> Iterator[str]:

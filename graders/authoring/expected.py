@@ -1,6 +1,6 @@
 """Runs the reference on a question's cases, to find what answers are judged against."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -15,7 +15,7 @@ from graders.checks.kinds.simulated import run_of
 from graders.checks.model.key import Key
 from graders.checks.model.question import Case, Question
 from graders.checks.values import Opaque, Plain, entries, show
-from graders.notebook.calls import Names
+from graders.notebook.calls import Names, evaluate
 
 Way = Mapping[str, str]  # a way to an answer: the code for each question that leads to it
 
@@ -40,37 +40,41 @@ def with_standards(key: Key, question: Question, declared: Mapping[str, Declarat
 
     if own.against:
         against = values({id: sources.snippet_cell(own, own.against, question.solution)})
-        return _judged_against(question, against)
+        return _with_each(question, "against", against)
 
-    usual, *others = _conventions(key, question, declared)
-    standards = partial(_calibrations, key, question) if kind.random else values
+    ways = _conventions(key, question, declared)
     if kind.random:
-        question = _judged_against(question, standards(usual))
-    accepted = list(map(standards, others))
-    if question.is_value and not kind.random:
-        question = _with_old_values(key, _expecting(question, standards(usual)))
-        names = solutions.define(key, id)
-        accepted.append([plain(_renumbered(names[name])) for name in question.names])
-    for other in accepted:
-        cases = (
-            case if x == question.standard(case) else replace(case, also=(*case.also, x))
-            for case, x in zip(question.cases, other, strict=True)
-        )
-        question = replace(question, cases=tuple(cases))
+        usual, *others = (_calibrations(key, question, way) for way in ways)
+        question = _with_each(question, "against", usual)
+    elif question.is_value:
+        usual, *others = map(values, ways)
+        new, old = solutions.define(key, id), _before_update(key, question)
+        question = _with_each(_expecting(question, usual), "before", old)
+        others.append([plain(_renumbered(new[name])) for name in question.names])
+    else:
+        others = [values(way) for way in ways[1:]]
+    also = (
+        tuple(other[n] for other in others if other[n] != question.standard(case))
+        for n, case in enumerate(question.cases)
+    )
+    question = _with_each(question, "also", also)
     if question.is_value and kind.worked_out and not question.public:
-        forms = {form_of(kind.read(x)) for way in (usual, *others) for x in values(way)}
-        if len(forms) == 1:
+        forms = {form_of(kind.read(x)) for way in ways for x in values(way)}
+        if len(forms) == 1:  # the student's check can then say what sort of value is wanted
             return replace(question, kind=replace(kind, form=forms.pop()))
     return question
 
 
-def _with_old_values(key: Key, question: Question) -> Question:
+def _with_each(question: Question, field: str, values: Iterable[Any]) -> Question:
+    """With one of the values in that field of each case."""
+    pairs = zip(question.cases, values, strict=True)
+    return replace(question, cases=tuple(replace(case, **{field: x}) for case, x in pairs))
+
+
+def _before_update(key: Key, question: Question) -> list[Plain]:
+    """The old value of each variable that the question updates, and None for a new one."""
     names = solutions.define(key, question.id, {question.id: "pass"}) if question.updates else {}
-    cases = (
-        replace(case, before=plain(names[case.call])) if case.call in question.updates else case
-        for case in question.cases
-    )
-    return replace(question, cases=tuple(cases))
+    return [plain(names[name]) if name in question.updates else None for name in question.names]
 
 
 def _renumbered(value: Any) -> Any:
@@ -94,60 +98,48 @@ def _conventions(key: Key, question: Question, declared: Mapping[str, Declaratio
 
 
 def _values(key: Key, question: Question, names: Names) -> list[Plain]:
-    return [
-        None if case.refused else _plainly(key, names, case.calls[0], case.call)
-        for case in question.cases
-    ]
+    return [None if c.refused else _value(key, names, c, c.calls[0]) for c in question.cases]
 
 
 def _calibrations(key: Key, question: Question, way: Way) -> list[Plain]:
+    """For each case of a random question, how its results vary over many runs."""
     id, names = question.id, solutions.define(key, question.id, way)
 
     def run(case: Case, number: int) -> Plain:
         if question.is_value:
-            return _plainly(key, solutions.define(key, id, way, number), case.call, case.call)
-        return _plainly(key, names, run_of(case.call, number), case.call)
+            return _value(key, solutions.define(key, id, way, number), case, case.call)
+        return _value(key, names, case, run_of(case.call, number))
 
-    found: list[Plain] = [
-        None if case.refused else _calibration(question, case, partial(run, case))
-        for case in question.cases
-    ]
+    def calibration(case: Case) -> Plain:
+        try:
+            return question.kind.calibrate(partial(run, case), repeated=not question.is_value)
+        except ValueError as error:
+            if error.__cause__:  # the reference raised, and the message already names the case
+                raise
+            raise ValueError(f"{case.call[:80]} cannot be graded: {error}") from None
+
+    found: list[Plain] = [None if case.refused else calibration(case) for case in question.cases]
     if all(len(set(spread)) == 1 for each in filter(None, found) for spread in each["spreads"]):
         raise ValueError(f"{id} gives the same result in every run. Have it draw from `rng`.")
     if question.is_value and question.public and not all(each["varies"] for each in found):
-        raise ValueError(
-            f"{id} has too few possible values to check one run. Remove `public=True`."
-        )
+        raise ValueError(f"{id} has too few possible values for a check. Remove `public=True`.")
     return found
 
 
-def _calibration(question: Question, case: Case, run: Callable[[int], Plain]) -> Plain:
+def _value(key: Key, names: Names, case: Case, expression: str) -> Plain:
     try:
-        return question.kind.calibrate(run, repeated=not question.is_value)
-    except ValueError as error:
-        if error.__cause__:  # the reference raised, and the message already names the case
-            raise
-        raise ValueError(f"{case.call[:80]} cannot be graded: {error}") from None
-
-
-def _plainly(key: Key, names: Names, expression: str, call: str) -> Plain:
-    try:
-        return solutions.value(key, names, expression)
+        with solutions.as_in_the_handout(key):
+            return plain(evaluate(expression, names, {}))
     except Exception as error:
-        said = f"{call[:80]} raised {type(error).__name__}: {error}"
+        said = f"{case.call[:80]} raised {type(error).__name__}: {error}"
         if isinstance(error, NameError) and error.name == "rng":
             said += ". The grader supplies `rng` if you add `kind=ESTIMATE` or `kind=DRAWS`."
-        elif isinstance(error, NameError) and error.name in sources.names_in(call):
+        elif isinstance(error, NameError) and error.name in sources.names_in(case.call):
             said += ". A case can use the set-up cell and the answers to earlier questions."
         raise ValueError(said) from error
 
 
-def _judged_against(question: Question, values: Sequence[Plain]) -> Question:
-    cases = (replace(c, against=value) for c, value in zip(question.cases, values, strict=True))
-    return replace(question, cases=tuple(cases))
-
-
-def _expecting(question: Question, values: Sequence[Plain]) -> Question:
+def _expecting(question: Question, values: list[Plain]) -> Question:
     for case, value in zip(question.cases, values, strict=True):
         if not case.refused and not question.kind.compare(value, value).right:
             culprit = next((entry for entry in entries(value) if isinstance(entry, Opaque)), value)
@@ -157,8 +149,7 @@ def _expecting(question: Question, values: Sequence[Plain]) -> Question:
                 "table of them, a frozen SciPy distribution or a fitted statsmodels model. Or have "
                 "each case pick out a part, as in `fit(x).slope`."
             )
-    cases = (replace(c, expected=value) for c, value in zip(question.cases, values, strict=True))
-    return replace(question, cases=tuple(cases))
+    return _with_each(question, "expected", values)
 
 
 def _check_not_random(key: Key, question: Question) -> None:

@@ -22,10 +22,9 @@ def loose_tolerance(question: Question) -> Iterator[str]:
             if (largest := _largest(case.expected)) > MAYBE_NOISE:
                 found = question.kind.compare(_times(factor, case.expected), case.expected)
                 passes[""].append(found.right)
+                noise = MAYBE_NOISE + 2 * NOISE * largest
                 for path, _, expected, right in found.parts:
-                    is_real = (
-                        is_number(expected) and abs(expected) > MAYBE_NOISE + 2 * NOISE * largest
-                    )
+                    is_real = is_number(expected) and abs(expected) > noise
                     if is_real and path and path[-1].noun == "column":
                         passes[f" in column `{path[-1].at}`"].append(right)
         for place in (place for place in passes if all(passes[place])):

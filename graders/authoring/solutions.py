@@ -11,16 +11,12 @@ from functools import cache
 from pathlib import Path
 from types import CodeType
 
-import numpy as np
-
-from graders.checks.compare.plain import plain
 from graders.checks.compare.spread import RUNS
 from graders.checks.kinds.simulated import seed_of
 from graders.checks.model.key import Key
 from graders.checks.model.question import Question, as_one, by_case, calls_of
 from graders.checks.reply import Reply
-from graders.checks.values import Plain
-from graders.notebook.calls import Names, ask, copies, evaluate, inside, set_up, silenced
+from graders.notebook.calls import Names, ask, copies, inside, set_up, silenced
 from graders.notebook.seeds import varied
 from graders.sandbox.folder import fill, remove
 
@@ -61,11 +57,6 @@ def define(
     return given(key) | {name: names[name] for step in seen for name in step.names}
 
 
-def value(key: Key, names: Names, call: str) -> Plain:
-    with as_in_the_handout(key):
-        return plain(evaluate(call, names, {}))
-
-
 def replies(key: Key, names: Names, calls: Sequence[str]) -> tuple[Reply, ...]:
     with as_in_the_handout(key):
         return tuple(ask(call, names, {}, {}) for call in calls)
@@ -83,6 +74,8 @@ def replies_of(key: Key, question: Question, source: str, at: str = "") -> tuple
 
 def _run(key: Key, start: Names, cells: Mapping[str, str], seed: list[int] | None = None) -> Names:
     """The names after those cells have run. Any set-up data that they use is copied first."""
+    import numpy as np  # not at the top, since grading by a kept key does not need it
+
     used = {name for source in cells.values() for name in _compiled(source).co_names}
     names = start | copies({name: start[name] for name in used & given(key).keys()})
     random.seed(str(seed))  # so that the same sources give the same key

@@ -34,7 +34,7 @@ class SavedCell:
 
 @dataclass(frozen=True)
 class Notebook:
-    """All that it says of what was run is the student's word: it may be stale or forged."""
+    """What it says about outputs and checks may be out of date or forged."""
 
     cells: tuple[SavedCell, ...]
     python: str = ""  # the version that last ran it
@@ -69,8 +69,8 @@ def bounded(cells: list[SavedCell]) -> tuple[SavedCell, ...]:
     """The longest outputs and prose are cut first, so one huge cell costs the others nothing."""
     sources = [c.source if c.type == "code" else EMBEDDED_IMAGE.sub("", c.source) for c in cells]
     lengths = [len(text) for text, cell in zip(sources, cells, strict=True) if cell.type != "code"]
-    prose = _fair_share(lengths, MAX_PROSE, MAX_ALL_PROSE)
-    output = _fair_share([len(cell.output) for cell in cells], MAX_OUTPUT, MAX_ALL_OUTPUT)
+    prose = _longest_allowed(lengths, MAX_PROSE, MAX_ALL_PROSE)
+    output = _longest_allowed([len(cell.output) for cell in cells], MAX_OUTPUT, MAX_ALL_OUTPUT)
     return tuple(
         replace(
             cell,
@@ -81,7 +81,8 @@ def bounded(cells: list[SavedCell]) -> tuple[SavedCell, ...]:
     )
 
 
-def _fair_share(lengths: list[int], each: int, together: int) -> int:
+def _longest_allowed(lengths: list[int], each: int, together: int) -> int:
+    """The length to cut texts to, so that each one and all together are within the limits."""
     while each and sum(min(length, each) for length in lengths) > together:
         each //= 2
     return each

@@ -61,7 +61,7 @@ def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
     strings = {id: text.strip() for id, text in values.items() if isinstance(text, str)}
     passages = [Passage(id, text) for id, text in strings.items() if text]
     # Above the first question, a short text is a name or a title.
-    lesson, under, shortest = Lesson(key, work), "", SHORTEST_ALONE
+    lesson, under, shortest = OurText(key, work), "", SHORTEST_ALONE
     for cell in work.notebook:
         if cell.type == "code":
             if lesson.has_cell(cell.source):
@@ -83,7 +83,7 @@ def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
     return Prose(tuple(each for each in passages if not _is_only_a_name(each, strings)))
 
 
-class Lesson:
+class OurText:
     """Tells the handout's text from the student's.
 
     A handout cell that is still in the notebook accounts for its own lines. So where those lines
@@ -114,7 +114,7 @@ class Lesson:
         return len(phrases & self.phrases) > len(phrases) / 2
 
 
-def _in_code(code: str, owner: str, lesson: Lesson, strings: Mapping[str, str]) -> list[Passage]:
+def _in_code(code: str, owner: str, lesson: OurText, strings: Mapping[str, str]) -> list[Passage]:
     """`owner` is the written question that the cell sets or stands under, if there is one."""
     if STAMP.search(code):
         return []

@@ -48,7 +48,7 @@ def main(autograder: Path) -> None:
 
         (submission / pdf.name).write_bytes(written_answers(key, result, Path(pdf.name).stem))
 
-    _skip_otters_runner()
+    _import_only_otters_results()
     from graders.otter.adapter import to_gradescope, to_pickle
 
     record = {"confinement": engine.confinement, "review": result.flags, "written": result.written}
@@ -68,7 +68,7 @@ def _within_container(limits: Limits) -> Limits:
     return replace(limits, memory_mb=min(limits.memory_mb, min(sizes) // 2**20 - JUDGE_MB))
 
 
-def _skip_otters_runner() -> None:
+def _import_only_otters_results() -> None:
     """Otter's packages import its notebook runner and exporters, which are slow and not needed.
 
     A package that is entered without being run still leads to the modules inside it.

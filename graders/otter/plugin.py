@@ -1,4 +1,4 @@
-"""The way in for `otter run`, which ignores the zip's scripts but loads its plugins."""
+"""Grades for `otter run`, which ignores the zip's scripts but loads its plugins."""
 
 import json
 import shutil

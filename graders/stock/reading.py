@@ -1,4 +1,4 @@
-"""The way in: from the path of an Otter assignment to its key, and the settings to grade it by."""
+"""Reads an Otter assignment's key, and the settings to grade it by, from its zip or master."""
 
 import re
 import zipfile

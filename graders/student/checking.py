@@ -26,7 +26,7 @@ def note_in_kernel(question: Question, names: Names) -> Note:
         value = None if differs else names.get(question.id)
         note = public.note_on_writing(question.id, work, value)
         differs = None if note.is_accepted and is_current else differs
-    if differs and differs.spoils_check:
+    if differs and differs.stops_check:
         advice = question.kind.form_complaint(None) if question.options else ""
         note = Note("not checked", advice or "", warning=differs.text)
     elif differs:
@@ -39,7 +39,7 @@ def _note(question: Question, names: Names) -> Note:
     id, program = question.id, history().program
     if program.definition(question.names[0]) and history().answering_cell(id) is None:
         return Note("not answered yet")  # starter code may fail in any way
-    history().deprecations.forget("")
+    history().deprecations.reset_for("")
     note = public.check(id, names)
     if note.status != "passed" and (first := _to_fix_first(question, program, names)):
         said = (

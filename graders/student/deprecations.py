@@ -33,7 +33,7 @@ class Deprecations(dict[str, str]):
 
         warnings.showwarning = note  # type: ignore[assignment]
 
-    def forget(self, code: str) -> None:
+    def reset_for(self, code: str) -> None:
         """Call it before code is run, with "" if it is only the code of earlier cells."""
         for line in code.splitlines():
             self.pop(line.strip(), None)

@@ -23,10 +23,12 @@ RUN_FROM_THERE = "Run the cells from that one down to this check again."
 
 class Difference(NamedTuple):
     text: str
-    spoils_check: bool = True  # whether the kernel's answer says nothing about the grade
+    stops_check: bool = True  # true if the kernel's answer says nothing about the grade
 
 
 class Step(NamedTuple):
+    """A statement, with what is needed to compare it and to quote it."""
+
     statement: Statement
     meaning: str  # the same for statements that differ only in comments and layout
     line: str  # its first
@@ -54,6 +56,7 @@ def difference(question: Question, notebook: Work | None, passes: bool) -> Diffe
         behind = {each.start for each in now.behind(question.id)}
         graded = [step for step in written if step.statement.start in behind]
     used = _used(question.names if is_answered else (), ran)
+    # `unused` are steps that only grading would use, and `extra` those that only the kernel did.
     unused, extra = _without(graded, used), _without(used, graded)
     own = [step for step in graded if not step.statement.binds.isdisjoint(question.names)]
     # A cell may be so broken that it no longer seems to set the answer.
@@ -75,7 +78,7 @@ def difference(question: Question, notebook: Work | None, passes: bool) -> Diffe
         return None  # grading also tries a function with the names that the notebook ends with
     if unused or extra:
         return _first_mismatch(unused, extra, graded, own, present)
-    earlier = own and _rival(own[-1], [s for s in written if s.cell != own[-1].cell])
+    earlier = own and _same_name(own[-1], [s for s in written if s.cell != own[-1].cell])
     if notebook and earlier and not question.updates and not (passes and question.public):
         return _set_again(earlier, own[-1])
     return None
@@ -90,25 +93,25 @@ def _first_mismatch(
     by their meaning, and is empty if no file is up to date.
     """
     if unused:
-        step, rival = unused[-1], _rival(unused[-1], extra)
-        if rival and (twin := present.get(rival.meaning)):
-            is_second = twin.statement.start > step.statement.start
-            return _overwritten(step, twin) if is_second else _set_again(twin, step)
-        if rival and not present and rival.statement.start > step.statement.start:
+        step, other = unused[-1], _same_name(unused[-1], extra)
+        if other and (in_file := present.get(other.meaning)):
+            is_second = in_file.statement.start > step.statement.start
+            return _overwritten(step, in_file) if is_second else _set_again(in_file, step)
+        if other and not present and other.statement.start > step.statement.start:
             return None  # with no file, a cell that was edited and run again looks like this
         is_below = own and step.statement.start.cell > own[-1].statement.start.cell
-        return _further_down(step) if is_below and not rival else _to_run(step)
+        return _further_down(step) if is_below and not other else _to_run(step)
     step = extra[-1]
     is_gone = present and step.meaning not in present
-    if rival := _rival(step, graded):
-        return _to_run(rival) if is_gone else _overwritten(rival, step)
+    if other := _same_name(step, graded):
+        return _to_run(other) if is_gone else _overwritten(other, step)
     if is_gone:
         return _gone(step)
     return _further_down(step) if present else None
 
 
 def _failed(step: Step, error: str, written: Steps) -> str:
-    said = f"The cell that begins {_start(step)} failed when you last ran it:\n    {error}\n"
+    said = f"The cell that begins {_begins(step)} failed when you last ran it:\n    {error}\n"
     missing = set(re.findall(r"name '(\w+)' is not defined", error))
     below = (each for each in written if each.statement.start > step.statement.start)
     if later := next((each for each in below if each.statement.binds & missing), None):
@@ -118,7 +121,7 @@ def _failed(step: Step, error: str, written: Steps) -> str:
 
 def _to_run(step: Step) -> Difference:
     return Difference(
-        f"This check would use an old result, because the cell that begins {_start(step)} is new "
+        f"This check would use an old result, because the cell that begins {_begins(step)} is new "
         f"or has changed. {RUN_FROM_THERE}"
     )
 
@@ -141,7 +144,7 @@ def _overwritten(first: Step, second: Step) -> Difference:
     return Difference(
         f"{_name(first, second)} was overwritten by this line:\n    {second.line}\n"
         "So it cannot be checked now, although grading may still accept it. Use another name in "
-        f"that line, and go to the cell that begins {_start(first)}. {RUN_FROM_THERE}"
+        f"that line, and go to the cell that begins {_begins(first)}. {RUN_FROM_THERE}"
     )
 
 
@@ -151,7 +154,7 @@ def _set_again(first: Step, second: Step) -> Difference:
         f"    {first.line}\n    {second.line}\n"
         "The check and the grade may not use the same one. Keep only the one that you want graded, "
         "run its cell, and check again.",
-        spoils_check=False,
+        stops_check=False,
     )
 
 
@@ -188,7 +191,7 @@ def _without(steps: Steps, others: Steps) -> list[Step]:
     return [step for step in steps if step.meaning not in meanings]
 
 
-def _rival(step: Step, others: Steps) -> Step | None:
+def _same_name(step: Step, others: Steps) -> Step | None:
     """The last of the others that sets one of the same names."""
     return next((s for s in reversed(others) if s.statement.binds & step.statement.binds), None)
 
@@ -197,5 +200,6 @@ def _name(first: Step, second: Step) -> str:
     return f"`{min(first.statement.binds & second.statement.binds)}`"
 
 
-def _start(step: Step) -> str:
+def _begins(step: Step) -> str:
+    """The first line of its cell, by which a student can find that cell."""
     return f"`{shorten(step.cell.strip().splitlines()[0], 50)}`"

@@ -107,7 +107,7 @@ class Grader(otter.Notebook):  # type: ignore[misc]
                 raise Stop(f"No zip was made. {error}") from None
             raise
         finally:
-            history().leave_untimed()
+            history().restart_timer()
         with suppress(KeyboardInterrupt):  # the zip is there by now
             save_the_card()
 

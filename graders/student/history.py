@@ -60,7 +60,7 @@ class History:
     def is_edited_since_import(self, module: Path) -> bool:
         return module in self._imports and self._imports[module][1] != module.read_bytes()
 
-    def leave_untimed(self) -> None:
+    def restart_timer(self) -> None:
         """What the present cell has done so far is no work of the student's."""
         self._began = time.process_time()
 
@@ -68,7 +68,7 @@ class History:
         self._began, source, id = time.process_time(), cell.raw_cell, getattr(cell, "cell_id", None)
         self.batch += time.monotonic() - self._ended > LONGEST_GAP
         self.errors.pop(normal(source), None)
-        self.deprecations.forget(source)
+        self.deprecations.reset_for(source)
         question = untouched(source, handout())
         answered = self.answering_cell(question) if question else None
         if answered is not None and (id is None or self._ids.get(answered) != id):

@@ -53,6 +53,7 @@ def as_grading_allows(question: Question, note: Note, program: Program, names: N
 
 
 def _obstacle(id: str, program: Program, names: Names) -> str:
+    """Why grading could not run the answer, or ""."""
     deprecated = history().deprecations
     names = {**given(), **names}
     code = [program.source(statement) for statement in program.behind(id)]
@@ -76,13 +77,13 @@ def _obstacle(id: str, program: Program, names: Names) -> str:
                     f"The warning was: {shorten(deprecated[line], 400)}"
                 )
         if GUARDED.search(source := TEXT.sub("", source)):
-            continue  # it has another way to go
+            continue  # the code has a fallback
         for module, name in _attributes(source, names):
             if name in REMOVED.get(module, "").split():
                 advice = f" Use {INSTEAD[name]}." if name in INSTEAD else ""
                 return f"{ONLY_HERE} has a newer {module}, with no `{module}.{name}`.{advice}"
         for module in sorted({name.partition(".")[0] for name in imported(source)} - {""}):
-            if _is_lacking(module) and not own_modules(f"import {module}", FOLDER):
+            if _grading_lacks(module) and not own_modules(f"import {module}", FOLDER):
                 return f"{ONLY_HERE} does not have `{module}`. Write your answer without it."
     return ""
 
@@ -97,7 +98,7 @@ def _attributes(source: str, names: Names) -> Iterator[tuple[str, str]]:
         yield from ((".".join(parts[:n]), parts[n]) for n in range(1, len(parts)))
 
 
-def _is_lacking(module: str) -> bool:
+def _grading_lacks(module: str) -> bool:
     libraries = grading().libraries
     if module in sys.stdlib_module_names or library_name(module) in libraries:
         return False

@@ -60,14 +60,14 @@ class Saved:
 
 def for_a_check() -> Saved | None:
     """It never asks the student to save, so outside JupyterLab the file may be out of date."""
-    return (_saved_in_batch(history().batch) if _saves_itself() else None) or _likeliest()
+    return (_saved_in_batch(history().batch) if _saves_itself() else None) or _running_notebook()
 
 
 def for_the_zip(say: Callable[[str, str], None]) -> Saved:
     """`say` shows a sentence, with a mark that stays unseen."""
     # A program that runs a notebook from its file, such as nbconvert, takes no typed input.
     if not _request().get("content", {}).get("allow_stdin"):
-        if not (saved := _likeliest()):
+        if not (saved := _running_notebook()):
             raise Stop(f"No zip was made. Save this notebook in {FOLDER}, and run this cell again.")
         if unsaved := saved.unsaved():
             raise Stop(
@@ -157,10 +157,10 @@ def _read(path: Path, version: tuple[float, int]) -> Saved:
     return Saved(path, b"")
 
 
-def _likeliest() -> Saved | None:
+def _running_notebook() -> Saved | None:
     """Of the notebooks in the folder, the one that is running."""
     shell, ran = history().shell, set(map(normal, history().started.values()))
-    # The editor's word for the file is out of date once the file has been renamed.
+    # The name that the editor gave the kernel is out of date once the file has been renamed.
     told = (shell and shell.user_ns.get("__vsc_ipynb_file__")) or os.getenv("JPY_SESSION_NAME", "")
 
     def likeness(saved: Saved) -> tuple[int, bool, float]:
