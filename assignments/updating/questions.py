@@ -311,7 +311,7 @@ QUESTIONS = [
         points=1,
         public=["36, 1, 1", "36, 28, 8", "10, 30, 10", "0, 2, 3"],
         hidden=["324, 3937, 384", "5, 0.5, 0.5", *drawn(4, (5, 200), (2, 60), (2, 30))],
-        edges={"there are no data": ["0, 2, 3"]},
+        edges={"n is 0": ["0, 2, 3"]},
         mistakes=[
             Mistake("prior's weight", "1 - right(n, a0, b0)", PRIOR_WEIGHT, share=0.4),
             Mistake(

@@ -23,7 +23,7 @@ MOST_FOR_A_WRONG_ANSWER = 0.8
 IN_THE_WRONG_LAYOUT = 0.8  # of what the same values would earn in the right one
 FOR_RIGHT_STEPS = 0.35
 FEWEST_RIGHT_STEPS = 2  # one alone is too often luck
-FOR_ONE_OPERATION = 0.1  # at most, where the solution takes more
+FOR_ONE_OPERATION = 0.1  # at most, where the solution is a full attempt
 FOR_A_GOOD_START = 0.25
 OPERATIONS_IN_A_FULL_ATTEMPT = 3
 IF_IT_DID_NOT_RUN = 0.75  # of what it earns once it has been made to run
@@ -38,7 +38,7 @@ class Credit:
 def credit(question: Question, found: Investigation, one_edit_share: float) -> Credit:
     """Code that had to be fixed before it ran is marked by what it then does, and earns less."""
     if found.finding.right:
-        return Credit(one_edit_share, "Once that is fixed, it passes every test case.")
+        return Credit(one_edit_share, "After the fix, your answer passes every test case.")
     earned = max(_grounds(question, found, one_edit_share), key=lambda each: each.share)
     if found.fixes:
         return replace(earned, share=min(earned.share * IF_IT_DID_NOT_RUN, one_edit_share))
@@ -58,7 +58,8 @@ def for_its_effort(
         return Credit()
     id, mistake = question.id, found.finding.mistake
     size = math.inf if question.is_value else operations(program, id)
-    if size == 1 < operations(Program({1: question.solution}, program.answers), id):
+    solution = Program({1: question.solution}, program.answers)
+    if size == 1 and operations(solution, id) >= OPERATIONS_IN_A_FULL_ATTEMPT:
         return min(
             earned,
             Credit(FOR_ONE_OPERATION, "Your code has only one of the steps that are needed."),
@@ -72,7 +73,7 @@ def for_its_effort(
     if starts_well and not is_hidden_value and size >= OPERATIONS_IN_A_FULL_ATTEMPT:
         return max(
             earned,
-            Credit(FOR_A_GOOD_START, "You get partial credit because one of your steps is right."),
+            Credit(FOR_A_GOOD_START, "One of your steps is right."),
         )
     return earned
 
@@ -83,9 +84,9 @@ def _grounds(question: Question, found: Investigation, one_edit_share: float) ->
     yield replace(right, share=min(right.share, MOST_FOR_A_WRONG_ANSWER))
     mistake = found.finding.mistake
     if mistake and mistake.share is not None and not (mistake.is_pair and found.edit):
-        yield Credit(mistake.share, "You get the standard partial credit for this mistake.")
+        yield Credit(mistake.share, "An answer with this mistake keeps part of its points.")
     elif found.edit:
-        yield Credit(one_edit_share, "One small change would make it right.")
+        yield Credit(one_edit_share, "One small change would make your answer right.")
     elif found.steps.different >= FEWEST_RIGHT_STEPS:
         yield Credit(FOR_RIGHT_STEPS, "Some of your steps are right.")
 

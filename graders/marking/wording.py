@@ -28,10 +28,12 @@ def right(answer: Answer, program: Program) -> Outcome:
 
 def follow_through(answer: Answer, causes: Sequence[str], program: Program) -> Outcome:
     question = answer.question
-    why = "It passes once your earlier answers are exact, and in the form that was asked for"
+    why = "This answer passes when your earlier answers are not rounded and have the form asked for"
     if causes:
-        why = f"The error comes from {_named(causes)}"
-    said = f"Right method. {why}, so you keep these points."
+        why = (
+            f"The error comes from a mistake that already cost you points in {_named(causes, 'or')}"
+        )
+    said = f"Right method. {why}. You keep these points."
     outcome = Outcome(question.id, question.points, "follow-through", said, causes=tuple(causes))
     return with_code(outcome, program)
 
@@ -54,14 +56,14 @@ def wrong(
         found = found if found.fixes else replace(found, finding=start)
     finding = advice(start, found, program, gives_the_fix=True)
     if finding.diagnosis == "none" and (right := builds_on_the_right_answers(program, question)):
-        said = f"It is right to use {_named(right)}. Check what you pass in, and what you do next."
+        said = f"Calling {_named(right)} is right. Check the arguments, and how you use the result."
         finding = finding.adding(Remark("observed", said))
     if any(reply.changed_argument for reply in answer.replies):
         finding = finding.adding(Remark("observed", CHANGES_ARGUMENT))
     lead = ""
     if causes:
-        lead = f"Your mistake in {_named(causes)} costs no points here. But this answer is still "
-        lead += "wrong after we correct your earlier answers:\n"
+        lead = f"Your mistake in {_named(causes)} costs no points here. We corrected your earlier "
+        lead += "answers and ran this one again. It has a separate mistake:\n"
     score = min(round(question.points * earned.share, 2), max(0, question.points - 0.01))
     outcome = Outcome(
         question.id,
@@ -106,8 +108,8 @@ def _expected(question: Question) -> str:
     return ", ".join(f"{name} = {value}" if len(values) > 1 else value for name, value in values)
 
 
-def _named(ids: Sequence[str]) -> str:
-    return listed(f"`{id}`" for id in ids)
+def _named(ids: Sequence[str], joining: str = "and") -> str:
+    return listed((f"`{id}`" for id in ids), joining)
 
 
 def _digest(code: str) -> str:

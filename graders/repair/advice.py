@@ -43,7 +43,7 @@ def _with_the_edit(found: Investigation, program: Program, gives_the_fix: bool) 
     steps = [_text(program, span) for span in found.steps.spans if not found.fixes]
     longest = max(steps, key=len, default="")
     if finding.diagnosis == "none" and len(longest) >= SHORTEST_STEP:
-        said = f"A right solution also computes `{shorten(longest, 100)}`. Check your other steps."
+        said = f"Your step `{shorten(longest, 100)}` is right. Check the other steps."
         return finding.adding(Remark("part", said))
     return finding
 

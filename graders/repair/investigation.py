@@ -17,6 +17,7 @@ from .steps import RightSteps, calls_for_steps, right_steps
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 MOST_FIXES = 6  # one after another
 MOST_TRIED = 10  # ways to make each of them
+DELETE, MOVE = "# Delete this line.", "# Change this line's indentation, or move it."
 STALE = Fix(Place(0), "")  # the edit of a named value whose code is right, if it is run again
 
 
@@ -132,6 +133,7 @@ class Investigator:
                 if self.question.is_value and NUMBER.findall(before) != NUMBER.findall(after):
                     after = ""
                 said = after if _is_small_change(before, after, self.program) else ""
+                said = DELETE if after == "pass" else MOVE if before == after != "" else said
                 return Fix(place, said) if self.program.text(place) else None
         return None
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from ..checks.reply import Reply
 from ..checks.source.program import Place, Program, variables
+from ..checks.source.reading import is_idle
 from ..notebook.calls import Names
 from .budget import Budget, cost_of, is_counting, large_numbers
 from .edits import Edit, edits
@@ -147,19 +148,27 @@ def _with_edit(place: Place, trees: Mapping[Place, ast.stmt], edit: Edit) -> Cod
 
 
 def _before_and_after(tree: ast.stmt, old: object, edit: Edit) -> tuple[str, str]:
-    """The smallest whole statement or condition that the edit changed. Empty if it moved one."""
+    """The smallest whole statement or condition that the edit changed.
+
+    If it only moved a statement, both are the same. If it changed several, both are empty.
+    """
 
     def lines() -> list[str]:
-        plain = copied(tree, lambda _, new: new.args[0] if _is_count(new) else new)
+        plain = copied(tree, _as_a_person_writes_it)
         return [line.strip() for line in ast.unparse(plain).replace("** 2.0", "** 2").split("\n")]
 
     after = lines()
     edit.holder[edit.slot] = old
     before = lines()
     edit.holder[edit.slot] = edit.new
+    if sorted(before) == sorted(after):
+        return before[0], before[0]
     changed = [pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]]
     return changed[0] if len(changed) == 1 and len(before) == len(after) else ("", "")
 
 
-def _is_count(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and is_counting(node)
+def _as_a_person_writes_it(old: ast.AST, new: Any) -> Any:
+    """Without our counting, and with `x` for `x * 1`."""
+    if isinstance(new, ast.Call) and is_counting(new):
+        return new.args[0]
+    return new.left if is_idle(new) else new

@@ -245,3 +245,10 @@ def test_the_numbers_of_a_nested_result_each_have_a_place_of_their_own(inner):
     parts = NUMBERS.compare([1, [0] * len(inner)], [1, inner]).parts
     assert len({part.path[-1] for part in parts}) == 1 + len(inner)
     assert [part.right for part in parts] == [True] + [False] * len(inner)
+
+
+def test_row_labels_that_were_left_in_a_column_are_named_and_their_values_count():
+    expected = pd.DataFrame({"mean": [0.2, 0.7]}, index=["Flat", "Career"])
+    found = NUMBERS.compare(plain(expected.reset_index(names="prior")), plain(expected))
+    assert not found.right and all(part.right for part in found.parts)
+    assert "'prior'" in found.complaint and "set_index" in found.complaint

@@ -260,6 +260,27 @@ CREDITED = {
         f("main()", "opening_weight = 7 / 4328") + "\nmain()",
         (0.5, 2, "`main`"),
     ),
+    "one slip in a short formula": (
+        "axioms",
+        f("bayes_factor(sensitivity, specificity)", "return sensitivity / specificity"),
+        (0.45, 2, "1 - specificity"),
+    ),
+    "a return inside the loop": (
+        "likelihood",
+        f(
+            "binomial_p_value(h, n, p0)",
+            "total = 0",
+            "for i in range(h + 1):",
+            "    total = total + stats.binom.pmf(i, n, p0)",
+            "    return total",
+        ),
+        (0.5, 5, "indentation"),
+    ),
+    "a one too many": (
+        "likelihood",
+        f("grid_mle(grid, values)", "return grid[min(np.argmax(values) + 1, len(grid) - 1)]"),
+        (0.5, 2, "min(np.argmax(values), "),
+    ),
     "two slips": (
         "intervals",
         f(

@@ -178,10 +178,15 @@ class _Walk:
         elif _keys(got.index) == _keys(expected.names) != _keys(expected.index):
             self.complaints.append("The rows and columns are swapped.")
             got = Table(got.names, got.index, got.rows)
-        columns = self._places("columns", got.names, expected.names)
+        elif (at := _column_of_row_labels(got, expected)) is not None:
+            name = _labels([got.names[at]])
+            self.complaints.append(f"The column {name} should be the index. Use `set_index`.")
+            names, columns = ([*each[:at], *each[at + 1 :]] for each in (got.names, got.columns))
+            got = Table(got.columns[at], names, columns)
+        places = self._places("columns", got.names, expected.names)
         rows = self._places("row labels", got.index, expected.index)
         row_steps = [Step("row", _name(label)) for label in expected.index]
-        for name, column, cells in zip(expected.names, columns, expected.columns, strict=True):
+        for name, column, cells in zip(expected.names, places, expected.columns, strict=True):
             step = Step("column", _name(name))
             for row_step, row, ours in zip(row_steps, rows, cells, strict=True):
                 theirs = _ABSENT if column is None or row is None else got.columns[column][row]
@@ -235,6 +240,14 @@ def _same(got: Plain, expected: Plain, tolerance: Tolerance) -> bool:
             and compare(got.curve[:size], expected.curve[:size], EXACT, {}).right
         )
     return type(got) is type(expected) and got == expected and not isinstance(expected, Opaque)
+
+
+def _column_of_row_labels(got: Table, expected: Table) -> int | None:
+    """The position of an extra column that holds what should be the index."""
+    if len(got.names) <= len(expected.names) or _keys(got.index) == _keys(expected.index):
+        return None
+    extra = (at for at, name in enumerate(got.names) if name not in expected.names)
+    return next((at for at in extra if _keys(got.columns[at]) == _keys(expected.index)), None)
 
 
 def _as_table(value: Plain, like: Table) -> Table:

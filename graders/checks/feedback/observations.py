@@ -18,7 +18,7 @@ FEWEST_FOR_A_PATTERN = 3  # different expected numbers, or two where only public
 UNCALLED = ("function", "method", "builtin_function_or_method")
 FEATURES = {  # of a case's text
     r"np\.array\(": "a NumPy array",
-    r"\blambda\b": "a function for an argument",
+    r"\blambda\b": "a function as an argument",
     r"[(\[ ]-\d": "a negative number",
 }
 RELATIONS: dict[str, Callable[[float], float]] = {
@@ -73,7 +73,7 @@ def observations(question: Question, judged: Sequence[Judged]) -> Iterator[str]:
     valued = [each for each in wrong if not each.reply.failure and not each.case.refused]
     parts = [part for each in valued for part in each.comparison.parts if not part.right]
     if any(_is_unfinished(each.reply) for each in wrong):
-        yield "It is unfinished: there is still a `...` in it."
+        yield "Your answer is unfinished: there is still a `...` in it."
         return
     given = (entry for each in valued for entry in entries(each.reply.value))
     if any(isinstance(entry, Opaque) and entry.type in UNCALLED for entry in given):
@@ -84,7 +84,7 @@ def observations(question: Question, judged: Sequence[Judged]) -> Iterator[str]:
             yield f"{each.case.call} gives nan (not a number): a step has no result, as 0 / 0 has."
             break
     if len(valued) == len(judged) > 2 and len({repr(each.reply.value) for each in valued}) == 1:
-        yield "It returns the same result for every input."
+        yield "Your function returns the same result for every input."
     if len(valued) < len(wrong) or any(each.comparison.complaint for each in wrong):
         return
     if parts and all(is_number(x) and abs(x) < 1e150 for p in parts for x in (p.got, p.expected)):
@@ -112,7 +112,7 @@ def _where(judged: Sequence[Judged]) -> Iterator[str]:
         return
     if all(case.edge for case in wrong):
         edges = dict.fromkeys(case.edge for case in wrong)
-        yield f"It is right except where {', and where '.join(edges)}."
+        yield f"Your function is right except where {', and where '.join(edges)}."
         return
     right = [each.case for each in judged if each.comparison.right]
     for pattern, what in FEATURES.items():
@@ -120,10 +120,10 @@ def _where(judged: Sequence[Judged]) -> Iterator[str]:
             {bool(re.search(pattern, c.call)) for c in cases} for cases in (wrong, right)
         )
         if len(right) > 1 and (have, others) == ({True}, {False}):
-            yield f"It fails only the test cases with {what}."
+            yield f"Your function is wrong only when it is given {what}."
             return
         if len(wrong) > 1 and (have, others) == ({False}, {True}):
-            yield f"It passes only the test cases with {what}."
+            yield f"Your function is right only when it is given {what}."
             return
 
 

@@ -25,7 +25,7 @@ SIGN = Mistake("sign", "", "Your result has the wrong sign. Check the order of a
 ROUNDED = Mistake(
     "too few decimals",
     "",
-    "This has too few digits to count as right. Do not round your answer.",
+    "Your result is rounded to too few digits. Do not round your answer.",
     0.75,
 )
 REVERSED = Mistake(

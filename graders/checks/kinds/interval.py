@@ -47,7 +47,8 @@ class Interval(Kind):
             return "Your interval has the right width, but the wrong center."
         if len(widths - {0}) == 1:
             centered = "has the right center, but it " if centres == {0} else ""
-            return f"Your interval {centered}is too {'wide' if 1 in widths else 'narrow'}."
+            said = f"Your interval {centered}is too {'wide' if 1 in widths else 'narrow'}."
+            return f"{said} Check that you use the method and the level that the question asks for."
         return None
 
     def picture(self, got: Plain, expected: Plain) -> str:

@@ -30,7 +30,7 @@ class Shuffled(OpenKind):
         steps, rows = _steps([start, *path]), _steps(against)
         if Counter(steps) != Counter(rows):
             if path[-1] != ordered[-1]:
-                return "The last entry is wrong. It should be the same in any order of the rows."
+                return "The last entry is wrong. Shuffle the rows first, then add each row once."
             return "Each row should be used exactly once. Some are repeated or mixed up."
         if len(rows) >= LONG_ENOUGH_TO_TELL:
             if steps == rows:

@@ -21,7 +21,7 @@ def barred_call(program: Program, question: Question, setup: str) -> str | None:
         for barred in question.barred:
             is_bare = "." not in barred
             if barred in used.split(".") if is_bare else f"{used}.".startswith(f"{barred}."):
-                return f"It uses `{barred}`, which this question asks you to do without."
+                return f"Your code uses `{barred}`, which is not allowed in this question."
     return None
 
 

@@ -48,7 +48,7 @@ def operations(program: Program, id: str) -> float:
     own = sum(_work(node, parameters, passing_on) for node in nodes)
     # These work nothing out by themselves, but they are steps where something else does.
     choices = sum(isinstance(node, ast.Compare | ast.For | ast.comprehension) for node in nodes)
-    choices += sum(map(_is_idle, nodes))
+    choices += sum(map(is_idle, nodes))
     has_parts = any(isinstance(x, ast.Return) and isinstance(x.value, ast.Tuple) for x in nodes)
     return own and own + choices + has_parts + len(program.uses(id, directly=True))
 
@@ -79,9 +79,9 @@ def remarks_on_code(program: Program, id: str, data: Collection[str]) -> Iterato
         unused = [f"`{name}`" for name in _unused(statement.node)]
         instead = [f"`{name}`" for name in sorted(statement.reads.intersection(data))]
         if unused and instead:
-            yield f"It uses the notebook's {listed(instead)} instead of its own {listed(unused)}."
+            yield f"Use your function's {listed(unused)}, not the notebook's {listed(instead)}."
         elif unused:
-            yield f"It never uses {listed(unused, 'or')}."
+            yield f"Your function never uses {listed(unused, 'or')}."
 
 
 def _unused(function: ast.FunctionDef) -> list[str]:
@@ -120,8 +120,8 @@ def _is_more_than_a_guess(node: ast.AST) -> bool:
     return is_text or isinstance(node, ast.Call | ast.BinOp | ast.Subscript)
 
 
-def _is_idle(node: ast.AST) -> bool:
-    """Such as `x * 1`."""
+def is_idle(node: ast.AST) -> bool:
+    """Whether it is an operation that changes nothing, such as `x * 1`."""
     match node:
         case ast.BinOp(_, op, ast.Constant(value)):
             return (type(op), value) in IDLE
@@ -131,7 +131,7 @@ def _is_idle(node: ast.AST) -> bool:
 def _work(node: ast.AST, parameters: set[str], passing_on: set[str]) -> int:
     """A call with three arguments does as much as two operators."""
     match node:
-        case _ if _is_idle(node):
+        case _ if is_idle(node):
             return 0
         case ast.BinOp(ast.List() | ast.Tuple(), ast.Mult()):  # which only repeats its items
             return 0
