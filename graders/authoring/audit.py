@@ -46,7 +46,9 @@ def summary(key: Key, problems: list[str], course: Path) -> str:
 
 def notes(key: Key) -> Iterator[str]:
     """What the instructor should know about the tolerances. These do not stop a build."""
-    yield from tiny_answers(key)
+    for question in key.autograded:
+        if (advice := tiny_answers(question)) and not any(loose_tolerance(question)):
+            yield f"{question.id}: {advice}"
     for question in (question for question in key.questions if question.kind.random):
         cases = (case for case in question.cases if not case.refused and not case.edge)
         errors = [question.kind.smallest_error(case.against) for case in cases]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from graders.checks.compare.tolerance import FOUR_DECIMALS, NOISE, Whole
-from graders.checks.model.key import Key
 from graders.checks.model.question import Question
 from graders.checks.values import Fitted, Labelled, Plain, Table, is_number, show
 
@@ -16,10 +15,12 @@ MAYBE_NOISE = 1e-8  # a result below this may be a zero with floating-point erro
 def loose_tolerance(question: Question) -> Iterator[str]:
     """A problem if a probe passes every case, in the whole answer or in one column of a table."""
     cases = [case for case in question.cases if not case.refused and question.kind.one_right_value]
+    # Where all answers are tiny, a tolerance of the instructor's own is taken to be meant.
+    tiny = tiny_answers(question) if question.kind.tolerance == FOUR_DECIMALS else ""
     for probe, factor in PROBES.items():
         passes = defaultdict(list)
         for case in cases:
-            if (largest := _largest(case.expected)) > MAYBE_NOISE:
+            if (largest := _largest(case.expected)) > MAYBE_NOISE or tiny:
                 found = question.kind.compare(_times(factor, case.expected), case.expected)
                 passes[""].append(found.right)
                 noise = MAYBE_NOISE + 2 * NOISE * largest
@@ -28,22 +29,20 @@ def loose_tolerance(question: Question) -> Iterator[str]:
                     if is_real and path and path[-1].noun == "column":
                         passes[f" in column `{path[-1].at}`"].append(right)
         for place in (place for place in passes if all(passes[place])):
-            yield (
-                f"{question.id}: {probe}{place} would get full points. Use the default tolerance, "
-                "or a tighter one of your own."
-            )
+            advice = tiny or "Use the default tolerance, or a tighter one of your own."
+            yield f"{question.id}: {probe}{place} would get full points. {advice}"
             return
 
 
-def tiny_answers(key: Key) -> Iterator[str]:
-    """Only the instructor knows whether such an answer is really zero."""
-    for question in key.autograded:
-        size, tolerance = max(_largest(c.expected) for c in question.cases), question.kind.tolerance
-        if 0 < size <= MAYBE_NOISE and (tolerance == FOUR_DECIMALS or tolerance.admits(0, size)):
-            yield (
-                f"{question.id}: the answer is tiny ({show(size)}). If it is really zero, round it "
-                "in the solution. If it is really this small, use `kind=RATIO`."
-            )
+def tiny_answers(question: Question) -> str:
+    """Advice, if all of its answers are tiny. Only the instructor knows whether they are zero."""
+    size, tolerance = max(_largest(c.expected) for c in question.cases), question.kind.tolerance
+    if 0 < size <= MAYBE_NOISE and (tolerance == FOUR_DECIMALS or tolerance.admits(0, size)):
+        return (
+            f"The answer is tiny ({show(size)}). If it is really zero, round it in the solution. "
+            "If it is really this small, use `kind=RATIO`."
+        )
+    return ""
 
 
 def _largest(value: Plain) -> float:

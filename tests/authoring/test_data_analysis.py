@@ -3,7 +3,7 @@
 import pytest
 
 from graders.authoring.audit import audit, notes
-from graders.authoring.build import write
+from graders.authoring.build import build, write
 from graders.authoring.lesson import filled_in
 from graders.authoring.probes import loose_tolerance
 from graders.errors import UserError
@@ -144,6 +144,13 @@ def test_each_of_several_names_has_its_share(engine, key):
     ("solution", "options", "problem"),
     [
         ("3.2e-5", "", ""),
+        ("3e-15", "", "RATIO"),
+        ("(3e-15, 0)", "", "RATIO"),
+        ("(3e-15, 0.5)", "", ""),
+        ("3e-15", "kind=RATIO", ""),
+        ("3e-15", "kind=COUNTS", ""),
+        ("3e-11", "", ""),
+        ("round(0.1 + 0.2 - 0.3, 9)", "", ""),
         ("3.2e-5", "kind=Kind(tolerance=Tolerance(1e-4))", "zero"),
         ("8.0", "kind=Kind(tolerance=Tolerance(relative=0.5))", "half"),
         (
@@ -160,8 +167,21 @@ def test_the_audit_tries_zero_half_and_double(tmp_path, solution, options, probl
 
 
 def test_an_answer_that_may_be_rounding_noise_is_pointed_out(tmp_path):
-    folder = course(tmp_path, "", ("gap", 'value("gap", "0.1 + 0.2 - 0.3", points=1)'))
+    folder = course(tmp_path, "", ("gap", 'value("gap", "1e6 + 0.1 - 1e6 - 0.1", points=1)'))
     assert ["RATIO" in note for note in notes(key_of(folder))] == [True]
+
+
+def test_build_refuses_a_function_whose_answers_are_all_too_small_to_tell_from_zero(
+    tmp_path, engine
+):
+    def built(*hidden):
+        declared = f'function(chance, points=1, public=["50"], hidden={[*hidden]})'
+        folder = course(tmp_path, "def chance(n):\n    return 0.5**n", ("chance", declared))
+        return build("hw", Settings(course=folder), tmp_path / "dist", engine)
+
+    with pytest.raises(UserError, match=r"questions.py, line \d+: chance.*RATIO"):
+        built("60", "70")
+    assert built("60", "3") == []
 
 
 @pytest.mark.parametrize(
