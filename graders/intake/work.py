@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import lru_cache
 from importlib.util import decode_source
 
 from ..checks.model.key import Key
@@ -105,6 +106,12 @@ def defines(source: str) -> set[str]:
     return {n for match in DEFINITION.findall(source) for n in re.findall(r"\w+", " ".join(match))}
 
 
+@lru_cache(maxsize=8)
+def handout_cells(key: Key) -> frozenset[str]:
+    """The text of each, as `normal` gives it for a submitted notebook."""
+    return frozenset(normal(EMBEDDED_IMAGE.sub("", cell.source)) for cell in key.cells)
+
+
 def _chosen(found: Sequence[Candidate], key: Key) -> Candidate:
     """The one with the best claim. Copies of it do not count as others."""
     if not (best := max((each.claim for each in found), default=Claim.NONE)):
@@ -123,8 +130,7 @@ def _documents(
     files: Sequence[File], found: Sequence[Candidate], work: Notebook, key: Key
 ) -> tuple[str, ...]:
     """Those that may hold a written answer. A copy of the work or the handout has nothing new."""
-    known = {normal(EMBEDDED_IMAGE.sub("", cell.source)) for cell in key.cells}
-    known |= {"", *(normal(cell.source) for cell in work.cells)}
+    known = {"", *handout_cells(key), *(normal(cell.source) for cell in work.cells)}
     texts = {each.file.path: {normal(c.source) for c in each.saved.cells} for each in found}
     copies = {path for path, cells in texts.items() if cells and cells <= known}
     others = (str(file.path) for file in files if file.path not in copies and file.content.strip())

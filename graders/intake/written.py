@@ -8,17 +8,17 @@ scores 0 without a person only if there is no such prose, and no document beside
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from ..checks.model.digest import digest
 from ..checks.model.key import Key
 from ..checks.source.program import parse
-from ..checks.text import EMBEDDED_IMAGE
 from ..notebook.supplied import normal
 from .notebooks import SavedCell
 from .scripts import TOKEN
-from .work import STAMP, Work, defines
+from .work import STAMP, Work, defines, handout_cells
 
 PROMPT = re.compile(r"#+ Question\b[^`\n]{0,20}`(\w+)`")
 # Such as "Name: ana lopez". A line with no word in it matches too.
@@ -28,6 +28,7 @@ NAME_LINE = re.compile(
 CAPITALIZED = re.compile(r"\W*([A-ZÀ-Þ\d]\w*\b[^\w.!?]*){2,8}")  # such as "Ana Lopez, STAT 418"
 FUNCTION = re.compile(r"^(?:def|class) .*(?:\n(?:[ \t)].*)?)*", re.M)
 GRADER_CALL = re.compile(r"^grader\.\w+\([^#\n]*\)", re.M)
+NOT_WORK = re.compile(r"^\w+ *= *[rf]*|print", re.M)  # code that only stores or shows a text
 WORD = re.compile(r"[^\W\d_]{2,}")
 # Away from a prompt, comments and strings count as prose from this many letters. One that stands
 # alone in its cell needs about a sentence. Beside code it needs more, since it usually explains it.
@@ -69,7 +70,8 @@ def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
             owner = min(defines(cell.source) & values.keys(), default=under)
             passages += _in_code(cell.source, owner if owner in values else "", lesson, strings)
             continue
-        lines, is_ours, is_reworded = [], lesson.has_cell(cell.source), lesson.has_reworded(cell)
+        is_ours = lesson.has_cell(cell.source) or digest(normal(cell.source)) in EARLIER_CELLS
+        lines, is_reworded = [], not is_ours and lesson.has_reworded(cell)
         for line in cell.source.split("\n"):
             if prompt := PROMPT.match(line):
                 under, shortest = prompt[1], 0
@@ -91,16 +93,19 @@ class OurText:
     """
 
     def __init__(self, key: Key, work: Work) -> None:
-        self.key, self.is_older = key, work.build != key.build
-        self.cells = {normal(EMBEDDED_IMAGE.sub("", cell.source)) for cell in key.cells}
-        edited = "\n".join(self.cells - {normal(cell.source) for cell in work.notebook})
-        self.phrases = _phrases(edited)
-        self.remarks = {text for c in key.cells if c.type == "code" for text in _remarks(c.source)}
+        self.is_older = work.build != key.build
+        self.cells, self.remarks = handout_cells(key), _handout_remarks(key)
+        self.edited = "\n".join(self.cells - {normal(cell.source) for cell in work.notebook})
         # In an export to a script, the lesson's comments look like Markdown.
-        self.lines = {tuple(line.split()) for line in [*edited.split("\n"), *self.remarks]} - {()}
+        self.lines = {tuple(x.split()) for x in [*self.edited.split("\n"), *self.remarks]} - {()}
+        self.answers = {name for question in key.autograded for name in question.names}
+
+    @cached_property
+    def phrases(self) -> set[tuple[str, ...]]:
+        return _phrases(self.edited)
 
     def has_cell(self, cell: str) -> bool:
-        return normal(cell) in self.cells or digest(normal(cell)) in EARLIER_CELLS
+        return normal(cell) in self.cells
 
     def has_line(self, line: str) -> bool:
         return tuple(line.split()) in self.lines
@@ -119,20 +124,32 @@ def _in_code(code: str, owner: str, lesson: OurText, strings: Mapping[str, str])
     if STAMP.search(code):
         return []
     code = GRADER_CALL.sub("", code)
-    is_answer = not defines(code).isdisjoint(n for q in lesson.key.autograded for n in q.names)
-    lines = (line for line in code.split("\n") if not lesson.has_line(line))
-    bare = re.sub(rf'(?m)^{owner} *= *[rf]*("""|["\'“])?|("""|”)$', "", "\n".join(lines)).strip()
-    if parse(code[:LONGEST_PARSED]) is None and (owner or not is_answer):
-        text, shortest = bare, SHORTEST_ALONE
+    if not owner and _letters(code) < SHORTEST_ALONE:
+        return []
+    is_answer = not defines(code).isdisjoint(lesson.answers)
+    if (owner or not is_answer) and parse(code[:LONGEST_PARSED]) is None:
+        text, shortest = _as_prose(code, owner, lesson), SHORTEST_ALONE
     else:
         said = _words(" ".join(strings.values()))
         remarks = _remarks(FUNCTION.sub("", code))
         text = "\n".join(r for r in remarks if r not in lesson.remarks and _words(r) - said)
-        has_code = WORD.search(re.sub(r"(?m)^\w+ *= *[rf]*|print", "", TOKEN.sub("", code)))
-        shortest = SHORTEST_BESIDE_CODE if has_code or is_answer else SHORTEST_ALONE
+        has_code = is_answer or WORD.search(NOT_WORK.sub("", TOKEN.sub("", code)))
+        shortest = SHORTEST_BESIDE_CODE if has_code else SHORTEST_ALONE
     if owner and not text and not is_answer and not strings.get(owner):
-        return [Passage("", bare)]  # it looks like scratch code, but a word can look like that
+        # It looks like scratch code, but a word can look like that.
+        return [Passage("", _as_prose(code, owner, lesson))]
     return [Passage(owner, text)] if owner or _letters(text) >= shortest else []
+
+
+def _as_prose(code: str, owner: str, lesson: OurText) -> str:
+    """The student's own lines, without the answer's name and the quotes around its text."""
+    lines = "\n".join(line for line in code.split("\n") if not lesson.has_line(line))
+    return re.sub(rf'(?m)^{owner} *= *[rf]*("""|["\'“])?|("""|”)$', "", lines).strip()
+
+
+@lru_cache(maxsize=8)
+def _handout_remarks(key: Key) -> set[str]:
+    return {text for cell in key.cells if cell.type == "code" for text in _remarks(cell.source)}
 
 
 def _remarks(code: str) -> Iterator[str]:
