@@ -4,9 +4,7 @@ import json
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from importlib.util import find_spec, module_from_spec
 from pathlib import Path
-from types import ModuleType
 
 import psutil
 
@@ -15,7 +13,6 @@ from graders.files import write
 from graders.intake.files import uploads_in
 from graders.marking.engine import Engine
 from graders.marking.handouts import decided_by_setting
-from graders.otter import quick_scipy
 from graders.otter.package import KEY
 from graders.settings import FILE, Limits, load_settings
 
@@ -25,6 +22,7 @@ UNFINISHED = {
     "perhaps for time or memory. Please tell your instructor.",
 }
 MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+QUICK_SCIPY = "from ..otter import quick_scipy; quick_scipy.{}()"  # code for the sandbox
 JUDGE_MB = 150  # of the container's memory, kept back for this process
 
 
@@ -39,8 +37,10 @@ def main(autograder: Path) -> None:
     pdfs = [u for u in uploads if settings.otter.get("pdf") and u.name.endswith(".pdf")]
     wanted = [pdf for pdf in pdfs if not pdf.size]
     with Engine(_within_container(settings.limits), single=True, container=True) as engine:
-        engine.sandbox.launcher.preload(quick_scipy.PRELOAD)
+        engine.sandbox.launcher.preload(QUICK_SCIPY.format("skip_docstrings"))
         key = load_key((source / KEY).read_text(encoding="utf-8"))
+        if "scipy" in key.setup:
+            engine.sandbox.launcher.preload(QUICK_SCIPY.format("load_stats"))
         result = engine.grade(key, [upload for upload in uploads if upload not in wanted])
     result = decided_by_setting(key, result, settings.earlier_handouts)
     for pdf in wanted:
@@ -48,7 +48,7 @@ def main(autograder: Path) -> None:
 
         (submission / pdf.name).write_bytes(written_answers(key, result, Path(pdf.name).stem))
 
-    _import_only_otters_results()
+    sys.set_lazy_imports("all")  # or Otter would load its runner and exporters, which take 2 s
     from graders.otter.adapter import to_gradescope, to_pickle
 
     record = {"confinement": engine.confinement, "review": result.flags, "written": result.written}
@@ -66,21 +66,3 @@ def _within_container(limits: Limits) -> Limits:
         with suppress(OSError, ValueError):  # the other version of cgroups, or no limit
             sizes.append(int(Path(path).read_bytes()))
     return replace(limits, memory_mb=min(limits.memory_mb, min(sizes) // 2**20 - JUDGE_MB))
-
-
-def _import_only_otters_results() -> None:
-    """Otter's packages import its notebook runner and exporters, which are slow and not needed.
-
-    A package that is entered without being run still leads to the modules inside it.
-    """
-    for package in ("otter", "otter.run", "otter.run.run_autograder", "IPython", "IPython.core"):
-        if package not in sys.modules and (spec := find_spec(package)):
-            sys.modules[package] = module_from_spec(spec)
-    # Its result classes import these too, for annotations and for reading tests.
-    for name in ("doctest", "frontmatter", "nbformat", "yaml"):
-        sys.modules.setdefault(name, _Unused(name))
-
-
-class _Unused(ModuleType):
-    def __getattr__(self, name: str) -> type:
-        return object

@@ -5,6 +5,7 @@ import io
 import json
 import pickle
 import pickletools
+import re
 import shutil
 import subprocess
 import sys
@@ -140,6 +141,25 @@ def test_gradescope_gives_our_scores_and_shows_no_key(key, engine, autograder, m
         str(argument).startswith("graders") for _, argument, _ in pickletools.genops(pickled)
     )
     assert pickle.loads(pickled).percent == pytest.approx(results["score"] / 100, abs=1e-4)
+
+
+SELDOM_USED = """
+from scipy.stats import *
+import scipy.optimize
+lazy import no_such_library
+assert abs(norm.expect(lambda x: x * x) - 1) < 1e-6  # by scipy.integrate
+assert abs(gamma.fit([1, 2, 3, 5], floc=0)[0] - 3.2) < 0.2  # by scipy.optimize
+assert abs(binomtest(3, 9).proportion_ci().low - 0.07485) < 1e-5
+assert mannwhitneyu([1, 2], [3, 4]).statistic == 0 and gaussian_kde([1, 2, 4])(2) > 0
+assert all(getattr(stats, name) is globals()[name] for name in stats.__all__)
+"""
+
+
+def test_all_of_scipy_works_although_gradescope_loads_only_a_part(key, autograder, tmp_path):
+    files = {"hw.ipynb": text(key, first=[SELDOM_USED, "1 / 0"])}
+    results = gradescope(autograder, tmp_path, files)
+    assert results["score"] == 100
+    assert re.findall(r"\w+Error", results["output"]) == ["ZeroDivisionError"]
 
 
 def test_gradescope_tells_a_held_student_why(autograder, tmp_path):
