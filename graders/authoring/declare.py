@@ -19,6 +19,7 @@ from graders.checks.kinds import *  # noqa: F403  (so that instructors need only
 from graders.checks.kinds import FIGURE, NUMBERS, WRITTEN, Choice, Kind
 from graders.checks.model.question import Case, Question
 from graders.checks.model.question import Mistake as Mistake
+from graders.checks.source.trees import expression_of
 
 LETTERS = "ABCDEFGH"
 
@@ -184,7 +185,7 @@ def _check(name: str, kind: Kind, **lists: Sequence[str]) -> None:
 
 def _case(name: str, text: str, kind: Kind, **options: Any) -> Case:
     try:
-        arguments = ast.parse(f"_({text})", mode="eval").body
+        arguments = expression_of(f"_({text})")
     except SyntaxError as error:
         raise ValueError(f"{name}: the case {text[:80]!r} is not Python: {error.msg}") from None
     names = {node.id for node in ast.walk(arguments) if isinstance(node, ast.Name)}

@@ -7,7 +7,7 @@ from graders.authoring.derive import public_part
 from graders.authoring.lesson import filled_in, for_students
 from graders.checks.model.key import Key
 from graders.checks.model.stored import dumps
-from graders.otter.package import recipe, source_files
+from graders.otter.package import PYTHON, recipe, source_files
 from graders.settings import Settings
 from graders.student import grading
 
@@ -42,7 +42,7 @@ def handout_files(key: Key, settings: Settings | None = None) -> dict[str, bytes
     settings = settings or Settings()
     ours = grading.package_name(key.name)
     data = {f"data/{name}": content for name, content in key.files.items()}
-    pins = recipe(settings.libraries)["requirements.txt"].splitlines()
+    pins = [f"python=={PYTHON}", *recipe(settings.libraries)["requirements.txt"].splitlines()]
     machine = grading.Grading(settings.limits, grading.newest_releases(pins), list(data))
     files = {
         f"{key.name}.ipynb": filled_in(key, {}),

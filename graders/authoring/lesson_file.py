@@ -17,6 +17,7 @@ from graders.checks.compare.plain import plain
 from graders.checks.model.key import Cell
 from graders.checks.model.question import Question
 from graders.checks.source.names import names_in
+from graders.checks.source.trees import tree_of
 from graders.checks.values import show
 from graders.notebook.supplied import DEFINITIONS, helpers
 
@@ -121,13 +122,13 @@ def read_lesson(path: Path) -> Lesson:
 def without_magics(source: str) -> str:
     """A lesson's code as plain Python. What `%time` or `%%capture` would run is kept."""
     with suppress(SyntaxError):
-        ast.parse(source)
+        tree_of(source)
         return source
     from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
 
     code = TransformerManager().transform_cell(re.sub(r"%%(time|capture)\b.*|%time +", "", source))
     try:
-        ast.parse(code)
+        tree_of(code)
     except SyntaxError as error:
         line = code.splitlines()[(error.lineno or 1) - 1].strip()
         raise ValueError(f"`{line}` in lesson.md is not valid Python: {error.msg}.") from None
@@ -135,13 +136,13 @@ def without_magics(source: str) -> str:
 
 
 def _is_starter(source: str, answers: Sequence[str]) -> bool:
-    used = names_in(ast.parse(without_magics(source)))
+    used = names_in(tree_of(without_magics(source)))
     return "..." in source and not (used.binds | used.changes).isdisjoint(answers)
 
 
 def _for_setup(statements: Sequence[ast.stmt], setup: Sequence[str]) -> Iterator[str]:
     """The starter code's helpers that cases and solutions may use: new ones that stand alone."""
-    taken = names_in(*map(ast.parse, setup)).binds
+    taken = names_in(*map(tree_of, setup)).binds
     for statement in statements:
         used = names_in(statement)
         if not used.binds & taken and (isinstance(statement, DEFINITIONS) or not used.reads):

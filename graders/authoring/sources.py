@@ -15,6 +15,7 @@ from typing import Any
 from graders.authoring.course import PACKAGES
 from graders.authoring.declare import Declaration
 from graders.checks.source import names as scopes
+from graders.checks.source.trees import tree_of
 
 Definition = ast.FunctionDef | ast.ClassDef
 
@@ -108,12 +109,12 @@ def names_in(source: str) -> set[str]:
 
 def bound_names(source: str) -> list[str]:
     """The global names that running the code binds."""
-    return sorted(scopes.names_in(ast.parse(source)).binds)
+    return sorted(scopes.names_in(tree_of(source)).binds)
 
 
 def _tree(snippet: str) -> ast.Module:
     try:
-        return ast.parse(dedent(snippet).strip())
+        return tree_of(dedent(snippet).strip())
     except SyntaxError as error:
         first = (error.text or snippet).strip()
         raise ValueError(f"`{first}` is not Python: {error.msg}") from None
@@ -145,7 +146,7 @@ def _pieces(module: str, name: str, known: set[str]) -> Iterator[str]:
     kept = [d for d in getattr(node, "decorator_list", []) if "checked" not in _called(d)]
     decorators = [f"@{ast.unparse(decorator)}" for decorator in kept]
     text = "\n".join([*decorators, *lines[node.lineno - 1 : node.end_lineno]])
-    for used in ast.walk(ast.parse(text)):
+    for used in ast.walk(tree_of(text)):
         if isinstance(used, ast.Name) and used.id in nodes and used.id not in known:
             known.add(used.id)
             yield from _pieces(module, used.id, known)
@@ -183,7 +184,7 @@ def _called(node: ast.expr) -> list[str]:
 @cache
 def _parsed(module: ModuleType) -> tuple[list[str], dict[str, ast.stmt]]:
     text = inspect.getsource(module)
-    nodes = {name: node for node in ast.parse(text).body for name in bound_names(ast.unparse(node))}
+    nodes = {name: node for node in tree_of(text).body for name in bound_names(ast.unparse(node))}
     return text.split("\n"), nodes
 
 

@@ -11,6 +11,7 @@ import yaml
 from packaging.requirements import InvalidRequirement, Requirement
 
 from graders.errors import UserError
+from graders.otter.package import PYTHON
 from graders.settings import Limits, Settings
 
 from .master import read_master
@@ -54,7 +55,7 @@ def stock_settings(path: Path, settings: Settings) -> Settings:
     room = {"disk_mb": sum(map(len, key.data.values())) / 1e6, "files": len(key.data)}
     limits = replace(limits, **raised, **{n: getattr(limits, n) + more for n, more in room.items()})
     asked = re.search(r"\bpython *=+ *3\.(\d+)", key.needs.get("environment.yml", ""))
-    python = f"3.{max(int(asked[1]), 10)}" if asked else "3.13"  # we need 3.10 at least
+    python = f"3.{max(int(asked[1]), 10)}" if asked else PYTHON  # we need 3.10 at least
     libraries = settings.libraries or tuple(dict.fromkeys(_libraries(key.needs)))
     return replace(settings, limits=limits, libraries=libraries, python=python)
 

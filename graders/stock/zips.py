@@ -18,6 +18,7 @@ from otter.test_files import ExceptionTestFile, OKTestFile
 from otter.utils import chdir
 
 from graders.checks.kinds import Kind
+from graders.checks.source.trees import tree_of
 from graders.errors import UserError
 from graders.settings import FILE
 
@@ -93,7 +94,7 @@ def _case(case: Any, file: str) -> OtterCase:
         made = replace(made, text=case.body)
         return replace(made, call=f"run_doctest({[step.source for step in made.examples]!r})")
     name = case.body.test_func.__name__
-    defined = {getattr(node, "name", ""): node for node in ast.parse(file).body}
+    defined = {getattr(node, "name", ""): node for node in tree_of(file).body}
     text = ast.get_source_segment(file, defined[name]) or ""
     return replace(made, call=f"run_function({file!r}, {name!r})", text=text, is_doctest=False)
 

@@ -57,4 +57,5 @@ def _library_that_warns() -> str:
 def _may_be_gone(library: str) -> bool:
     """What a library has only deprecated still works in the same release, and in older ones."""
     suspects = [library] if library in MAIN_LIBRARIES else ["numpy", "pandas"]
-    return library not in sys.stdlib_module_names and any(map(grading().may_be_newer, suspects))
+    suspects = ["python"] if library in sys.stdlib_module_names else suspects
+    return any(map(grading().may_be_newer, suspects))

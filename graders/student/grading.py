@@ -1,5 +1,6 @@
 """What the handout knows of the machine that will grade it."""
 
+import platform
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,13 +18,14 @@ FILE = "grading.json"
 @dataclass(frozen=True)
 class Grading:
     limits: Limits
-    libraries: dict[str, list[int]]  # as `newest_releases` gives them
+    libraries: dict[str, list[int]]  # as `newest_releases` gives them, and "python" too
     data: list[str]  # the course's files, relative to the notebook. Grading has its own copies
 
     def may_be_newer(self, library: str) -> bool:
         """Than the one that is installed here."""
         theirs = self.libraries[library]
-        return not theirs or theirs > _release(version(library))
+        ours = platform.python_version() if library == "python" else version(library)
+        return not theirs or theirs > _release(ours)
 
 
 def package_name(assignment: str) -> str:

@@ -1,6 +1,5 @@
 """Finds what makes an answer work on the student's machine and not in grading."""
 
-import ast
 import re
 import sys
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from types import ModuleType
 
 from ..checks.model.question import Question
 from ..checks.source.program import MAGIC, Program
+from ..checks.source.trees import tree_of
 from ..checks.text import shorten
 from ..notebook.calls import Names
 from .grading import grading, library_name
@@ -42,7 +42,6 @@ INSTEAD = {
 }
 ONLY_HERE = "This works on your computer, but grading"
 GUARDED = re.compile(r"\bhasattr\(|\bexcept\b.*\b(Import|ModuleNotFound|Attribute)Error|except:")
-OLDEST_PYTHON = (3, 10)  # that grading may run on
 TEXT = re.compile(r'""".*?"""|#[^\n]*', re.S)
 
 
@@ -58,15 +57,16 @@ def _obstacle(id: str, program: Program, names: Names) -> str:
     names = {**given(), **names}
     code = [program.source(statement) for statement in program.behind(id)]
     modules = [file.read_text("utf-8", "replace") for file in own_modules("\n".join(code), FOLDER)]
+    major, minor = grading().libraries["python"]
     # A syntax error costs its whole cell, so more than the answer's own statements matter.
     for source in [*(program.sources[each.start.cell] for each in program.behind(id)), *modules]:
         try:
-            ast.parse(MAGIC.sub(r"\1", source), feature_version=OLDEST_PYTHON)
+            tree_of(MAGIC.sub(r"\1", source), python=(major, minor))
         except SyntaxError as error:
             if "Python 3." in error.msg:
                 line = source.split("\n")[: error.lineno][-1].strip()
                 return (
-                    f"{ONLY_HERE} may use an older Python. {error.msg}. "
+                    f"{ONLY_HERE} uses an older Python. {error.msg}. "
                     f"Rewrite the code at or just above this line:\n    {line}"
                 )
     for source in [*code, *modules]:

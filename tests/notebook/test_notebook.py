@@ -1,7 +1,6 @@
 """The handout's `grader`, in a kernel of its own."""
 
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
@@ -24,7 +23,7 @@ get_ipython().register_magic_function(lambda line: print("pip", line), magic_nam
 GRADING_HAS = """
 import pandas as pd
 from stat418_axioms.student.grading import grading
-grading().libraries.update(numpy={numpy}, pandas={pandas})
+grading().libraries.update(numpy={numpy}, pandas={pandas}, python=[3, 15])
 """
 
 
@@ -113,8 +112,10 @@ def test_a_check_refuses_what_grading_will(run):
     assert "`pytest`" in check("import pytest as pt", f"{right} + (not pt)")
     assert "passed" in check("import fractions, PIL", f"{right} + (not (fractions and PIL))")
     assert "numpy.trapz" in check("import numpy as n", f"{right} if n else n.trapz")
-    if sys.version_info >= (3, 11):
-        assert mentions(check(f"try: {right}\nexcept* OSError: pass"), "older", "Python")
+    newer = f"try: {right}\nexcept* OSError: pass"
+    assert "passed" in check(newer)
+    run("grading().libraries['python'] = [3, 10]")
+    assert mentions(check(newer), "older", "Python")
     assert "passed" in check(f"{right} if hasattr(n, 'trapezoid') else n.trapz")
 
 
@@ -128,6 +129,8 @@ def test_a_deprecation_that_grading_shares_refuses_nothing(run):
     assert check("pandas").startswith("p_even: passed")
     assert check("random").startswith("p_even: passed")
     assert check("numpy").startswith("p_even: not right yet")
+    run("grading().libraries['python'] = [3, 99]")
+    assert check("random").startswith("p_even: not right yet")
 
 
 def test_grading_s_release_of_a_library_is_its_newest_pin():
