@@ -1,9 +1,12 @@
 """The files of `autograder.zip`: Otter's layout, around our engine and the key."""
 
+import marshal
 import re
+import sys
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
+from importlib.util import MAGIC_NUMBER, source_hash
+from pathlib import Path, PurePosixPath
 
 from graders.checks.model.key import Key, dump_key
 from graders.files import digest
@@ -25,7 +28,22 @@ def autograder_files(key: Key, settings: Settings) -> dict[str, bytes]:
         KEY: dump_key(key),
         FINGERPRINT: fingerprint(),
     }
-    return {name: text.encode() for name, text in files.items()}
+    return {name: text.encode() for name, text in files.items()} | _bytecode()
+
+
+@cache
+def _bytecode() -> dict[str, bytes]:
+    """Or each submission's container would compile the engine. The format is that of PEP 552.
+
+    Python ignores such a file if the source beside it differs, or if it is for another version.
+    """
+    files = {}
+    for name, text in source_files(ENGINE).items():
+        header = MAGIC_NUMBER + b"\3\0\0\0" + source_hash(text.encode())
+        path = PurePosixPath(OURS, "graders", name)
+        cached = path.parent / "__pycache__" / f"{path.stem}.{sys.implementation.cache_tag}.pyc"
+        files[str(cached)] = header + marshal.dumps(compile(text, name, "exec", optimize=0))
+    return files
 
 
 def recipe(libraries: Sequence[str], python: str = "") -> dict[str, str]:

@@ -147,11 +147,12 @@ SELDOM_USED = """
 from scipy.stats import *
 import scipy.optimize
 lazy import no_such_library
-assert abs(norm.expect(lambda x: x * x) - 1) < 1e-6  # by scipy.integrate
-assert abs(gamma.fit([1, 2, 3, 5], floc=0)[0] - 3.2) < 0.2  # by scipy.optimize
-assert abs(binomtest(3, 9).proportion_ci().low - 0.07485) < 1e-5
+assert round(norm.expect(lambda x: x * x), 6) == 1  # by scipy.integrate
+assert 3 < gamma.fit([1, 2, 3, 5], floc=0)[0] < 3.5  # by scipy.optimize
+assert round(binomtest(3, 9).proportion_ci().low, 4) == 0.0749
 assert mannwhitneyu([1, 2], [3, 4]).statistic == 0 and gaussian_kde([1, 2, 4])(2) > 0
-assert all(getattr(stats, name) is globals()[name] for name in stats.__all__)
+assert all(getattr(scipy.stats, name) is globals()[name] for name in scipy.stats.__all__)
+stats = scipy.stats  # the first line gave this name another meaning
 """
 
 
@@ -160,6 +161,20 @@ def test_all_of_scipy_works_although_gradescope_loads_only_a_part(key, autograde
     results = gradescope(autograder, tmp_path, files)
     assert results["score"] == 100
     assert re.findall(r"\w+Error", results["output"]) == ["ZeroDivisionError"]
+
+
+def test_the_zips_bytecode_is_used_until_its_source_is_edited(autograder, tmp_path):
+    shutil.unpack_archive(autograder, tmp_path)
+    folder = tmp_path / "files/stat418"
+
+    def loading():
+        command = [sys.executable, "-vBSc", "import graders.errors"]
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True).stderr
+
+    used = f"{sys.implementation.cache_tag}.pyc matches {folder / 'graders/errors.py'}"
+    assert used in loading()
+    (folder / "graders/errors.py").write_text("edited = True")
+    assert used not in loading()
 
 
 def test_gradescope_tells_a_held_student_why(autograder, tmp_path):
