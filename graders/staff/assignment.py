@@ -57,7 +57,7 @@ def assignment_of(key: Key) -> Assignment:
         model = _text_in(code) if id in written else ""
         shown = (question.rubric, prompts.get(id, ""), model, "" if model else code)
         heading = (question.number, question.title)
-        items.append(Item(id, question.points, id in written, *shown, *heading))
+        items.append(Item(id, float(question.points), id in written, *shown, *heading))
     handout = tuple(digest(cell.source.strip()) for cell in key.cells if not cell.answers)
     return Assignment(key.name, key.title, tuple(items), handout)
 

@@ -108,7 +108,7 @@ class Views:
         return self._page("question", card=card, **shown, **place)
 
     def students(self) -> Reply:
-        return self._page("students")
+        return self._page("students", links=self._links("student"))
 
     def student(self) -> Reply:
         return self._page("student", grade=self._grade())
@@ -143,7 +143,7 @@ class Views:
         """The class report, or one student's feedback, as it stands now."""
         if "student" in request.args:
             return pages.feedback_page(self.book, self._grade())
-        return pages.report_page(self.book, lambda grade: _link("report", grade), is_served=True)
+        return pages.report_page(self.book, self._links("report"), is_served=True)
 
     def finish(self) -> Reply:
         exported = self.book.notes.exported_totals
@@ -216,6 +216,9 @@ class Views:
         gone = "This student is no longer in the grades folder."
         grades, wanted = self.book.with_members, request.args.get("student")
         return next((grades[id] for id in grades if handle(id) == wanted), None) or abort(404, gone)
+
+    def _links(self, page: str) -> dict[str, str]:
+        return {id: f"{page}?student={handle(id)}" for id in self.book.grades}
 
     def _card(self, cards: list[Card]) -> Card:
         """The card of the student in the address. Outside of a pile, it is theirs alone."""

@@ -68,7 +68,7 @@ def reasons_to_review(
         )
     if result.held or attempt.files is None:  # format 1 let its flagged scores stand
         return
-    is_plain = len(attempts) == 1 and not result.flags and result.total > 0
+    is_plain = len(attempts) == 1 and not result.flags and any(x.score for x in result.outcomes)
     if not is_plain and any(x.lost_points and not x.is_marked for x in chosen.answers):
         answered, most = _answered(chosen), max(map(_answered, attempts))
         yield from (f"{flag.rstrip('.')}." for flag in result.flags)

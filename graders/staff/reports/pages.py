@@ -1,20 +1,13 @@
 """The folder's pages: the report, the written answers, and each student's feedback."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from importlib import metadata
 from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import (
-    Environment,
-    FileSystemBytecodeCache,
-    PackageLoader,
-    StrictUndefined,
-    pass_context,
-)
-from jinja2.runtime import Context
+import jinja2
 from msgspec.structs import replace
 
 from graders.checks.text import count
@@ -36,23 +29,27 @@ MISTAKES_SHOWN = 10
 STATUSES = {"graded": "Graded"} | {name: cause.tag for name, cause in CAUSES.items()}
 
 
-@pass_context
-def titled(context: Context, text: str) -> str:
+@jinja2.pass_context
+def titled(context: jinja2.runtime.Context, text: str) -> str:
     """A sentence from the record, with each question's id replaced by its number and title."""
-    numbered = (question for question in context["assignment"].questions if question.number)
-    labels = {q.id: f"question {q.number} ({q.title or q.id})" for q in numbered}
+
+    def title(word: re.Match[str]) -> str:
+        q = questions.get(word[0])
+        return f"question {q.number} ({q.title or q.id})" if q and q.number else word[0]
+
+    questions = context["book"].questions
     # What is in brackets is a person's own words, and a word with a dot or dash is a file's name.
-    return re.sub(r"\(.*?\)|[\w.-]+", lambda word: labels.get(word[0], word[0]), text)
+    return re.sub(r"\(.*?\)|[\w.-]+", title, text)
 
 
-TEMPLATES = Environment(
-    loader=PackageLoader("graders.staff"),
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("graders.staff"),
     autoescape=True,
-    undefined=StrictUndefined,
+    undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
-    bytecode_cache=FileSystemBytecodeCache(),  # compiling them takes a third of a second
+    bytecode_cache=jinja2.FileSystemBytecodeCache(),  # compiling takes a third of a second
 )
 TEMPLATES.globals["STATUSES"] = STATUSES
 TEMPLATES.filters |= {
@@ -70,24 +67,22 @@ TEMPLATES.filters |= {
 
 
 def write_pages(book: Book) -> None:
-    def address(grade: Grade) -> str:
-        return f"{FEEDBACK}/{quote(grade.work.page)}.html"
-
+    links = {id: f"{FEEDBACK}/{quote(grade.work.page)}.html" for id, grade in book.grades.items()}
     shared = metadata.version("stat418-autograder"), digest(book.assignment), book.scaled_to
     for id, work in book.students.items():
         if id in book.grades:
             _write_feedback(book, book.grades[id], shared)
         else:
             feedback_path(book, work).unlink(missing_ok=True)
-    write(book.path / REPORT, report_page(book, address).encode(errors="replace"))
+    write(book.path / REPORT, report_page(book, links).encode(errors="replace"))
     written = TEMPLATES.get_template(WRITTEN).render(
-        assignment=book.assignment, grades=book.grades.values(), address=address
+        assignment=book.assignment, grades=book.grades.values(), links=links
     )
     write(book.path / WRITTEN, written.encode(errors="replace"))
 
 
-def report_page(book: Book, address: Callable[[Grade], str], is_served: bool = False) -> str:
-    """`address` gives the link to a student's feedback."""
+def report_page(book: Book, links: Mapping[str, str], is_served: bool = False) -> str:
+    """`links` has the address of each student's feedback, by id."""
     grades = list(book.grades.values())
     questions = analysis.summarise_questions(book.assignment, grades)
     return TEMPLATES.get_template(REPORT).render(
@@ -98,7 +93,7 @@ def report_page(book: Book, address: Callable[[Grade], str], is_served: bool = F
         mistakes=analysis.rank_mistakes(questions)[:MISTAKES_SHOWN],
         spread=analysis.distribution(book.assignment, grades),
         steps=_history(book),
-        address=address,
+        links=links,
         is_served=is_served,
     )
 

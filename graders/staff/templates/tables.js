@@ -8,8 +8,8 @@ function sortBy(heading) {
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   const keyed = [...body.rows].map((row) => {
     const cell = row.cells[heading.cellIndex];
-    const numeric = "value" in cell.dataset;
-    return { row, numeric, key: numeric ? cell.dataset.value : cell.textContent.trim() };
+    const numeric = "value" in cell.dataset || cell.matches(".number");
+    return { row, numeric, key: cell.dataset.value ?? cell.textContent.trim().replace(/^–$/, "") };
   });
   // Empty cells go last either way: no score is not a low score.
   keyed.sort((a, b) => !a.key - !b.key || sign * (a.numeric ? a.key - b.key : alphabet.compare(a.key, b.key)));
@@ -28,8 +28,9 @@ function search() {
   const wanted = plain(box.value.trim());
   const isStatus = box.dataset.statuses.split(",").includes(wanted);
   for (const row of rows) {
-    const name = plain(row.dataset.name);
-    row.hidden = !(isStatus ? row.dataset.statuses.split(",").includes(wanted) : wanted.split(/[\s,]+/).every((word) => name.includes(word)));
+    const name = plain(row.cells[0].textContent);
+    const statuses = [row.dataset.status, ...[...row.querySelectorAll(".tag")].map((tag) => plain(tag.textContent))];
+    row.hidden = !(isStatus ? statuses.includes(wanted) : wanted.split(/[\s,]+/).every((word) => name.includes(word)));
   }
   const shown = rows.filter((row) => !row.hidden).length;
   document.querySelector("#found").value = wanted && `${shown} of ${rows.length}`;
