@@ -6,6 +6,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from graders.checks.model.key import Key
+from graders.checks.source.trees import tree_of
 from graders.files import digest
 
 
@@ -65,7 +66,7 @@ def assignment_of(key: Key) -> Assignment:
 def _text_in(code: str) -> str:
     """The text that `written_why = "..."` assigns."""
     with suppress(SyntaxError):
-        match ast.parse(code).body:
+        match tree_of(code).body:
             case [ast.Assign(value=ast.Constant(value=str(text)))]:
                 return text.strip()
     return ""

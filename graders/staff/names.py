@@ -6,9 +6,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import chain, count
-from typing import Generic, TypeVar
-
-Named = TypeVar("Named")
 
 
 def words_of(name: str) -> list[str]:
@@ -32,7 +29,7 @@ def agree(one: str, other: str) -> bool:
     return shorter <= longer or not spellings(one).isdisjoint(spellings(other))
 
 
-class NameIndex(Generic[Named]):
+class NameIndex[Named]:
     """Finds things by any spelling of their names."""
 
     def __init__(self, named: Iterable[tuple[str, Named]]) -> None:

@@ -60,7 +60,7 @@ def column_name(cell: str) -> str:
     return " ".join(cell.replace("_", " ").casefold().split())
 
 
-def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -> Sheet:
+def read_sheet(path: Path, is_header: Callable[[set[str]], object], wanted: str) -> Sheet:
     """`is_header` knows the header by its column names, and `wanted` describes it to a person."""
     try:
         text, encoding = _decoded(path.read_bytes())

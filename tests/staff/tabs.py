@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from playwright.sync_api import expect
 
+from graders.staff.desk.piles import Piles
 from graders.staff.desk.server import serving
-from graders.staff.desk.views import Views
 
 PATIENCE = 20_000  # milliseconds, for a busy machine
 expect.set_options(timeout=PATIENCE)
@@ -89,5 +89,5 @@ def tabs_on(browser, folder):
 
 def slow_down(monkeypatch, seconds):
     """Each request takes `seconds()` longer."""
-    update = Views.update
-    monkeypatch.setattr(Views, "update", lambda self: (time.sleep(seconds()), update(self)))
+    update = Piles.update
+    monkeypatch.setattr(Piles, "update", lambda self: (time.sleep(seconds()), update(self)))

@@ -13,7 +13,7 @@ from urllib.parse import urljoin, urlsplit
 import psutil
 import pytest
 
-from graders.staff.desk import server
+from graders.staff.desk import views
 from graders.staff.desk.server import serving
 from tests.commands import BIN
 from tests.staff.classes import read_rows, work
@@ -58,7 +58,7 @@ def test_only_the_printed_address_is_answered(week):
 
 
 def test_marks_csv_catches_up_while_the_page_is_open(week, monkeypatch):
-    monkeypatch.setattr(server, "PAUSE", 0.04)
+    monkeypatch.setattr(views, "PAUSE", 0.04)
     with serving(week.out) as address:
         ask(address, full_marks(address), "POST")
         deadline = time.monotonic() + 30

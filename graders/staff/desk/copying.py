@@ -16,6 +16,7 @@ from itertools import combinations
 
 from msgspec import Struct
 
+from graders.checks.source.trees import tree_of
 from graders.marking.result import Outcome, Result
 
 from ..assignment import Item
@@ -97,7 +98,7 @@ def _code_traits(outcome: Outcome) -> list[Trait]:
 def _shape(code: str) -> tuple[int, int]:
     """The size of some code, and a hash of its parts in any order, without its names or text."""
     try:
-        nodes = ast.walk(ast.parse(code))
+        nodes = ast.walk(tree_of(code))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return 0, 0
     parts = Counter(part for node in nodes if (part := _part(node)))

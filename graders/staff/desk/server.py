@@ -5,7 +5,6 @@ import logging
 import secrets
 import tempfile
 import threading
-import time
 import webbrowser
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -17,9 +16,7 @@ from werkzeug.serving import make_server
 
 from graders.errors import UserError
 
-from ..book import Book
-from ..marks_csv.writing import write_marks
-from ..opening import opened, refreshed
+from ..opening import opened
 from ..publish import publish
 from ..record.record import Busy
 from ..reports.pages import TEMPLATES
@@ -36,7 +33,6 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-PAUSE = 2  # seconds without a request, after which marks.csv catches up with the record
 
 
 def mark(path: Path, port: int = 0, open_browser: bool = True) -> None:
@@ -51,30 +47,6 @@ def mark(path: Path, port: int = 0, open_browser: bool = True) -> None:
     say(f"The report and the feedback pages in {path} are up to date.")
 
 
-class Desk:
-    """Holds the folder for one request at a time, so that other commands can run between two."""
-
-    def __init__(self, book: Book, exports: Path) -> None:
-        self.book, self.views = book, Views(book, exports)
-        self.turn, self.closing = threading.Lock(), threading.Event()
-        self.last_request, self.written = time.monotonic(), book.version
-
-    @contextmanager
-    def holding(self) -> Iterator[None]:
-        with self.turn, refreshed(self.book):
-            self.last_request = time.monotonic()
-            self.views.update()
-            yield
-
-    def keep_marks_file_current(self) -> None:
-        while not self.closing.wait(PAUSE / 4):
-            if self.written != self.book.version and time.monotonic() > self.last_request + PAUSE:
-                # It may be open in Excel. The record has every mark, so it can wait for the next.
-                with suppress(UserError, OSError), self.holding():
-                    self.written = self.book.version
-                    write_marks(self.book)
-
-
 @contextmanager
 def serving(path: Path, port: int = 0) -> Iterator[str]:
     """Yields the address. The folder's pages catch up with the marks when the block ends."""
@@ -83,24 +55,21 @@ def serving(path: Path, port: int = 0) -> Iterator[str]:
     logging.getLogger("werkzeug").setLevel(logging.ERROR)  # its log would repeat the token
     token = secrets.token_urlsafe(24)
     with closing(book), tempfile.TemporaryDirectory() as exports:
-        with refreshed(book):
-            desk = Desk(book, Path(exports))
-        server = make_server(HOST, port, _app(desk, token), threaded=True)
+        views = Views(book, Path(exports))
+        server = make_server(HOST, port, _app(views, token), threaded=True)
+        server.service_actions = views.update_marks_when_idle  # type: ignore[method-assign]
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-        (writer := threading.Thread(target=desk.keep_marks_file_current)).start()
         try:
             yield f"http://{HOST}:{server.port}/{token}/"
         finally:
-            desk.closing.set()
             server.shutdown()
-            writer.join()
-            with desk.holding():
+            with views.holding_folder():
                 publish(book)
 
 
-def _app(desk: Desk, token: str) -> Flask:
+def _app(views: Views, token: str) -> Flask:
     app = Flask(__name__, static_url_path=f"/{token}/static")
-    app.register_blueprint(desk.views.routes(desk.holding()), url_prefix=f"/{token}")
+    app.register_blueprint(views.routes(), url_prefix=f"/{token}")
 
     @app.before_request
     def guard() -> None:

@@ -1,11 +1,14 @@
 """The marking page's addresses: what each one shows or changes."""
 
 import io
+import math
 import os
 import re
 import secrets
+import threading
+import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -23,6 +26,8 @@ from ..export import export_book
 from ..gradebook.reading import choose_column, read_gradebook
 from ..grades.grade import Answer, Grade
 from ..grades.marks import REVIEW, TOTAL
+from ..marks_csv.writing import write_marks
+from ..opening import refreshed
 from ..record.log import Step
 from ..reports import pages
 from ..terminal import one_line
@@ -31,16 +36,12 @@ from .piles import COPIED, DECISIONS, NO_POINTS, Card, Piles, handle
 
 SAMPLES = 3  # of the ways in which a group of students wrote one answer
 # The export's messages name the command's options. On the page, these take their place.
-BOXES = {
-    "--column": "the Column box",
-    "--out-of": "the Out of box",
-    "--feedback": "the feedback zip",
-}
-View = Callable[[], Reply]
+BOXES = {"--column": "Column box", "--out-of": "Out of box", "--feedback": "feedback zip"}
+PAUSE = 2  # seconds without a request, after which marks.csv catches up with the record
 
 
 class Views:
-    """Each public method answers the address of its name."""
+    """Each method in PAGES and ACTIONS answers the address of its name."""
 
     PAGES = ("start", "card", "students", "student", "work", "file", "finish", "report")
     ACTIONS = ("mark", "comment", "policy", "decide", "undo", "dismiss", "columns", "export")
@@ -48,18 +49,33 @@ class Views:
     def __init__(self, book: Book, exports: Path) -> None:
         self.book, self.exports, self.piles = book, exports, Piles(book)
         self.warnings: dict[str, None] = {}  # each stays until the TA dismisses it
-        self.update()
+        self.turn = threading.Lock()
+        with self.holding_folder():  # so that the first page does not wait for the piles
+            pass
 
-    def update(self) -> None:
-        self.warnings |= dict.fromkeys(self.book.warnings)
-        self.piles.update()
+    @contextmanager
+    def holding_folder(self) -> Iterator[None]:
+        """For one request at a time, so that other commands can run between two."""
+        self.idle_at = time.monotonic() + PAUSE
+        with self.turn, refreshed(self.book):
+            self.warnings |= dict.fromkeys(self.book.warnings)
+            self.piles.update()
+            yield
 
-    def routes(self, holding_folder: Callable[[View], View]) -> Blueprint:
+    def update_marks_when_idle(self) -> None:
+        """The file may be open in Excel. The record has every mark, so it can wait."""
+        if time.monotonic() > self.idle_at:
+            with suppress(UserError, OSError), self.holding_folder():
+                self.idle_at = math.inf
+                if self.book.notes.marks_as_of != self.book.version:
+                    write_marks(self.book)
+
+    def routes(self) -> Blueprint:
         routes = Blueprint("desk", __name__, static_folder="../templates")
         for name in (*self.PAGES, *self.ACTIONS):
+            view = self.holding_folder()(getattr(self, name))
             methods = ["POST" if name in self.ACTIONS else "GET"]
-            rule = "/" if name == "start" else f"/{name}"
-            routes.add_url_rule(rule, name, holding_folder(getattr(self, name)), methods=methods)
+            routes.add_url_rule("/" if name == "start" else f"/{name}", name, view, methods=methods)
         routes.add_url_rule("/exported/<path:name>", "exported", self.exported)
         return routes
 
@@ -115,15 +131,14 @@ class Views:
 
     def work(self) -> Reply:
         """The part of a page that shows a submission. It is fetched when it is opened."""
+        grade, files, fault = self._grade(), [], ""
         try:
-            files, fault = submission.files_of(self.book, self._grade()), ""
+            files = submission.files_of(self.book, grade)
         except Held as cause:
-            files, fault = [], str(cause)
+            fault = str(cause)
         notebooks = submission.notebooks_in(files, self.book.assignment.handout)
         shown = [(file, submission.media_type(file)) for file in files]
-        return self._page(
-            "work", grade=self._grade(), files=shown, notebooks=notebooks, fault=fault
-        )
+        return self._page("work", grade=grade, files=shown, notebooks=notebooks, fault=fault)
 
     def file(self) -> Reply:
         """Anything but a PDF or a picture is a download, so a student's HTML never runs here."""
@@ -210,7 +225,7 @@ class Views:
             yield folder, gradebook if upload else None
         except UserError as error:
             text = str(error).replace(str(gradebook), (upload and upload.filename) or "")
-            raise UserError(re.sub(r"--[a-z-]+", lambda o: BOXES.get(o[0], o[0]), text)) from None
+            raise UserError(re.sub("|".join(BOXES), lambda o: f"the {BOXES[o[0]]}", text)) from None
 
     def _grade(self) -> Grade:
         gone = "This student is no longer in the grades folder."
@@ -249,13 +264,6 @@ def _done(step: Step | None) -> Reply:
     return {"step": step and step.id, "changes": len(step.changes) if step else 0}
 
 
-HELPERS = {
-    "address": _address,
-    "link": _link,
-    "url_for": url_for,
-    "request": request,
-    "digest": digest,
-    "handle": handle,
-}
-HELPERS |= {"TOTAL": TOTAL, "REVIEW": REVIEW, "DECISIONS": DECISIONS}
-HELPERS |= {"NO_POINTS": NO_POINTS, "COPIED": COPIED}
+HELPERS = {"address": _address, "link": _link, "url_for": url_for, "request": request}
+HELPERS |= {"digest": digest, "TOTAL": TOTAL, "REVIEW": REVIEW}
+HELPERS |= {"DECISIONS": DECISIONS, "NO_POINTS": NO_POINTS, "COPIED": COPIED}

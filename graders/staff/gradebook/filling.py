@@ -11,12 +11,19 @@ from graders.checks.text import count
 from graders.errors import UserError
 
 from ..book import Book
-from ..downloads.sites.site import Column, Person
 from ..names import NameIndex
 from ..spreadsheet import Sheet
 from ..students import Student
 from ..terminal import Notice, points_text
-from .reading import Gradebook, candidates, choose_column, read_gradebook, read_groups
+from .reading import (
+    Column,
+    Gradebook,
+    Person,
+    candidates,
+    choose_column,
+    read_gradebook,
+    read_groups,
+)
 
 EXCUSED = {"ex", "excused", "exempt"}
 ABSENT = "Did not submit. They are not in the file, so give any zeros on the site"

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from graders.errors import UserError
 
 from ..downloads.sites import SITES
-from ..downloads.sites.site import Column, GradebookLayout, Person, filled, first_name_first
+from ..downloads.sites.site import GradebookLayout
 from ..names import NameIndex, agree, words_of
 from ..spreadsheet import Sheet, read_number, read_sheet
 from ..students import Member, Student, StudentWork
@@ -21,6 +21,28 @@ HIDDEN_NAMES = ("anon", "Participant")  # what Canvas and Moodle show in anonymo
 GROUP = ("group name", "group")
 NAME = ("name", "full name", "student")
 ID = ("canvas user id", "identifier", "id", "username")
+
+
+class Column(Struct, frozen=True):
+    """A column of grades."""
+
+    at: int
+    heading: str
+    title: str
+    points: str  # as the file writes them; "" if it does not
+
+
+class Person(Struct, frozen=True):
+    """A student's row."""
+
+    at: int
+    name: str
+    logins: tuple[str, ...]
+    number: str  # the one in the site's download, if the gradebook has it
+
+    def __str__(self) -> str:
+        ids = ", ".join(self.logins) or self.number
+        return f"{self.name} ({ids})" if self.name and ids else self.name or ids
 
 
 class Gradebook(Struct, frozen=True):
@@ -37,16 +59,49 @@ class Gradebook(Struct, frozen=True):
 
 def read_gradebook(path: Path) -> Gradebook:
     layouts = {name: site.gradebook for name, site in SITES.items() if site.gradebook}
-    wanted = f"of a gradebook from {', '.join(layouts)}"
-    sheet = read_sheet(
-        path, lambda names: any(x.is_header(names) for x in layouts.values()), wanted
-    )
-    site = next(name for name, layout in layouts.items() if layout.is_header(set(sheet.columns)))
-    columns, people = layouts[site].read(sheet)
+
+    def site_of(header: set[str]) -> str:
+        return next((name for name, layout in layouts.items() if layout.is_header(header)), "")
+
+    sheet = read_sheet(path, site_of, f"of a gradebook from {', '.join(layouts)}")
+    layout = layouts[site := site_of(set(sheet.columns))]
+    columns, people = list(_columns(sheet, layout)), list(_people(sheet, layout))
     grades = (sheet.rows[person.at][column.at] for person in people for column in columns)
     decimal = sheet.decimal_in([*grades, *(column.points for column in columns)])
-    sheet = replace(sheet, decimal=decimal)
-    return Gradebook(path, site, sheet, columns, people, layouts[site])
+    return Gradebook(path, site, replace(sheet, decimal=decimal), columns, people, layout)
+
+
+def _columns(sheet: Sheet, layout: GradebookLayout) -> Iterator[Column]:
+    for at, heading in enumerate(map(str.strip, sheet.header)):
+        if item := layout.item.fullmatch(heading):
+            points = layout.points(sheet)[at] if layout.points else item["points"] or ""
+            if "read only" not in points:  # as Canvas says of a sum
+                yield Column(at, heading, item["title"].strip(), points)
+
+
+def _people(sheet: Sheet, layout: GradebookLayout) -> Iterator[Person]:
+    for at, cells in enumerate(map(sheet.cells, sheet.rows)):
+        name = _first_name_first(" ".join(_filled(cells, layout.names)))
+        logins = tuple(login.lstrip("#") for login in _filled(cells, layout.logins))
+        number = _plain_id(cells[layout.number]) if layout.number else ""
+        if number or (logins and not layout.number):
+            yield Person(at, name, logins, number)
+
+
+def _filled(cells: dict[str, str], columns: Iterable[str]) -> list[str]:
+    """The cells of those columns that are there and not empty."""
+    return [cells[column] for column in columns if cells.get(column)]
+
+
+def _first_name_first(name: str) -> str:
+    """Canvas writes "Lee, Ann"."""
+    last, _, first = name.partition(", ")
+    return f"{first} {last}".strip()
+
+
+def _plain_id(cell: str) -> str:
+    """Moodle writes 4821 as "Participant 4821", and pandas saves it as "4821.0"."""
+    return re.sub(r"^\D+ (?=\d+$)|^(\d+)\.0$", r"\1", cell)
 
 
 def read_groups(path: Path) -> tuple[Member, ...]:
@@ -56,9 +111,9 @@ def read_groups(path: Path) -> tuple[Member, ...]:
     )
     members: dict[str, Member] = {}
     for cells in map(sheet.cells, sheet.rows):
-        group, name, id = ("".join(filled(cells, *each)[:1]) for each in (GROUP, NAME, ID))
+        group, name, id = ("".join(_filled(cells, each)[:1]) for each in (GROUP, NAME, ID))
         if group and (name or id):
-            member = Member(group, first_name_first(name) or id, id.removeprefix("Participant "))
+            member = Member(group, _first_name_first(name) or id, _plain_id(id))
             if members.setdefault(member.id or member.name, member) != member:
                 raise UserError(f"{path} has {member.name} in two groups. Keep one of the rows.")
     if not members:

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -98,7 +98,7 @@ def time_between(first: str, second: str) -> timedelta:
     on both sides of a change to or from summer time.
     """
     start, end = datetime.fromisoformat(first), datetime.fromisoformat(second)
-    zone = start.tzinfo or end.tzinfo or timezone.utc
+    zone = start.tzinfo or end.tzinfo or UTC
     return end.replace(tzinfo=end.tzinfo or zone) - start.replace(tzinfo=start.tzinfo or zone)
 
 

@@ -6,9 +6,8 @@ from itertools import takewhile
 
 from graders.intake.files import Upload
 
-from ...spreadsheet import Sheet
 from ...students import Student
-from .site import Column, GradebookLayout, Person, Receipt, Site, filled, named
+from .site import GradebookLayout, Receipt, Site, named
 
 # Homework 2_alee_attempt_2024-09-20-13-05-59_hw.ipynb, and its receipt, ...13-05-59.txt
 NAME = re.compile(
@@ -46,24 +45,10 @@ def is_header(columns: set[str]) -> bool:
     return "username" in columns and any(map(ITEM.fullmatch, columns))
 
 
-def read_gradebook(sheet: Sheet) -> tuple[list[Column], list[Person]]:
-    columns = [
-        Column(at, heading.strip(), item["title"], item["points"])
-        for at, heading in enumerate(sheet.header)
-        if (item := ITEM.fullmatch(heading.strip()))
-    ]
-    people = []
-    for at, cells in enumerate(map(sheet.cells, sheet.rows)):
-        if username := cells["username"]:
-            name = " ".join(filled(cells, "first name", "last name"))
-            people.append(Person(at, name, filled(cells, "username", "student id"), username))
-    return columns, people
-
-
-IDENTITY = {"last name", "first name", "username", "student id"}
+NAMES, LOGINS = ("first name", "last name"), ("username", "student id")
 UPLOAD = (
     "In the Grade Center, choose Work Offline, then Upload, and give it {file}.",
     "Check that the preview lists only this assignment's column, and submit.",
 )
-GRADEBOOK = GradebookLayout(is_header, read_gradebook, IDENTITY, UPLOAD)
+GRADEBOOK = GradebookLayout(is_header, ITEM, NAMES, LOGINS, "username", {*NAMES, *LOGINS}, UPLOAD)
 SITE = Site("Blackboard", read_download, (), GRADEBOOK)

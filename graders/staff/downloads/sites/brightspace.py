@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from graders.intake.files import Upload
 
-from ...spreadsheet import Sheet
 from ...students import Attempt, Student
-from .site import Column, GradebookLayout, Person, Receipt, Site, filled, named
+from .site import GradebookLayout, Receipt, Site, named
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # 202020-29393 - alee Ann Lee - Sep 20, 2024 105 PM/hw.ipynb, or flat with " - hw.ipynb"
@@ -17,8 +16,10 @@ NAME = re.compile(
     r"(?P<year>\d{4}) (?P<hour>\d\d?)(?P<minute>\d\d)(?:\s(?P<half>[AP])M)?)(?:/| - )(?P<file>.+)",
     re.IGNORECASE | re.DOTALL,
 )
-ITEM = re.compile(r"(?P<title>.+?)[ _]Points[ _]Grade\s*(<.*>)?", re.IGNORECASE)
-POINTS = re.compile(r"Max[ _]?Points:\s*([\d.,]+)", re.IGNORECASE)
+# HW 1 Points Grade <Numeric MaxPoints:20 Weight:5>, in which the part in brackets is optional
+ITEM = re.compile(
+    r"(?P<title>.+?)[ _]Points[ _]Grade\s*(<(.*?Max[ _]?Points:\s*(?P<points>[\d.,]+))?.*>)?", re.I
+)
 
 
 def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
@@ -38,28 +39,16 @@ def _time(match: re.Match[str]) -> str:
     return f"{match['year']}-{month:02}-{day:02} {hour:02}:{match['minute']}"
 
 
-def read_gradebook(sheet: Sheet) -> tuple[list[Column], list[Person]]:
-    columns = [
-        Column(at, heading.strip(), item["title"].strip(), "".join(POINTS.findall(heading)[:1]))
-        for at, heading in enumerate(sheet.header)
-        if (item := ITEM.fullmatch(heading.strip()))
-    ]
-    people = []
-    for at, cells in enumerate(map(sheet.cells, sheet.rows)):
-        name = " ".join(filled(cells, "first name", "firstname", "last name", "lastname"))
-        if logins := filled(cells, "username", "orgdefinedid"):
-            people.append(Person(at, name, tuple(login.lstrip("#") for login in logins)))
-    return columns, people
-
-
 def feedback(student: Student, attempt: Attempt, page: bytes) -> tuple[str, bytes]:
     return f"{attempt.entry}/feedback.html", page
 
 
-LOGINS = {"username", "orgdefinedid"}
-IDENTITY = LOGINS | {"end-of-line indicator"}  # Brightspace's guide says not to import names
+NAMES, LOGINS = ("first name", "firstname", "last name", "lastname"), ("username", "orgdefinedid")
+IDENTITY = {*LOGINS, "end-of-line indicator"}  # Brightspace's guide says not to import names
 UPLOAD = ("Under Grades, choose Enter Grades, then Import, and give it {file}.",)
-GRADEBOOK = GradebookLayout(lambda names: bool(LOGINS & names), read_gradebook, IDENTITY, UPLOAD)
+GRADEBOOK = GradebookLayout(
+    lambda row: bool(row & {*LOGINS}), ITEM, NAMES, LOGINS, "", IDENTITY, UPLOAD
+)
 UPLOAD_FEEDBACK = (
     "In the assignment's list of submissions, choose Add Feedback Files, and give it {file}."
 )

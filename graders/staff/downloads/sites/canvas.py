@@ -16,12 +16,12 @@ from ...reports.page_as_notebook import page_as_notebook
 from ...spreadsheet import Sheet, column_name
 from ...students import Attempt, Student
 from .plain import is_work
-from .site import Column, GradebookLayout, Person, Receipt, Site, filled, first_name_first, named
+from .site import GradebookLayout, Receipt, Site, named
 
 ANONYMOUS = "anon"
 # Three digits keep out dates, such as the one in Otter's hw_2024_10_20T10_35_00_123456.zip.
 REST = r"_(?:(?P<attachment>\d{3,30})_|(?=(?:text|link)\.html$))(?P<file>[^/]+)"
-NAMES = (
+FILE_NAMES = (
     # LATE_anon_x7Kq2_990123_hw.ipynb
     re.compile(rf"(?P<late>LATE_)?(?P<name>{ANONYMOUS})_(?P<number>[A-Za-z\d]+){REST}"),
     # leeann_LATE_4821_990123_hw.ipynb, or leeann_4821_text.html for a text entry. A name is in
@@ -65,7 +65,7 @@ def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
 
 
 def _receipt(upload: Upload) -> Receipt | None:
-    if not (match := NAMES[0].fullmatch(upload.name) or NAMES[1].fullmatch(upload.name)):
+    if not (match := FILE_NAMES[0].fullmatch(upload.name) or FILE_NAMES[1].fullmatch(upload.name)):
         return None
     student, file = named(match["name"], match["number"]), match["file"]
     file = re.sub(r"-\d\d?(?=\.\w+$)", "", file)
@@ -73,24 +73,11 @@ def _receipt(upload: Upload) -> Receipt | None:
     return Receipt(upload, student, upload.name, file, late=late, number=attachment)
 
 
-def read_gradebook(sheet: Sheet) -> tuple[list[Column], list[Person]]:
-    people, possible = [], None
-    for at, cells in enumerate(map(sheet.cells, sheet.rows)):
-        name = " ".join(filled(cells, "student", "firstname", "lastname"))
-        if cells["id"]:
-            logins = filled(cells, "sis login id", "sis user id")
-            id = cells["id"].removesuffix(".0")  # as pandas saves it
-            people.append(Person(at, first_name_first(name), logins, id))
-        elif column_name(name) == "points possible":
-            possible = sheet.rows[at]
-    if not possible:
-        raise UserError('The gradebook has no "Points Possible" row. Export it from Canvas again.')
-    columns = [
-        Column(at, heading.strip(), item["title"].strip(), possible[at])
-        for at, heading in enumerate(sheet.header)
-        if (item := ITEM.fullmatch(heading.strip())) and "read only" not in possible[at]
-    ]
-    return columns, people
+def points_row(sheet: Sheet) -> list[str]:
+    for row in sheet.rows:
+        if "points possible" in map(column_name, row):
+            return row
+    raise UserError('The gradebook has no "Points Possible" row. Export it from Canvas again.')
 
 
 def feedback(student: Student, attempt: Attempt, page: bytes) -> tuple[str, bytes] | None:
@@ -105,8 +92,8 @@ def feedback(student: Student, attempt: Attempt, page: bytes) -> tuple[str, byte
     return None
 
 
-IDENTITY = {"student", "lastname", "firstname", "id", "sis user id", "sis login id"}
-IDENTITY |= {"integration id", "root account", "section"}
+NAMES, LOGINS = ("student", "firstname", "lastname"), ("sis login id", "sis user id")
+IDENTITY = {*NAMES, *LOGINS, "id", "integration id", "root account", "section"}
 UPLOAD = (
     "If you took points off for lateness here, turn off Canvas's late policy, or it will take "
     "points off again.",
@@ -114,6 +101,9 @@ UPLOAD = (
     "Check that the preview lists this assignment, and choose Save Changes. Canvas skips one whose "
     'title has "Final Score", "Final Points" or "Final Grade" in it.',
 )
-GRADEBOOK = GradebookLayout({"id", "section"}.issubset, read_gradebook, IDENTITY, UPLOAD)
+HEADER = {"id", "section"}
+GRADEBOOK = GradebookLayout(
+    HEADER.issubset, ITEM, NAMES, LOGINS, "id", IDENTITY, UPLOAD, points_row
+)
 UPLOAD_FEEDBACK = "On the assignment's page, choose Re-Upload Submissions, and give it {file}."
 SITE = Site("Canvas", read_download, (), GRADEBOOK, feedback, UPLOAD_FEEDBACK)

@@ -7,7 +7,7 @@ from graders.intake.files import Upload
 
 from ...spreadsheet import Sheet
 from ...students import Attempt, Student
-from .site import Column, GradebookLayout, Person, Receipt, Site, filled, named
+from .site import GradebookLayout, Receipt, Site, named
 
 # Ann Lee_4821_assignsubmission_file/hw.ipynb; the folder may end in _, or the zip be flat
 NAME = re.compile(
@@ -25,14 +25,10 @@ def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
     ]
 
 
-def read_worksheet(sheet: Sheet) -> tuple[list[Column], list[Person]]:
-    people, points = [], ""
-    for at, cells in enumerate(map(sheet.cells, sheet.rows)):
-        if number := re.search(r"\d+$", cells["identifier"]):  # Participant 4821
-            logins = filled(cells, "email address", "id number")
-            people.append(Person(at, cells.get("full name", ""), logins, number[0]))
-            points = cells["maximum grade"]
-    return [Column(sheet.columns.index("grade"), "Grade", "Grade", points)], people
+def points_row(sheet: Sheet) -> list[str]:
+    """Each student's row repeats the maximum."""
+    points = filter(None, (sheet.cells(row)["maximum grade"] for row in sheet.rows))
+    return [next(points, "")] * len(sheet.header)
 
 
 def feedback(student: Student, attempt: Attempt, page: bytes) -> tuple[str, bytes]:
@@ -40,16 +36,27 @@ def feedback(student: Student, attempt: Attempt, page: bytes) -> tuple[str, byte
     return f"{name}_{student.number}_assignsubmission_file/feedback.html", page
 
 
-HEADER = {"identifier", "grade", "maximum grade"}
+HEADER, ITEM = {"identifier", "grade", "maximum grade"}, re.compile("(?P<title>grade)", re.I)
+NAMES, LOGINS = ("full name",), ("email address", "id number")
 # Moodle refuses a worksheet without the time of the last change. It would import old comments.
-IDENTITY = HEADER | {"full name", "email address", "id number", "group", "last modified (grade)"}
+IDENTITY = HEADER | {*NAMES, *LOGINS, "group", "last modified (grade)"}
 UPLOAD = (
     "On the assignment's page of submissions, choose Upload grading worksheet, and give it {file}. "
     "Do this before you upload any feedback files, or Moodle will skip those students' grades.",
     "Check the list of changes, and confirm it. If a student is missing, download a new worksheet "
     "and export again.",
 )
-WORKSHEET = GradebookLayout(HEADER.issubset, read_worksheet, IDENTITY, UPLOAD, is_worksheet=True)
+WORKSHEET = GradebookLayout(
+    HEADER.issubset,
+    ITEM,
+    NAMES,
+    LOGINS,
+    "identifier",
+    IDENTITY,
+    UPLOAD,
+    points_row,
+    is_worksheet=True,
+)
 UPLOAD_FEEDBACK = (
     "After the grades are in, choose Upload multiple feedback files in a zip, and give it {file}."
 )

@@ -1,5 +1,6 @@
 """What each course site's file must say: how to read its download, gradebook and feedback."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
@@ -25,33 +26,17 @@ class Receipt(Struct, frozen=True):
     logins: tuple[str, ...] = ()
 
 
-class Column(Struct, frozen=True):
-    """An item of a gradebook."""
-
-    at: int
-    heading: str
-    title: str
-    points: str  # as the file writes them; "" if it does not
-
-
-class Person(Struct, frozen=True):
-    """A student's row in a gradebook."""
-
-    at: int
-    name: str
-    logins: tuple[str, ...] = ()
-    number: str = ""  # the one in the site's download, if the gradebook has it
-
-    def __str__(self) -> str:
-        ids = ", ".join(self.logins or filter(None, [self.number]))
-        return f"{self.name} ({ids})" if self.name and ids else self.name or ids
-
-
 class GradebookLayout(Struct, frozen=True):
+    """A site's gradebook. Its columns are named as `column_name` gives them."""
+
     is_header: Callable[[set[str]], bool]
-    read: Callable[[Sheet], tuple[list[Column], list[Person]]]
+    item: re.Pattern[str]  # the heading of a column of grades, with its `title` and any `points`
+    names: tuple[str, ...]  # the columns that make up a student's name
+    logins: tuple[str, ...]
+    number: str  # the column with the id that the site's download has too; "" if there is none
     identity: set[str]  # the columns that an upload keeps, beside the assignment's own
     upload: tuple[str, ...]  # the steps on the site, in which {file} is the file's name
+    points: Callable[[Sheet], list[str]] | None = None  # of each column, if headings lack them
     is_worksheet: bool = False  # of one assignment, and it takes no grade above the maximum
 
 
@@ -69,14 +54,3 @@ class Site(Struct, frozen=True):
 def named(name: str, number: str) -> Student:
     """macOS stores accents apart from their letters."""
     return Student(one_line(unicodedata.normalize("NFC", name)), one_line(number))
-
-
-def first_name_first(name: str) -> str:
-    """Canvas writes "Lee, Ann"."""
-    last, _, first = name.partition(", ")
-    return f"{first} {last}".strip()
-
-
-def filled(cells: dict[str, str], *columns: str) -> tuple[str, ...]:
-    """Those of the cells that are there and not empty."""
-    return tuple(cells[column] for column in columns if cells.get(column))
