@@ -34,7 +34,7 @@ def give(
         if mark.points and not mark.labels:  # an earlier mark may be above today's points
             about.read_score(points_text(mark.points))
         book.put_mark(id, subject, Given(mark, about))
-    whose = book.roll.shown(*marks) if len(marks) == 1 else count(len(marks), "student")
+    whose = book.roster.shown(*marks) if len(marks) == 1 else count(len(marks), "student")
     return book.commit(f"Marked {subject.partition(':')[0]} for {whose}")
 
 
@@ -46,8 +46,8 @@ def save_comment(book: Book, comment: SavedComment, delete: bool = False) -> Ste
 
 def remove(book: Book, name: str, latest: bool = False, put_back: bool = False) -> Step | None:
     """Leaves a student's work out. It stays out if the same download is graded again."""
-    work = book.roll.find(name)
-    id, who = work.submitter.id, book.roll.shown(work.submitter)
+    work = book.roster.find(name)
+    id, who = work.submitter.id, book.roster.shown(work.submitter)
     chosen = [attempt for attempt in work.attempts if attempt.removed == put_back]
     if not (chosen := chosen[-1:] if latest else chosen):
         if put_back:
@@ -102,7 +102,7 @@ def set_policy(
     groups: Path | None = None,
 ) -> Step | None:
     """Changes what is given, and leaves the rest."""
-    roll, said = book.roll, []
+    roster, said = book.roster, []
 
     def put(kind: str, name: str, value: object, shown: object, label: str = "") -> None:
         book.log.put((kind, "", name), value, again=True)
@@ -118,15 +118,15 @@ def set_policy(
             raise UserError("A late penalty needs a due time. Give --due too.")
         put("late penalty", "", late_penalty or None, f"{late_penalty:g}%")
     for name, text in extend:
-        id, time = roll.find(name).student.id if roll.named(name) else name, _time(text)
-        put("extension", id, time, time and time_text(time), f"the extension of {roll.shown(id)}")
+        id, time = roster.find(name).student.id if roster.named(name) else name, _time(text)
+        put("extension", id, time, time and time_text(time), f"the extension of {roster.shown(id)}")
         # One that was given by name, before the student submitted, is replaced too.
-        for earlier in [n for n in book.log.entries["extension", ""] if roll.id_or_name(n) == id]:
+        for earlier in [n for n in book.log.entries["extension", ""] if roster.id_or_name(n) == id]:
             book.log.put(("extension", "", earlier), time, again=True)
     for name, text in adjust:
-        id, points = roll.find(name).student.id, _points(text)
+        id, points = roster.find(name).student.id, _points(text)
         value = Adjustment(points, reason) if points else None
-        put("adjustment", id, value, value, f"the adjustment of {roll.shown(id)}")
+        put("adjustment", id, value, value, f"the adjustment of {roster.shown(id)}")
     for id, text in everyone:
         if not (question := book.assignment.question(id)):
             raise UserError(f'There is no question "{id}". The ids are {listed(book.questions)}.')

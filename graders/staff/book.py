@@ -18,7 +18,7 @@ from .grades.scoring import grade_of
 from .names import free_name
 from .record.log import Entry, Step
 from .record.record import Record
-from .roll import Roll, members_of, possible_doubles
+from .roster import Roster, members_of, possible_duplicates
 from .students import Attempt
 from .terminal import points_text
 
@@ -72,7 +72,7 @@ class Book(Record):
         self.refresh(self._students_affected_by(step))
         for id, grade in (before | self.with_members).items():
             if (old := before.get(id)) is not (new := self.with_members.get(id)):
-                changes.append(change_between(old, new, id, self.roll.shown(grade.student)))
+                changes.append(change_between(old, new, id, self.roster.shown(grade.student)))
         self.log.store(step := replace(step, changes=tuple(filter(None, changes))))
         self.db.commit()
         return step
@@ -85,7 +85,7 @@ class Book(Record):
         for kind, whose, name in places:
             if kind == "comment":
                 ids |= {id for id, grade in self.grades.items() if _may_have_comment(grade, name)}
-            elif work := self.roll.works.get(whose or self.roll.id_or_name(name)):
+            elif work := self.roster.works.get(whose or self.roster.id_or_name(name)):
                 ids.add(work.submitter.id)
         return ids
 
@@ -94,7 +94,7 @@ class Book(Record):
         if ids is None:
             self._read_class()
             self.grades, self.with_members, ids = {}, {}, self.students
-        self.policy = Policy(self.log, self.roll.id_or_name)
+        self.policy = Policy(self.log, self.roster.id_or_name)
         self.comments: dict[str, SavedComment] = self.log.values("comment")
         self.disputed_comments = set()  # those to which two TAs gave different points
         for label in self.log.entries["comment", ""]:
@@ -102,7 +102,7 @@ class Book(Record):
             if len({entry.value and entry.value.points for entry in entries}) > 1:
                 self.disputed_comments.add(label)
         for id in ids:
-            if self.students[id].standing_attempts:
+            if self.students[id].active_attempts:
                 self.grades[id] = self.with_members[id] = grade_of(self, self.students[id])
                 self.with_members |= {each.student.id: each for each in self.grades[id].members}
 
@@ -120,10 +120,10 @@ class Book(Record):
             works.append(replace(work, page=page, full_name=full_name))
         works.sort(key=lambda work: (str(work.student).casefold(), work.student.id))
         self.students = {work.student.id: work for work in works}
-        standing = [work for work in works if work.standing_attempts]
-        self.doubles = possible_doubles([work.student for work in standing], self.assignment.name)
-        self.members = members_of(standing, self.log.values("groups").get("", ()))
-        self.roll = Roll([*works, *(m for members in self.members.values() for m in members)])
+        active = [work for work in works if work.active_attempts]
+        self.duplicates = possible_duplicates([w.student for w in active], self.assignment.name)
+        self.members = members_of(active, self.log.values("groups").get("", ()))
+        self.roster = Roster([*works, *(m for members in self.members.values() for m in members)])
 
     def is_outdated(self, id: str, attempt: Attempt) -> bool:
         """After a merge, an attempt may have the results of two different keys."""
@@ -162,11 +162,11 @@ class Book(Record):
         entries = self.log.current(("mark", id, subject))
         return [entry for entry in entries if entry.value.may_be_for(about)]
 
-    def put_mark(self, id: str, subject: str, given: Given, is_rival: bool = False) -> None:
+    def put_mark(self, id: str, subject: str, given: Given, is_conflict: bool = False) -> None:
         """It replaces the marks on the same work, unless its author had not seen them."""
         there = self.marks_on(id, subject, given.about)
-        if not is_rival or all(entry.value.mark != given.mark for entry in there):
-            self.log.put(("mark", id, subject), given, [] if is_rival else there)
+        if not is_conflict or all(entry.value.mark != given.mark for entry in there):
+            self.log.put(("mark", id, subject), given, [] if is_conflict else there)
 
     def decisions(self) -> list[Decision]:
         """Those that are waiting come first."""
@@ -193,7 +193,7 @@ class Book(Record):
         return steps
 
     def policy_lines(self) -> list[str]:
-        policy, shown = self.policy, self.roll.shown
+        policy, shown = self.policy, self.roster.shown
         start = ", which is the start of that day" * (policy.due[11:16] == "00:00")
         lines = [f"Due {time_text(policy.due)}{start}"] if policy.due else []
         zones = {f"UTC{g.attempt.time[16:]}" for g in self.grades.values() if g.attempt.time[16:]}
@@ -204,7 +204,7 @@ class Book(Record):
             rate = f"{policy.late_penalty:g}% of {points_text(self.points)}"
             lines.append(f"Each day late, or part of a day, costs {cost} points ({rate})")
         for id, time in policy.extensions.items():
-            awaited = "" if id in self.roll.works else " (nobody of that name has submitted yet)"
+            awaited = "" if id in self.roster.works else " (nobody of that name has submitted yet)"
             lines.append(f"{shown(id)} has until {time_text(time)}{awaited}")
         for id, adjustment in policy.adjustments.items():
             lines.append(f"{shown(id)} has a point adjustment of {adjustment}")

@@ -98,7 +98,7 @@ def _merge_folder(book: Book, other: Path) -> Step | None:
 
 def history(path: Path, name: str = "") -> None:
     with opened(path, needs_marks=False) as book:
-        id = book.roll.find(name).student.id if name else ""
+        id = book.roster.find(name).student.id if name else ""
         for step in book.history(id):
             remark = " [undone]" * (step.id in book.log.undone)
             remark += " [in a merged folder]" * bool(step.merged_by)

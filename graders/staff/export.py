@@ -86,17 +86,16 @@ def export_book(
         notices.append(Notice("Feedback that you need to return yourself", by_hand))
         wrote.append(f"Wrote {feedback}: feedback for {count(returned, 'submission')}.")
         steps += [SITES[book.site].upload_feedback.format(file=feedback)] if returned else []
-    late = [str(g.student) for g in book.grades.values() if g.is_late and not _loses_points(g)]
+    late = [str(g.student) for g in book.grades.values() if _is_late_without_penalty(g)]
     notices.append(Notice("Late, with nothing taken off", late))
     notices[:0] = all_notices(book, unmarked=True)
     heading = " ".join(wrote + ["Now, in this order:"] * bool(steps))
     return [*(notice for notice in notices if notice.items), Notice(heading, steps)]
 
 
-def _loses_points(grade: Grade) -> bool:
-    return bool(
-        grade.penalty or grade.has_total or (grade.adjustment and grade.adjustment.points < 0)
-    )
+def _is_late_without_penalty(grade: Grade) -> bool:
+    is_lowered = grade.adjustment and grade.adjustment.points < 0
+    return grade.is_late and not (grade.penalty or grade.has_total or is_lowered)
 
 
 def _check_is_free(book: Book, new: Path, in_use: list[Path | None]) -> None:
@@ -118,7 +117,7 @@ def _check_feedback_can_go_out(book: Book) -> None:
     if book.facts.by_otter or not (site and site.feedback):
         able = ", ".join(name for name, site in SITES.items() if site.feedback)
         raise UserError(f"A zip of feedback is for work that `stat418 grade` took from {able}.")
-    times = {f"the extension of {book.roll.shown(id)}": t for id, t in policy.extensions.items()}
+    times = {f"the extension of {book.roster.shown(id)}": t for id, t in policy.extensions.items()}
     for what, time in (times | {"the assignment": policy.due}).items():
         if time and datetime.fromisoformat(time).timestamp() + 60 > datetime.now().timestamp():
             raise UserError(

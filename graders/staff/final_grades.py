@@ -37,12 +37,8 @@ def final_grades(book: Book) -> bytes:
         else:
             scores = {outcome.id: points_text(outcome.score) for outcome in result.outcomes}
             share = f"{round(result.total / possible, 4):g}" if possible else "0"
-            cells = [
-                *(scores.get(id, "") for id in points),
-                points_text(result.total),
-                share,
-                COMPLETED,
-            ]
+            cells = [scores.get(id, "") for id in points]
+            cells += [points_text(result.total), share, COMPLETED]
         rows.append([as_text(grade.attempt.entry), *cells])
     # Without a byte-order mark, as Otter's is, for the scripts that read that.
     return Sheet(["file", *points, *SUMMARY], rows, newline="\n", encoding="utf-8").content()
@@ -69,13 +65,13 @@ def read_otters(path: Path, keys: Iterable[Key]) -> tuple[Facts, list[tuple[Subm
     sites = (SITES[name] for name in ("Brightspace", "Canvas", "Moodle"))
     readings = ((site.name, site.read_download(uploads, False)) for site in sites)
     site, found = max(readings, key=lambda reading: len(reading[1]))
-    receipts = {receipt.upload.name: receipt for receipt in found}
+    site_files = {site_file.upload.name: site_file for site_file in found}
     attempts, files = defaultdict(list), set[str]()
     for cells in rows:
         files.add(file := free_name(one_line(cells["file"]), files.__contains__))
         submission = Submission(Student(file), file)
-        if receipt := receipts.get(cells["file"]):
-            submission = Submission(receipt.student, file, time=receipt.time, late=receipt.late)
+        if sent := site_files.get(cells["file"]):
+            submission = Submission(sent.student, file, time=sent.time, late=sent.late)
         attempts[submission.student.id].append((submission, _result(assignment, cells)))
     facts = Facts(assignment, site=site if found else "", by_otter=True)
     return facts, list(map(_latest, attempts.values()))
@@ -89,9 +85,7 @@ def _result(assignment: Assignment, cells: dict[str, str]) -> Result:
     for question in assignment.autograded:
         cell = cells[column_name(question.id)]
         if (score := read_number(cell)) is None or not 0 <= score <= question.points + 0.005:
-            return Result(
-                held=f'its {question.id} is "{cell}", out of {points_text(question.points)}'
-            )
+            return Result(held=f'its {question.id} is "{cell}", out of {question.points:g}')
         verdict: Verdict = "right" if score >= question.points else "wrong"
         outcomes.append(Outcome(question.id, score, verdict, digest=points_text(score)))
     return Result("", tuple(outcomes), {q.id: UNSEEN for q in assignment.questions if q.written})

@@ -11,14 +11,13 @@ from graders.errors import UserError
 from .book import Book
 from .marks_csv.edits import Edits
 from .record.log import Log, Step
-from .record.record import COPIES, DATABASE, KINDS, RECORD
+from .record.record import COPIES, KINDS, RECORD
 from .terminal import say_list
 
 
 def merge_file(book: Book, path: Path) -> Step | None:
     """An edit that was taken before and then undone is taken again, since the TA asks for it."""
-    steps = (step for step in book.log.steps.values() if step.id not in book.log.undone)
-    edits = Edits(book, path, {edit for step in steps for edit in step.edits})
+    edits = Edits(book, path, again=True)
     say_list("Not taken, since their student or question is not in this folder", edits.unused)
     return book.commit(f"Merged {path.name}", edits=tuple(edits.taken)) if edits.taken else None
 
@@ -29,9 +28,7 @@ def merge_record(book: Book, database: Path, name: str, files: Path) -> Step | N
         theirs = Log(db, KINDS)
         ours, facts = book.facts, theirs.values("facts")[""]
         if facts.assignment.name != ours.assignment.name:
-            raise UserError(
-                f"{name} has the grades of {facts.assignment.name}, so it cannot be merged."
-            )
+            raise UserError(f"{name} is for another assignment: {facts.assignment.name}.")
         if ours.site and facts.site not in ("", ours.site):
             raise UserError(f"{name} has work from {facts.site}, and this folder from {ours.site}.")
         (book.path / COPIES).mkdir(exist_ok=True)
@@ -40,15 +37,13 @@ def merge_record(book: Book, database: Path, name: str, files: Path) -> Step | N
                 shutil.copyfile(copy, book.path / COPIES / copy.name)
         if not (taken := book.log.take_from(theirs)):
             return None
-        book.db.executemany(
-            "REPLACE INTO results VALUES (?, ?)", db.execute("SELECT * FROM results")
-        )
+        results = db.execute("SELECT name, json FROM results")
+        book.db.executemany("REPLACE INTO results VALUES (?, ?)", results)
     return book.commit(f"Merged {count(taken, 'step')} from {name}", is_merge=True)
 
 
 def take_synced_records(book: Book) -> None:
     """Dropbox and OneDrive keep a second record when two people change the folder at once."""
     for database in sorted((book.path / RECORD).glob("record?*.sqlite")) if not book.is_new else ():
-        if database != book.path / DATABASE:
-            merge_record(book, database, database.name, book.path / COPIES)
-            database.rename(database.with_suffix(".merged"))
+        merge_record(book, database, database.name, book.path / COPIES)
+        database.rename(database.with_suffix(".merged"))

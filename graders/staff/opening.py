@@ -12,12 +12,12 @@ from .marks_csv.watching import take_edits
 from .marks_csv.writing import update_marks
 from .merging import take_synced_records
 from .record.record import DATABASE
-from .record.upgrade import FORMAT2, RESULTS, check_is_whole, unhide, upgrade
+from .record.upgrade import FORMAT2, RESULTS, check_is_whole, unhide_record, upgrade
 from .terminal import say, say_list
 
 
 def is_grades_folder(path: Path) -> bool:
-    unhide(path)
+    unhide_record(path)
     return any((path / name).exists() for name in (DATABASE, FORMAT2, RESULTS))
 
 

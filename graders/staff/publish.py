@@ -38,7 +38,7 @@ def _write_results(book: Book) -> None:
         for at, grade in enumerate(book.grades.values()):
             a = grade.attempt
             sent = Submission(grade.student, a.entry, a.size, a.time, a.late, len(grade.attempts))
-            stream.write(b",\n"[not at :] + _as_json((sent, grade.result)))
+            stream.write((b",\n" if at else b"") + _as_json((sent, grade.result)))
         stream.write(b"]}\n")
 
 
@@ -82,6 +82,6 @@ def all_notices(book: Book, unmarked: bool) -> Iterator[Notice]:
     yield from (decision_notice(book, each) for each in book.decisions() if not each.chosen)
     grades = book.grades.values()
     yield Notice("Worth knowing", [f"{g.student}: {note}" for g in grades for note in g.notes])
-    awaited = [name for name in book.policy.extensions if name not in book.roll.works]
+    awaited = [name for name in book.policy.extensions if name not in book.roster.works]
     advice = "If one is misspelled, set it to none and give the extension again."
     yield Notice("Given an extension, but nobody of that name has submitted", awaited, advice)

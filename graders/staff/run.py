@@ -13,13 +13,13 @@ from graders.marking.engine import AnyEngine
 from graders.settings import Limits
 
 from .assignment import assignment_of
+from .autograding import autograde, grader_digest
 from .book import Book
-from .downloads.enrolment import Enrolment
+from .downloads.adding import AttemptAdder
 from .downloads.finding import Downloads, one_submission
-from .downloads.sites.plain import names_nobody
+from .downloads.sites.plain import OTTER_TIME, names_nobody
 from .final_grades import FINAL_GRADES
 from .opening import is_grades_folder, opened
-from .outstanding import grader_digest, run_outstanding
 from .publish import all_notices, publish
 from .record.record import Facts
 from .reports.pages import FEEDBACK, REPORT, WRITTEN
@@ -57,16 +57,14 @@ def grade_class(
                 "Give another folder after -o."
             )
         is_first = not book.students
-        site = _take_in(book, Enrolment(book, key.name, limits), paths, student)
+        site = _take_in(book, AttemptAdder(book, key.name, limits), paths, student)
         book.put_facts(Facts(assignment, digest(key), site, engine.confinement))
         grader = grader_digest(book.facts.key, limits, engine.confinement)
         grade_all = partial(engine.grade_all, key, jobs=jobs)
-        ran = run_outstanding(book, grade_all, grader, everyone=not paths)
+        ran = autograde(book, grade_all, grader, everyone=not paths)
         given = paths[0].name if len(paths) == 1 else count(len(paths), "file")
-        text = (
-            f"Graded {given}" + f" as {student}" * bool(student) if paths else "Regraded everyone"
-        )
-        step = book.commit(text)
+        given += f" as {student}" if student else ""
+        step = book.commit(f"Graded {given}" if paths else "Regraded everyone")
         if step and step.changes and not is_first:
             say_list("Grades that changed", step.changes)
         elif not is_first:
@@ -81,11 +79,9 @@ def grade_class(
 
 def _summary(book: Book) -> str:
     scores = [grade.result.total for grade in book.grades.values() if not grade.result.held]
-    said = f"Graded {len(scores)} of {count(len(book.grades), 'submission')}"
     points = points_text(sum(question.points for question in book.assignment.autograded))
-    return (
-        f"{said}; mean {fmean(scores):.1f} of {points} autograded points." if scores else f"{said}."
-    )
+    mean = f"; mean {fmean(scores):.1f} of {points} autograded points" if scores else ""
+    return f"Graded {len(scores):,} of {count(len(book.grades), 'submission')}{mean}."
 
 
 def _check_is_ours(out: Path) -> None:
@@ -96,24 +92,23 @@ def _check_is_ours(out: Path) -> None:
         raise UserError(f"{path} was not written by `stat418 grade`. Give another folder after -o.")
 
 
-def _take_in(book: Book, enrolment: Enrolment, paths: Sequence[Path], name: str) -> str:
+def _take_in(book: Book, adder: AttemptAdder, paths: Sequence[Path], name: str) -> str:
     """Returns the site that the folder's work is from."""
     if name:
-        student = book.roll.find(name).submitter
-        enrolment.replace_work(student, one_submission(paths, book.path))
+        student = book.roster.find(name).submitter
+        adder.replace_work(student, one_submission(paths, book.path))
         say(f"This replaces the work of {student}.")
     elif paths:
-        with Downloads(enrolment.assignment, book.site) as downloads:
+        with Downloads(adder.assignment, book.site) as downloads:
             downloads.read(paths, book.path)
-            students = enrolment.add_all(downloads.arrivals)
+            students = adder.add_all(downloads.arrivals)
         if from_site := sum(bool(student.number) for student in students):
             say(f"Found a {downloads.site} download of {count(from_site, 'student')}.")
         if plain := len(students) - from_site:
             say(f"Found the work of {count(plain, 'student')}, named after their files or folders.")
-        nameless = (
-            s for s in students if not s.number and names_nobody(s.name, enrolment.assignment)
-        )
-        say_list("These names do not say whose work it is", sorted(map(str, nameless)), NAME_ADVICE)
+        files = sorted(student.name for student in students if not student.number)
+        nameless = (f for f in files if names_nobody(OTTER_TIME.sub("", f), adder.assignment))
+        say_list("These names do not say whose work it is", nameless, NAME_ADVICE)
         say_list("Left out, since their names begin with a dot", downloads.hidden)
         return downloads.site
     return book.site

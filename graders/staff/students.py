@@ -94,7 +94,7 @@ class StudentWork(Struct, frozen=True):
         return self.group or self.student
 
     @property
-    def standing_attempts(self) -> list[Attempt]:
+    def active_attempts(self) -> list[Attempt]:
         """Those that have been run and may count. A new copy of an attempt replaces the old."""
         ran = (attempt for attempt in self.attempts if attempt.result and not attempt.removed)
         return list({attempt.order or attempt.id: attempt for attempt in ran}.values())

@@ -54,7 +54,7 @@ def change_mark(book: Book, subject: str, students: Sequence[str], fields: Field
     elif "score" in fields:
         mark = _with_score(book, mark, _plain(fields["score"]), marking.about)
     elif "comment" in fields:
-        if marking.why or marking.rivals or (marking.decision and not marking.decision.chosen):
+        if marking.why or marking.conflicting or (marking.decision and not marking.decision.chosen):
             raise UserError("Settle the score first, and then save the comment.")
         mark = replace(mark, comment=one_line(fields["comment"]))
     elif "full" in fields:
@@ -64,7 +64,7 @@ def change_mark(book: Book, subject: str, students: Sequence[str], fields: Field
     elif "settled" in fields:
         mark = replace(mark, settled=not mark.settled)
     elif "choose" in fields:
-        choices = [rival for rival, _ in marking.rivals] or [marking.stale or mark]
+        choices = [other for other, _ in marking.conflicting] or [marking.stale or mark]
         mark = choices[int(fields["choose"])]
     else:
         mark = Mark()

@@ -38,7 +38,7 @@ class Pile(Struct, frozen=True):
 
 
 @cache
-def handle(student_id: str) -> str:
+def anonymous_id(student_id: str) -> str:
     """What stands for a student in an address, so that answers can be graded without names."""
     return digest(student_id)
 
@@ -58,7 +58,7 @@ class Piles:
             return
         if self._results != (results := {id: grade.result for id, grade in grades.items()}):
             pairs = copied_pairs(results, book.assignment.questions)
-            self.pairs = {(f"alike:{handle(p.students[1])}", p.students[0]): p for p in pairs}
+            self.pairs = {(f"alike:{anonymous_id(p.students[1])}", p.students[0]): p for p in pairs}
         self._state, self._results = state, results
         self.decisions = {f"decide:{digest(each.name)}": each for each in book.decisions()}
         self._cards: dict[str, list[Card]] = defaultdict(list)  # one for each student, by pile
@@ -67,7 +67,7 @@ class Piles:
         for subject, id in self.pairs:
             mark = book.marking(id, subject).mark
             self._cards[COPIED].append(Card(subject, [id], bool(mark and mark.settled), answer=id))
-        for id in sorted(grades, key=handle):  # so that the order does not give the names away
+        for id in sorted(grades, key=anonymous_id):  # so that the order hides the names
             if id not in self._own or self._own[id][0] is not grades[id]:
                 self._own[id] = grades[id], list(_cards_of(grades[id]))
             for card in self._own[id][1]:
@@ -115,7 +115,7 @@ def _cards_of(grade: Grade) -> Iterator[Card]:
         else:
             continue
         question, marking = answer.question, answer.marking
-        mark = marking.mark, marking.stale, marking.rivals and id
+        mark = marking.mark, marking.stale, marking.conflicting and id
         yield (card := Card(question.id, [id], done, question.id, same, mark, question.points))
         # The instructor has already said what a known mistake or a wrong choice is worth.
         if outcome and not outcome.score and not outcome.mistake:

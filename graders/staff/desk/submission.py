@@ -11,9 +11,9 @@ from graders.intake.files import File, read_files
 from graders.intake.notebooks import SavedCell, read_notebook
 from graders.settings import Limits
 
+from ..autograding import files_to_run
 from ..book import Book
 from ..grades.grade import Grade
-from ..outstanding import files_to_run
 
 LONGEST = 50_000  # characters of a file that is shown as plain text
 # The files that a browser can show without running anything of the student's, by how they begin.

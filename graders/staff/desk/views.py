@@ -23,7 +23,7 @@ from .. import actions
 from ..book import Book
 from ..downloads.sites import SITES
 from ..export import export_book
-from ..gradebook.reading import choose_column, read_gradebook
+from ..gradebook.reading import read_gradebook
 from ..grades.grade import Answer, Grade
 from ..grades.marks import REVIEW, TOTAL
 from ..marks_csv.writing import write_marks
@@ -32,7 +32,7 @@ from ..record.log import Step
 from ..reports import pages
 from ..terminal import one_line
 from . import edits, submission
-from .piles import COPIED, DECISIONS, NO_POINTS, Card, Piles, handle
+from .piles import COPIED, DECISIONS, NO_POINTS, Card, Piles, anonymous_id
 
 SAMPLES = 3  # of the ways in which a group of students wrote one answer
 # The export's messages name the command's options. On the page, these take their place.
@@ -49,7 +49,7 @@ class Views:
     def __init__(self, book: Book, exports: Path) -> None:
         self.book, self.exports, self.piles = book, exports, Piles(book)
         self.warnings: dict[str, None] = {}  # each stays until the TA dismisses it
-        self.turn = threading.Lock()
+        self.lock = threading.Lock()
         with self.holding_folder():  # so that the first page does not wait for the piles
             pass
 
@@ -57,7 +57,7 @@ class Views:
     def holding_folder(self) -> Iterator[None]:
         """For one request at a time, so that other commands can run between two."""
         self.idle_at = time.monotonic() + PAUSE
-        with self.turn, refreshed(self.book):
+        with self.lock, refreshed(self.book):
             self.warnings |= dict.fromkeys(self.book.warnings)
             self.piles.update()
             yield
@@ -199,9 +199,7 @@ class Views:
         with self._new_export() as (_, gradebook):
             read, book, usual = read_gradebook(gradebook or abort(400)), self.book, None
             with suppress(UserError):  # it is not clear which, so the TA chooses
-                usual = choose_column(
-                    read, book.assignment.name, book.site, book.notes.column, None
-                )
+                usual = read.choose_column(book.assignment.name, book.site, book.notes.column, None)
             return self._page("columns", columns=read.columns, usual=usual)
 
     def export(self) -> Reply:
@@ -228,12 +226,14 @@ class Views:
             raise UserError(re.sub("|".join(BOXES), lambda o: f"the {BOXES[o[0]]}", text)) from None
 
     def _grade(self) -> Grade:
-        gone = "This student is no longer in the grades folder."
-        grades, wanted = self.book.with_members, request.args.get("student")
-        return next((grades[id] for id in grades if handle(id) == wanted), None) or abort(404, gone)
+        wanted = request.args.get("student")
+        for id, grade in self.book.with_members.items():
+            if anonymous_id(id) == wanted:
+                return grade
+        return abort(404, "This student is no longer in the grades folder.")
 
     def _links(self, page: str) -> dict[str, str]:
-        return {id: f"{page}?student={handle(id)}" for id in self.book.grades}
+        return {id: f"{page}?student={anonymous_id(id)}" for id in self.book.grades}
 
     def _card(self, cards: list[Card]) -> Card:
         """The card of the student in the address. Outside of a pile, it is theirs alone."""
@@ -251,12 +251,12 @@ class Views:
 
 
 def _address(pile: str, card: Card, **more: Any) -> str:
-    student = card.students[0] and handle(card.students[0])
+    student = card.students[0] and anonymous_id(card.students[0])
     return url_for(".card", pile=pile, subject=card.subject, student=student, **more)
 
 
 def _link(page: str, grade: Grade, **more: Any) -> str:
-    return url_for(f".{page}", student=handle(grade.student.id), **more)
+    return url_for(f".{page}", student=anonymous_id(grade.student.id), **more)
 
 
 def _done(step: Step | None) -> Reply:

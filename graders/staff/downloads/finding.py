@@ -16,16 +16,15 @@ from pathlib import Path
 from msgspec import Struct
 
 from graders.errors import UserError
-from graders.intake.files import UNREADABLE, Upload, uploads_in
+from graders.intake.files import CLUTTER, UNREADABLE, Upload, uploads_in
 
 from ..names import name_as_text, text_as_name
 from ..students import Attempt, Student
 from .sites import SITES
 from .sites.plain import is_class, is_work
-from .sites.site import Receipt
+from .sites.site import SiteFile
 
-CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", ".DS_Store", ".git"}
-CLUTTER |= {".ipynb_checkpoints"}
+LEFT_OUT = CLUTTER | {"Thumbs.db", "desktop.ini", ".DS_Store"}
 UTF8_FLAG = 0x800
 DEEPEST = 5  # folders within folders in which a download is looked for
 
@@ -95,7 +94,10 @@ class Downloads(ExitStack):
         self.arrivals.append(Arrival(None, attempt, files if is_file else inside))
 
     def _take_many(self, path: Path, files: list[Upload], given: bool, depth: int = 0) -> bool:
-        """Takes a download or a class, or nothing. An entry that the TA gave needs less proof."""
+        """Takes the files if they are a download or a class, and says whether they are.
+
+        If the TA named this very path, which is what `given` says, fewer students are enough.
+        """
         rest = self._take_site(files, fewest=1 if given else 2)
         entries = _by_entry(rest)
         if len(rest) == len(files) and not is_class(entries, self.assignment, 2 if given else 3):
@@ -103,9 +105,8 @@ class Downloads(ExitStack):
             works = [name for name, own in entries.items() if any(is_work(f.name) for f in own)]
             if len(works) != 1 or depth > DEEPEST:
                 return False
-            if not self._take_many(
-                path / text_as_name(works[0]), _inside(entries.pop(works[0])), given, depth + 1
-            ):
+            inside = _inside(entries.pop(works[0]))
+            if not self._take_many(path / text_as_name(works[0]), inside, given, depth + 1):
                 return False
         self._take_entries(path, entries)
         return True
@@ -113,8 +114,8 @@ class Downloads(ExitStack):
     def _take_site(self, files: list[Upload], fewest: int) -> list[Upload]:
         """Takes the files that a site named, if that many students have some. Returns the rest."""
         readings = ((s, s.read_download(files, s.name == self.site)) for s in SITES.values())
-        site, receipts = max(readings, key=lambda reading: len(reading[1]))
-        if len({receipt.student.id for receipt in receipts}) < fewest:
+        site, site_files = max(readings, key=lambda reading: len(reading[1]))
+        if len({site_file.student.id for site_file in site_files}) < fewest:
             return files
         if self.site not in ("", site.name):
             raise UserError(
@@ -123,10 +124,10 @@ class Downloads(ExitStack):
             )
         self.site = site.name
         attempts = defaultdict(list)
-        for receipt in receipts:
-            attempts[receipt.student.id, receipt.time].append(receipt)
+        for site_file in site_files:
+            attempts[site_file.student.id, site_file.time].append(site_file)
         self.arrivals += map(_arrival, attempts.values())
-        taken = {receipt.upload.name for receipt in receipts} | set(site.own_files)
+        taken = {site_file.upload.name for site_file in site_files} | set(site.own_files)
         return [file for file in files if file.name not in taken]
 
 
@@ -136,12 +137,12 @@ def one_submission(paths: Sequence[Path], out: Path) -> list[Upload]:
     return _inside(files) if len(paths) == 1 and paths[0].is_dir() else files
 
 
-def _arrival(receipts: list[Receipt]) -> Arrival:
+def _arrival(site_files: list[SiteFile]) -> Arrival:
     """Of two files with one name, the later counts."""
-    receipts.sort(key=lambda receipt: (receipt.number, receipt.entry))
-    uploads = {r.file: replace(r.upload, name=r.file) for r in receipts if r.file}
-    last = receipts[-1]
-    entry = next((r.entry for r in reversed(receipts) if is_work(r.file)), last.entry)
+    site_files.sort(key=lambda site_file: (site_file.number, site_file.entry))
+    uploads = {r.file: replace(r.upload, name=r.file) for r in site_files if r.file}
+    last = site_files[-1]
+    entry = next((r.entry for r in reversed(site_files) if is_work(r.file)), last.entry)
     order = f"{last.number:030}" if last.number else last.time
     dates = (upload.date for upload in uploads.values() if isinstance(upload, Zipped))
     attempt = Attempt(entry, (), 0, last.time, last.late, order, max(dates, default=""))
@@ -189,7 +190,7 @@ def _inside(files: Iterable[Upload]) -> list[Upload]:
 
 def _is_clutter(name: str) -> bool:
     parts = name.split("/")
-    return parts[-1].startswith("._") or not CLUTTER.isdisjoint(parts)
+    return parts[-1].startswith("._") or not LEFT_OUT.isdisjoint(parts)
 
 
 def _unzipped(path: Path, opened: ExitStack) -> list[Upload]:

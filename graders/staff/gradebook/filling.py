@@ -15,15 +15,7 @@ from ..names import NameIndex
 from ..spreadsheet import Sheet
 from ..students import Student
 from ..terminal import Notice, points_text
-from .reading import (
-    Column,
-    Gradebook,
-    Person,
-    candidates,
-    choose_column,
-    read_gradebook,
-    read_groups,
-)
+from .reading import Column, Gradebook, Person, read_gradebook, read_groups
 
 EXCUSED = {"ex", "excused", "exempt"}
 ABSENT = "Did not submit. They are not in the file, so give any zeros on the site"
@@ -54,7 +46,7 @@ class Table(Struct, frozen=True):
 def fill(book: Book, path: Path, asked: str | None, out_of: float | None) -> Table:
     """The folder remembers the column that was asked for, and its points."""
     gradebook, last_used = read_gradebook(path), book.notes.column
-    item = choose_column(gradebook, book.assignment.name, book.site, last_used, asked)
+    item = gradebook.choose_column(book.assignment.name, book.site, last_used, asked)
     out_of = gradebook.number(item.points) or out_of or book.notes.column_points.get(item.heading)
     if not out_of:
         raise UserError(
@@ -62,7 +54,7 @@ def fill(book: Book, path: Path, asked: str | None, out_of: float | None) -> Tab
             "Look that up on the site, and add --out-of POINTS."
         )
     _take_groups(book, gradebook)
-    matches = candidates(gradebook, book.site, (grade.work for grade in book.everyone))
+    matches = gradebook.candidates(book.site, (grade.work for grade in book.everyone))
     if not (any(matches.values()) or any(person.name for person in gradebook.people)):
         raise UserError(
             f"Nobody in {path} matches a submission, and it has no names. Give the gradebook that "

@@ -56,6 +56,71 @@ class Gradebook(Struct, frozen=True):
     def number(self, cell: str) -> float | None:
         return read_number(cell, self.sheet.decimal)
 
+    def choose_column(
+        self, assignment: str, site: str, last_used: str, asked: str | None
+    ) -> Column:
+        """The one that was asked for, or else the one that is clearly this assignment's."""
+        path, columns = self.path, self.columns
+        if not columns:
+            raise UserError(f"{path} has no column with points. Add one on the site first.")
+        if asked:
+            name = asked.strip().casefold()
+            fits = [c for c in columns if name in (c.heading.casefold(), c.title.casefold())]
+        elif self.layout.is_worksheet:  # its participants' numbers are the assignment's own
+            fits = columns if self.site == site else []
+        else:
+            word = re.compile(rf"(?<![^\W_]){re.escape(assignment)}(?![^\W_])", re.IGNORECASE)
+            fits = [column for column in columns if column.heading == last_used]
+            fits = fits or [column for column in columns if word.search(column.title)]
+        if len(fits) == 1:
+            return fits[0]
+        titles = [column.title for column in columns]
+        names = (c.title if titles.count(c.title) == 1 else c.heading for c in fits or columns)
+        choices = ", ".join(f'"{name}"' for name in names)
+        also = "" if all(c.points for c in columns) else " Give its points too, with --out-of."
+        raise UserError(
+            f'Which column of {path} is for the assignment "{assignment}"? '
+            f"Use --column to choose from: {choices}.{also}"
+        )
+
+    def candidates(self, site: str, works: Iterable[StudentWork]) -> dict[Student, list[Person]]:
+        """Everyone in the gradebook whom each student could be. An id never overrules a name."""
+        by_number, by_login = defaultdict(list), defaultdict(list)
+        for person in self.people:
+            by_number[person.number].append(person)
+            for login in person.logins:
+                by_login[login].append(person)
+        # Some sites put a login before or after the name.
+        by_name = NameIndex(
+            (name, p)
+            for p in self.people
+            for name in [p.name, *p.logins, *(f"{x} {p.name}" for x in p.logins)]
+        )
+        has_numbers = site == self.site and any(person.number for person in self.people)
+
+        def could_be(work: StudentWork) -> list[Person]:
+            name = work.name if work.group else work.student.short_name
+            ids = list(filter(None, (work.student.number, *work.logins)))
+            if has_numbers and ids:
+                known = "" if name in (*HIDDEN_NAMES, *ids) else name
+                found = [person for id in ids for person in by_number[id] + by_login[id]]
+                return [person for person in dict.fromkeys(found) if agree(known, person.name)]
+
+            def with_login(logins: Iterable[str]) -> list[Person]:
+                """A login is enough if the two names have a word in common."""
+                found = {person: login for login in logins for person in by_login[login]}
+                return [
+                    person
+                    for person, login in found.items()
+                    if not person.name
+                    or {*words_of(person.name)} & {*words_of(name.replace(login, "", 1))}
+                ]
+
+            ends = name.split()[:1] + name.split()[-1:]
+            return with_login(work.logins) or by_name.find(name) or with_login(ends)
+
+        return {work.student: could_be(work) for work in works}
+
 
 def read_gradebook(path: Path) -> Gradebook:
     layouts = {name: site.gradebook for name, site in SITES.items() if site.gradebook}
@@ -101,7 +166,7 @@ def _first_name_first(name: str) -> str:
 
 def _plain_id(cell: str) -> str:
     """Moodle writes 4821 as "Participant 4821", and pandas saves it as "4821.0"."""
-    return re.sub(r"^\D+ (?=\d+$)|^(\d+)\.0$", r"\1", cell)
+    return re.sub(r"^\D+\s(?=\d+$)|^(\d+)\.0$", r"\1", cell)
 
 
 def read_groups(path: Path) -> tuple[Member, ...]:
@@ -119,73 +184,3 @@ def read_groups(path: Path) -> tuple[Member, ...]:
     if not members:
         raise UserError(f"{path} does not put anyone in a group.")
     return tuple(members.values())
-
-
-def choose_column(
-    book: Gradebook, assignment: str, site: str, last_used: str, asked: str | None
-) -> Column:
-    """The one that was asked for, or else the one that is clearly this assignment's."""
-    if not book.columns:
-        raise UserError(
-            f"{book.path} has no column with points. Make one on the site, and export it again."
-        )
-    if asked:
-        name = asked.strip().casefold()
-        fits = [c for c in book.columns if name in (c.heading.casefold(), c.title.casefold())]
-    elif book.layout.is_worksheet:  # its participants' numbers are the assignment's own
-        fits = book.columns if book.site == site else []
-    else:
-        word = re.compile(rf"(?<![^\W_]){re.escape(assignment)}(?![^\W_])", re.IGNORECASE)
-        fits = [column for column in book.columns if column.heading == last_used]
-        fits = fits or [column for column in book.columns if word.search(column.title)]
-    if len(fits) == 1:
-        return fits[0]
-    titles = [column.title for column in book.columns]
-    names = (c.title if titles.count(c.title) == 1 else c.heading for c in fits or book.columns)
-    choices = ", ".join(f'"{name}"' for name in names)
-    also = "" if all(c.points for c in book.columns) else " Give its points too, with --out-of."
-    raise UserError(
-        f'Which column of {book.path} is for the assignment "{assignment}"? '
-        f"Use --column to choose from: {choices}.{also}"
-    )
-
-
-def candidates(
-    book: Gradebook, site: str, works: Iterable[StudentWork]
-) -> dict[Student, list[Person]]:
-    """Everyone in the gradebook whom each student could be. An id never overrules a name."""
-    by_number, by_login = defaultdict(list), defaultdict(list)
-    for person in book.people:
-        by_number[person.number].append(person)
-        for login in person.logins:
-            by_login[login].append(person)
-    # Some sites put a login before or after the name.
-    by_name = NameIndex(
-        (name, p)
-        for p in book.people
-        for name in [p.name, *p.logins, *(f"{x} {p.name}" for x in p.logins)]
-    )
-    has_numbers = site == book.site and any(person.number for person in book.people)
-
-    def could_be(work: StudentWork) -> list[Person]:
-        name = work.name if work.group else work.student.short_name
-        ids = list(filter(None, (work.student.number, *work.logins)))
-        if has_numbers and ids:
-            known = "" if name in (*HIDDEN_NAMES, *ids) else name
-            found = [person for id in ids for person in by_number[id] + by_login[id]]
-            return [person for person in dict.fromkeys(found) if agree(known, person.name)]
-
-        def with_login(logins: Iterable[str]) -> list[Person]:
-            """A login settles it where the name is spelled differently, but not for a stranger."""
-            found = {person: login for login in logins for person in by_login[login]}
-            return [
-                person
-                for person, login in found.items()
-                if not person.name
-                or {*words_of(person.name)} & {*words_of(name.replace(login, "", 1))}
-            ]
-
-        ends = name.split()[:1] + name.split()[-1:]
-        return with_login(work.logins) or by_name.find(name) or with_login(ends)
-
-    return {work.student: could_be(work) for work in works}

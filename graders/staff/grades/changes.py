@@ -76,7 +76,7 @@ def _marks_that_differ(old: Grade, new: Grade) -> Iterator[str]:
         before = earlier[id := answer.question.id]
         if before.text != answer.text:
             yield f"{id} rewritten"
-        elif answer.marking.rivals and not before.marking.rivals:
+        elif answer.marking.conflicting and not before.marking.conflicting:
             yield f"{id} has two marks"
         elif answer.is_marked and not answer.lifted and before.score != answer.score:
             yield f"{id} was given {count(answer.score or 0, 'point')}"

@@ -110,7 +110,7 @@ class Marking(Struct, frozen=True):
     score: float | None = None  # that it gives
     stale: Mark | None = None  # one that was given, but does not count
     why: str = ""  # why a person must look at the stale one again, if they must
-    rivals: tuple[tuple[Mark, str], ...] = ()  # marks that disagree, each with who gave it and when
+    conflicting: tuple[tuple[Mark, str], ...] = ()  # each with who gave it, and when
     decision: Decision | None = None  # if the subject's points have changed since it was marked
 
 
@@ -130,8 +130,8 @@ def marking_of(book: "Book", id: str, subject: str, about: About) -> Marking:
     if len(here) > 1:
         if len({(e.value.score(book.comments), e.value.mark.settled) for e in here}) > 1:
             steps = ((e.value.mark, book.log.steps.get(e.step)) for e in here)
-            rivals = tuple((mark, f"{s.author}, {s.time[:16]}") for mark, s in steps if s)
-            return Marking(about, step, rivals=rivals)
+            conflicting = tuple((mark, f"{s.author}, {s.time[:16]}") for mark, s in steps if s)
+            return Marking(about, step, conflicting=conflicting)
         # The score is not in doubt, so the student gets everyone's comments.
         comment = " ".join(dict.fromkeys(filter(None, (e.value.mark.comment for e in here))))
         is_unsure = all(entry.value.is_unsure for entry in here)
@@ -155,7 +155,7 @@ def _for_this_work(book: "Book", subject: str, given: Given, about: About, step:
         score *= scale if decision.chosen == "rescale" else 1
         mark = mark.with_score(min(score, about.out_of), book.comments)
     score = mark.score(about, book.comments)
-    # Partial credit for a wrong answer must not hold a student down once the key finds it right.
+    # A regrade may now give more than the mark. The mark must not lower it without a second look.
     has_risen = about.start > then.start * scale + 0.01
     if has_risen and mark.points is not None and (score or 0) < about.start:
         why = f"the autograder now gives {points_text(about.start)} for {subject}, above its mark"

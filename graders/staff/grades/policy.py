@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
+from graders.checks.text import listed
 from graders.errors import UserError
 
 if TYPE_CHECKING:
@@ -28,10 +29,6 @@ TIME = re.compile(
 class Adjustment(Struct, frozen=True):
     points: float  # signed
     reason: str = ""
-
-    def __add__(self, other: "Adjustment") -> "Adjustment":
-        reasons = "; ".join(filter(None, (self.reason, other.reason)))
-        return Adjustment(self.points + other.points, reasons)
 
     def __str__(self) -> str:
         return f"{self.points:+g} (reason: {self.reason})" if self.reason else f"{self.points:+g}"
@@ -62,14 +59,17 @@ class Policy:
         for name, values in found.items():
             if len(values) > 1:
                 whose, what = (name, kind) if kind in PERSONAL else ("", f"{kind} {name}".strip())
-                both = (
-                    "lists" if kind == "groups" else " and ".join(str(v or "none") for v in values)
-                )
-                self.conflicts[whose].append(
-                    f"two TAs set the {what} differently ({both}). Set it again with "
-                    f"`stat418 {'decide' if kind == 'decision' else 'policy'}`"
-                )
+                both = "lists" if kind == "groups" else listed(str(v or "none") for v in values)
+                command = "stat418 decide" if kind == "decision" else "stat418 policy"
+                reason = f"two TAs set the {what} differently ({both})"
+                self.conflicts[whose].append(f"{reason}. Set it again with `{command}`")
         return {name: last for name, (*_, last) in found.items() if last is not None}
+
+    def adjustment_for(self, *ids: str) -> Adjustment | None:
+        """A member's own adjustment is added to their group's."""
+        each = [self.adjustments[id] for id in ids if id in self.adjustments]
+        reasons = "; ".join(one.reason for one in each if one.reason)
+        return Adjustment(sum(one.points for one in each), reasons) if each else None
 
     def due_for(self, *ids: str) -> str:
         """An extension never brings the due time forward."""

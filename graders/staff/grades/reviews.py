@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 GO_BACK = "`stat418 remove FOLDER STUDENT --latest`"
 
 
-def mix_ups(book: "Book", work: StudentWork, attempts: Sequence[Scored]) -> Iterator[str]:
+def identity_doubts(book: "Book", work: StudentWork, attempts: Sequence[Scored]) -> Iterator[str]:
     """Reasons to doubt whose work a file is, or which is their latest, where no site has said."""
     student = work.submitter
-    for other in book.doubles.get(student.id, ()):
+    for other in book.duplicates.get(student.id, ()):
         yield (
             f"This may be the same student as {other}. If so, grade the right file with --as "
             f'"{max(student, other, key=lambda each: each.number or "")}", or remove the wrong one.'
@@ -58,7 +58,7 @@ def _may_be_older(latest: Scored, previous: Scored) -> bool:
 def reasons_to_review(
     book: "Book", ids: list[str], chosen: Scored, attempts: Sequence[Scored], is_timed: bool
 ) -> Iterator[str]:
-    """Each is given only where it could change the grade."""
+    """A reason is left out if checking it could not change the grade."""
     attempt, result, policy = chosen.attempt, chosen.result, book.policy
     is_dealt_with = any(id in policy.extensions or id in policy.adjustments for id in ids)
     if policy.late_penalty and attempt.late and not attempt.time and not is_dealt_with:
@@ -66,8 +66,9 @@ def reasons_to_review(
             "The site says that this was late, but not by how much, so no points were taken off. "
             "To take some off, use `stat418 policy --adjust`."
         )
-    if result.held or attempt.files is None:  # format 1 let its flagged scores stand
+    if result.held or attempt.files is None:  # format 1 did not withhold a flagged score
         return
+    # Most work has no reason for review, and this saves looking at each answer.
     is_plain = len(attempts) == 1 and not result.flags and any(x.score for x in result.outcomes)
     if not is_plain and any(x.lost_points and not x.is_marked for x in chosen.answers):
         answered, most = _answered(chosen), max(map(_answered, attempts))
@@ -80,14 +81,14 @@ def reasons_to_review(
     if not is_timed or len(attempts) == 1 or any(x.score is None for x in chosen.answers):
         return
     for other in attempts:
-        is_rival = other.attempt.order > attempt.order or other.penalty < chosen.penalty
-        if is_rival and (best := _ceiling(other)) > _ceiling(chosen):
+        may_be_better = other.attempt.order > attempt.order or other.penalty < chosen.penalty
+        if may_be_better and (best := _best_case(other)) > _best_case(chosen):
             unmarked = (
                 f'{x.question.id}: "{shorten(x.text)}"' for x in other.answers if x.score is None
             )
             why = other.result.held or f"nobody has marked {', '.join(unmarked) or 'it'}"
             yield (
-                f"This attempt earns {points_text(_ceiling(chosen))}. The one of "
+                f"This attempt earns {points_text(_best_case(chosen))}. The one of "
                 f"{time_text(other.attempt.time)} could earn up to {points_text(best)}, but {why}. "
                 "If that one earns more, give its score as the student's total."
             )
@@ -99,7 +100,7 @@ def _answered(scored: Scored) -> int:
     return autograded + len({id for id, answer in written if answer})
 
 
-def _ceiling(scored: Scored) -> float:
+def _best_case(scored: Scored) -> float:
     """The score if every answer that has no score earned all of its points."""
     scores = (x.question.points if x.score is None else x.score for x in scored.answers)
     return round(sum(scores) - scored.penalty, 2)

@@ -1,8 +1,6 @@
 """Works out one student's grade, and everything that leaves it in doubt."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from operator import add
 from typing import TYPE_CHECKING
 
 from msgspec.structs import astuple, replace
@@ -14,7 +12,7 @@ from ..terminal import points_text
 from .grade import Answer, Doubt, Grade, Scored
 from .marks import REVIEW, TOTAL, UNMARKED, About, Decision, Marking, marking_of
 from .policy import days_late
-from .reviews import mix_ups, reasons_to_review
+from .reviews import identity_doubts, reasons_to_review
 
 if TYPE_CHECKING:
     from ..book import Book
@@ -30,7 +28,7 @@ def grade_of(book: "Book", work: StudentWork) -> Grade:
     # A group's marks and policies count for each member, whose own marks come first.
     ids = [student.id for student in (work.student, work.group) if student]
     policy, due = book.policy, book.policy.due_for(*ids)
-    attempts = [_scored(book, work, ids, attempt, due) for attempt in work.standing_attempts]
+    attempts = [_scored(book, work, ids, attempt, due) for attempt in work.active_attempts]
     at = len(attempts) - 1
     is_timed = bool(due) and all(each.attempt.time for each in attempts)
     if is_timed and at and (graded := [n for n in range(at + 1) if not attempts[n].result.held]):
@@ -41,7 +39,7 @@ def grade_of(book: "Book", work: StudentWork) -> Grade:
     doubts = [Doubt("conflict", "", reason) for reasons in conflicts for reason in reasons]
     if chosen.attempt.files is not None and book.is_outdated(ids[-1], chosen.attempt):
         doubts.append(Doubt("regrade", "", "it was graded with another version of the answer key"))
-    reviews = list(mix_ups(book, work, attempts))
+    reviews = list(identity_doubts(book, work, attempts))
     if (total := chosen.markings.get(TOTAL, UNMARKED).score) is not None:
         chosen = replace(chosen, earned=total, penalty=0.0)  # no other mark can change it now
     else:
@@ -54,7 +52,6 @@ def grade_of(book: "Book", work: StudentWork) -> Grade:
         if not (review.mark and review.mark.settled):
             doubts.append(Doubt("review", REVIEW, " ".join(reviews)))
 
-    adjustments = [policy.adjustments[id] for id in ids if id in policy.adjustments]
     return Grade(  # type: ignore[misc]
         *astuple(chosen),
         work=work,
@@ -62,7 +59,7 @@ def grade_of(book: "Book", work: StudentWork) -> Grade:
         due=due,
         is_extended=due != policy.due,
         late_rate=policy.late_penalty,
-        adjustment=reduce(add, adjustments) if adjustments else None,
+        adjustment=policy.adjustment_for(*ids),
         reviews=tuple(reviews),
         doubts=tuple(sorted(doubts, key=lambda doubt: doubt.cause == "to mark")),
         members=tuple([grade_of(book, member) for member in book.members.get(ids[0], ())]),
@@ -94,13 +91,13 @@ def _marking(book: "Book", ids: list[str], subject: str, about: About) -> Markin
     """The student's own, or else their group's."""
     for id in ids:
         marking = marking_of(book, id, subject, about)
-        if marking.mark or marking.stale or marking.rivals:
+        if marking.mark or marking.stale or marking.conflicting:
             break
     return marking
 
 
 def _is_for_removed_work(book: "Book", work: StudentWork, ids: list[str], subject: str) -> bool:
-    """A mark stays with its attempt, so one on a removed attempt says nothing of the others."""
+    """Whether the only marks on that subject are for attempts that have been removed."""
     kept = [book.about(subject, a) for a in work.attempts if a.result and not a.removed]
     is_any_removed = any(attempt.removed for attempt in work.attempts)
     return is_any_removed and not any(book.marks_on(id, subject, k) for id in ids for k in kept)
@@ -150,7 +147,7 @@ def _doubts_about_marks(book: "Book", chosen: Scored, later: Sequence[Scored]) -
         id = answer.question.id
         if book.policy.everyone.get(id, -1) >= answer.question.points or answer.note:
             continue
-        # A mark for a later answer that came too late to count is no reason to doubt a blank.
+        # This answer is blank. If the only mark is for a later attempt, the blank still gets 0.
         is_stale_blank = answer.score == 0 and answer.marking.why
         is_for_later = is_stale_blank and any(each.markings[id].mark for each in later)
         if not is_for_later and (doubt := _doubt_about(book, id, answer.marking)):
@@ -162,8 +159,8 @@ def _doubts_about_marks(book: "Book", chosen: Scored, later: Sequence[Scored]) -
 
 
 def _doubt_about(book: "Book", subject: str, marking: Marking) -> Doubt | None:
-    if marking.rivals:
-        scores = ((mark.score(marking.about, book.comments), by) for mark, by in marking.rivals)
+    if marking.conflicting:
+        scores = ((m.score(marking.about, book.comments), by) for m, by in marking.conflicting)
         marks = (f"{'no mark' if x is None else points_text(x)} ({by})" for x, by in scores)
         return Doubt("conflict", subject, f"{subject} was given {' and also '.join(marks)}")
     if marking.decision and not marking.decision.chosen:

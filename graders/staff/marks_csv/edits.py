@@ -17,43 +17,31 @@ from ..grades.scoring import grade_of
 from ..record.upgrade import about_from_format2
 from ..spreadsheet import read_number
 from ..terminal import one_line
-from .rows import (
-    BLANK,
-    CONFLICT,
-    SAVED,
-    Cells,
-    Row,
-    Topic,
-    cells_of,
-    cells_of_comment,
-    read_marks_sheet,
-    read_rows,
-    short,
-    subject_in,
-)
+from .rows import BLANK, CONFLICT, SAVED, Cells, Row, RowKey, cells_of, cells_of_comment, read_marks
+
+MARK = 0  # the position of the mark among a row's cells
 
 
 class Edits:
     """Puts one file's edits in the book's draft step, for the caller to commit or discard."""
 
-    def __init__(self, book: Book, path: Path, known: set[str], as_of: str = "") -> None:
-        """`known` has the digests of edits that were taken before. `as_of` is the last step in
-        the log when the file was written, for a file whose rows do not say.
+    def __init__(self, book: Book, path: Path, as_of: str = "", again: bool = False) -> None:
+        """`as_of` is the last step in the log when the file was written, for a file whose rows do
+        not say. Each edit is taken once, or `again` if the step that took it was undone.
         """
-        self.book, self.known = book, known
+        steps = (s for s in book.log.steps.values() if not (again and s.id in book.log.undone))
+        self.book, self.known = book, {edit for step in steps for edit in step.edits}
         self.taken: list[str] = []  # the digests of these edits
-        self.changed: dict[Topic, int] = {}  # the row of each
+        self.changed: dict[RowKey, int] = {}  # the row of each
         self.unused: list[str] = []  # marks whose student or question is not here
-        sheet = read_marks_sheet(path)
-        self.rows = read_rows(book, sheet, path)
+        sheet, self.rows = read_marks(book, path)
         self.versioned = {row.place for row in self.rows if row.named["version"]}
         stamps = {row.version.as_of for row in self.rows if row.version} - {""}
         self.has_versions = "version" not in sheet.added  # without them, it may be of any age
         self.as_of = min(stamps, key=self._position, default=as_of)
-        # Comments carry points, and marks decide which attempt counts and what is under review.
-        for row in sorted(self.rows, key=_turn):
+        for row in sorted(self.rows, key=_taking_order):
             try:
-                if not is_untouched(book, row):
+                if not row.is_untouched(book):
                     self._take(row)
             except UserError as fault:
                 book.log.discard()
@@ -73,10 +61,10 @@ class Edits:
             return  # a note of the TA's
         elif question == "alike":  # format 2's note that a pair of submissions had been compared
             return
-        elif row.named["version"] or row.place:  # it once was right, so it is no typing mistake
+        elif row.named["version"] or row.place:  # it was valid once, so it is not a typo
             self.unused.append(f"{name}: {question}")
-        elif subject_in(self.book, question):
-            raise UserError(self.book.roll.complaint(name))
+        elif row.subject:
+            raise UserError(self.book.roster.why_not_found(name))
         else:
             raise UserError(f'there is no question "{question}". Give its id, or "total".')
 
@@ -86,14 +74,13 @@ class Edits:
         `now` is what the record has, which that step gave. None means that nothing is new.
         """
         version, typed = row.version, row.cells
-        if version and _is_ours(self.book, row):
-            edited = [at for at in range(3) if short(typed[at]) != version.cells[at]]
-            clashes = (
-                now[at] != typed[at] and short(now[at]) != version.cells[at] for at in edited
-            )
-            has_seen = version.step == step or not any(clashes)
+        if version and row.is_from(self.book):
+            edited = version.changed(typed)
+            # Someone else may have changed those cells too, which is fine if they agree.
+            agrees = all(now[at] == typed[at] for at in version.changed(now) if at in edited)
+            has_seen = version.step == step or agrees
             if now[0] == CONFLICT:  # only a row that showed this very conflict settles it
-                has_seen = (version.step, version.cells[0]) == (step, short(CONFLICT))
+                has_seen = version.step == step and MARK not in version.changed(now)
             origin = str(version)
         else:  # it has no version, or it comes from another folder
             is_since = 0 < self._position(step) <= self._position(self.as_of)
@@ -110,10 +97,7 @@ class Edits:
             rows = " and ".join(map(str, sorted((first, row.number))))
             raise UserError(f"rows {rows} are for the same student and question. Keep one.")
         self.taken += [names[at] for at in new]
-        # Excel's plain CSV turns some letters into question marks, which is no edit.
-        new = [
-            at for at in new if typed[at] != now[at].encode("cp1252", "replace").decode("cp1252")
-        ]
+        new = [at for at in new if typed[at] != _in_plain_csv(now[at])]
         mark, comment, labels = (typed[at] if at in new else now[at] for at in range(3))
         return (mark, comment, labels), has_seen
 
@@ -123,13 +107,13 @@ class Edits:
             (points, text, _), has_seen = merged
             if (number := read_number(points)) is None or len(label.split()) != 1:
                 raise UserError("a saved comment needs its points, and one word as its label.")
-            comment = SavedComment(label, subject_in(book, row.named["question"]), number, text)
+            comment = SavedComment(label, row.subject, number, text)
             book.log.put(("comment", "", label), comment, None if has_seen else [])
             book.comments = book.comments | {label: comment}
 
     def _take_mark(self, row: Row, id: str, subject: str) -> None:
         has_no_mark = row.cells in (BLANK, (CONFLICT, "", ""))
-        if has_no_mark and row.named["version"] and not _is_ours(self.book, row):
+        if has_no_mark and row.named["version"] and not row.is_from(self.book):
             return
         book, (about, is_unsure) = self.book, self._about(row, id, subject)
         marking = marking_of(book, id, subject, about)
@@ -143,16 +127,16 @@ class Edits:
             mark = _mark_from(book, subject, about, cells, before if cells[0] == now[0] else None)
             if now[0] and not cells[0] and cells[2] == now[2]:
                 mark = replace(mark, labels=())  # or their points would bring the mark back
-            book.put_mark(id, subject, Given(mark, about, is_unsure), is_rival=not has_seen)
+            book.put_mark(id, subject, Given(mark, about, is_unsure), is_conflict=not has_seen)
 
     def _about(self, row: Row, id: str, subject: str) -> tuple[About, bool]:
         """The work that the row's mark is for, and whether that is only a guess."""
-        book, version, work = self.book, row.version, self.book.roll.works[id]
+        book, version, work = self.book, row.version, self.book.roster.works[id]
         if version and version.cells:
             # Another folder's row may show a mark that is still waiting to be confirmed there.
             is_waiting = row.named["status"].startswith(("changed", "decide"))
-            return version.about, is_waiting and version.cells[0] == short(row.cells[0])
-        if version and (subject != REVIEW or not work.standing_attempts):
+            return version.about, is_waiting and MARK not in version.changed(row.cells)
+        if version and (subject != REVIEW or not work.active_attempts):
             out_of = read_number(row.named["out of"])
             return about_from_format2(book, work, subject, version.about, out_of), False
         grade = grade_of(book, work)  # with the edits that have been taken so far
@@ -161,30 +145,18 @@ class Edits:
             return about, not version or row.named["status"].startswith("was for other work")
         if not (seen := self._position(self.as_of)):
             return about, len(work.attempts) > 1
-        later = list(book.log.steps.values())[seen:]
-        return about, any(
-            c.is_other_work for step in later for c in step.changes if c.student == id
-        )
+        later = (c for step in list(book.log.steps.values())[seen:] for c in step.changes)
+        return about, any(change.is_other_work for change in later if change.student == id)
 
 
-def is_untouched(book: Book, row: Row) -> bool:
-    """Whether it still shows just what this folder once wrote in it."""
-    digests = tuple(map(short, row.cells))
-    return bool(row.version and row.version.cells == digests and _is_ours(book, row))
+def _in_plain_csv(text: str) -> str:
+    """Excel's plain CSV turns some letters into question marks, which is no edit."""
+    return text.encode("cp1252", "replace").decode("cp1252")
 
 
-def _is_ours(book: Book, row: Row) -> bool:
-    """Whether the record has the mark that the row showed when it was written."""
-    version = row.version
-    return bool(version and version.cells and (not version.step or version.step in book.log.steps))
-
-
-def _turn(row: Row) -> tuple[bool, ...]:
-    return (
-        row.named["student"] != SAVED,
-        row.named["question"].casefold() == REVIEW,
-        not row.version,
-    )
+def _taking_order(row: Row) -> tuple[bool, ...]:
+    """Comments carry points, and marks decide which attempt counts and what is under review."""
+    return row.named["student"] != SAVED, row.subject == REVIEW, not row.version
 
 
 def _mark_from(book: Book, subject: str, about: About, cells: Cells, kept: Mark | None) -> Mark:

@@ -2,18 +2,17 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from graders.errors import UserError
-from graders.files import digest
 
 from ..book import Book
+from ..grades.grade import work_digest
 from ..grades.marks import REVIEW, SETTLED, TOTAL, About, Mark, Marking
-from ..spreadsheet import Sheet, column_name, from_text, read_number, read_sheet
+from ..spreadsheet import Sheet, as_text, column_name, from_text, read_number, read_sheet
 from ..terminal import one_line, points_text
 
 HEADER = ["student", "question", "mark", "out_of", "comment", "version", "answer"]
@@ -28,7 +27,7 @@ VERSION = re.compile(
 
 Cells = tuple[str, str, str]  # those that a person edits: the mark, the comment and the labels
 BLANK: Cells = ("", "", "")
-Topic = tuple[str, str]  # a student's id and a subject; or SAVED and a label
+RowKey = tuple[str, str]  # a student's id and a subject; or SAVED and a label
 
 
 class Version(Struct, frozen=True):
@@ -39,6 +38,10 @@ class Version(Struct, frozen=True):
     step: str  # that gave the mark, or "" if there was none
     as_of: str  # the last step in the log at that time; "" in format 2
     cells: tuple[str, ...]  # a digest of each
+
+    def changed(self, cells: Cells) -> list[int]:
+        """The positions of the cells that are not as the row showed them."""
+        return [at for at, shown in enumerate(self.cells) if short(cells[at]) != shown]
 
     def __str__(self) -> str:
         about = self.about
@@ -53,17 +56,26 @@ class Row(Struct, frozen=True):
     named: dict[str, str]  # each cell, by its column
     cells: Cells
     version: Version | None
-    place: Topic | None  # None for a note, or if its student or question is not here
+    subject: str  # "" if its question is not here
+    place: RowKey | None  # None for a note, or if its student or question is not here
+
+    def is_from(self, book: Book) -> bool:
+        """Whether that record has the mark that the row showed when it was written."""
+        shown = self.version
+        return bool(shown and shown.cells and (not shown.step or shown.step in book.log.steps))
+
+    def is_untouched(self, book: Book) -> bool:
+        return bool(self.version and self.is_from(book) and not self.version.changed(self.cells))
 
 
-@lru_cache(maxsize=100_000)
 def short(*parts: str) -> str:
-    return digest(*parts)[:6]
+    """A digest that is short enough for a cell."""
+    return work_digest(*parts)[:6]
 
 
 def cells_of(book: Book, marking: Marking, mark: Mark | None) -> Cells:
     """The `mark` cell has the score, with the points of any saved comments in it."""
-    if marking.rivals:
+    if marking.conflicting:
         return CONFLICT, "", ""
     if not mark:
         return BLANK
@@ -80,6 +92,14 @@ def cells_of_comment(book: Book, label: str) -> tuple[Cells, str]:
         return BLANK, step
     points = CONFLICT if label in book.disputed_comments else points_text(comment.points)
     return (points, comment.text, label), step
+
+
+def as_written(book: Book, place: RowKey, about: About, cells: Cells, step: str) -> dict[str, str]:
+    """Those cells as the file has them, by column, with the version that records them."""
+    version = Version(short(*place), about, step, book.version, tuple(map(short, cells)))
+    out_of = points_text(about.out_of) if about.out_of else ""
+    text = {"comment": as_text(cells[1]), "labels": as_text(cells[2])}
+    return text | {"mark": cells[0], "out of": out_of, "version": str(version)}
 
 
 def read_marks_sheet(path: Path) -> Sheet:
@@ -103,7 +123,9 @@ def read_marks_sheet(path: Path) -> Sheet:
     return replace(sheet, header=sheet.header + missing, rows=rows, decimal=decimal, added=missing)
 
 
-def read_rows(book: Book, sheet: Sheet, path: Path) -> list[Row]:
+def read_marks(book: Book, path: Path) -> tuple[Sheet, list[Row]]:
+    """Refuses a file in which one column was sorted without the others."""
+    sheet = read_marks_sheet(path)
     rows = [_row(book, sheet, *each) for each in enumerate(sheet.rows, sheet.first_row)]
     in_place = Counter(row.version.place for row in rows if row.version and _is_in_place(row))
     for at, row in enumerate(rows):
@@ -115,18 +137,15 @@ def read_rows(book: Book, sheet: Sheet, path: Path) -> list[Row]:
                     "If you are sure that the row is right, clear its version cell."
                 )
             rows[at] = replace(row, version=None, named=row.named | {"version": ""})  # a copied row
-    moved = [
-        (row.version.cells[0], short(row.cells[0]))
-        for row in rows
-        if row.version and row.version.cells and row.version.cells[0] != short(row.cells[0])
-    ]
+    marks = [(r.version.cells[0], short(r.cells[0])) for r in rows if r.version and r.version.cells]
+    moved = [(was, now) for was, now in marks if was != now]
     swapped = (Counter(was for was, _ in moved) & Counter(now for _, now in moved)).total()
     if swapped > 2 and 4 * (len(moved) - swapped) <= swapped:  # a few may have been edited too
         raise UserError(
             f"{path}: {swapped} marks have changed places. Was the mark column sorted without "
             "the others? If you are sure of every mark, clear their version cells."
         )
-    return rows
+    return sheet, rows
 
 
 def _is_in_place(row: Row) -> bool:
@@ -138,8 +157,10 @@ def _row(book: Book, sheet: Sheet, number: int, raw: list[str]) -> Row:
     points = read_number(named["mark"], sheet.decimal)
     mark = named["mark"].casefold() if points is None else points_text(points)
     cells = mark, one_line(from_text(named["comment"])), " ".join(named["labels"].split())
-    version = _version(named["version"].lower())
-    return Row(number, raw, named, cells, version, _place(book, named, version))
+    version, subject = _version(named["version"].lower()), _subject(book, named["question"])
+    name = named["student"]
+    place = (SAVED, named["labels"]) if name == SAVED else _place(book, name, subject, version)
+    return Row(number, raw, named, cells, version, subject, place if subject else None)
 
 
 def _version(text: str) -> Version | None:
@@ -150,19 +171,15 @@ def _version(text: str) -> Version | None:
     return Version(m["place"], about, m["step"] or "", m["as_of"] or "", cells)
 
 
-def subject_in(book: Book, cell: str) -> str:
+def _subject(book: Book, cell: str) -> str:
     if question := book.questions.get(cell) or book.assignment.question(cell):
         return question.id
     return cell.casefold() if cell.casefold() in (TOTAL, REVIEW) else ""
 
 
-def _place(book: Book, named: dict[str, str], version: Version | None) -> Topic | None:
-    if not (subject := subject_in(book, named["question"])):
-        return None
-    if named["student"] == SAVED:
-        return SAVED, named["labels"]
-    ids = [student.id for student in book.roll.could_be(named["student"])]
+def _place(book: Book, name: str, subject: str, version: Version | None) -> RowKey | None:
+    ids = [student.id for student in book.roster.could_be(name)]
     if version and len(ids) != 1:  # Excel's plain CSV turns some letters into question marks
-        anyone = book.roll.works if "?" in named["student"] else ids
+        anyone = book.roster.works if "?" in name else ids
         ids = [id for id in anyone if short(id, subject) == version.place]
     return (ids[0], subject) if len(ids) == 1 else None

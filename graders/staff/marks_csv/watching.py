@@ -33,7 +33,7 @@ def take_edits(book: Book) -> None:
     # when they are merged, and not two people's.
     book.log.discard(next_id=digest(book.version, path.exists() and path.read_bytes())[:8])
     try:
-        edits = Edits(book, path, _taken_before(book), written or book.version)
+        edits = Edits(book, path, written or book.version)
     except UserError as fault:
         book.marks_fault = f"{fault} No edit of the file is used until you fix this."
         if not is_first:
@@ -43,22 +43,17 @@ def take_edits(book: Book) -> None:
         if edits.taken:
             (id, subject), *others = edits.changed
             more = f", and {count(len(others), 'other row')}" * bool(others)
-            text = f"Edited {MARKS}: the row for {subject} of {book.roll.shown(id)}{more}"
+            text = f"Edited {MARKS}: the row for {subject} of {book.roster.shown(id)}{more}"
             # The marks that a folder starts with are not a command to undo.
             book.commit(text, edits=tuple(edits.taken), is_permanent=is_first)
         book.warnings += _about_missing_marks(book, edits, written)
     earlier, book.unmerged = book.unmerged, {}
     book.log.discard()
     for copy in _files(book):
-        book.warnings += (
-            _look_at_copy(book, copy) if copy != path and copy.resolve() != book.merging else []
-        )
+        if copy != path and copy.resolve() != book.merging:
+            book.warnings += _look_at_copy(book, copy)
     book.refresh(None if earlier or book.unmerged else ())
     book.marks_seen = state
-
-
-def _taken_before(book: Book) -> set[str]:
-    return {edit for step in book.log.steps.values() for edit in step.edits}
 
 
 def _about_missing_marks(book: Book, edits: Edits, written: str) -> list[str]:
@@ -82,7 +77,7 @@ def _about_missing_marks(book: Book, edits: Edits, written: str) -> list[str]:
 def _look_at_copy(book: Book, copy: Path) -> list[str]:
     """Dropbox keeps a second file when two people save at once, and Excel may save an .xlsx."""
     try:
-        Edits(book, copy, _taken_before(book))
+        Edits(book, copy)
     except UserError as fault:
         return [f"{fault} Any marks in it are not used. Fix it and save it as CSV, or move it."]
     pending = book.log.pending
@@ -92,7 +87,6 @@ def _look_at_copy(book: Book, copy: Path) -> list[str]:
         if kind == "mark":
             score = entry.value.score(book.comments)
             mark = "no score" if score is None else points_text(score)
-            book.unmerged.setdefault(id, []).append(
-                f"{copy.name} has {mark} for {subject}. {advice}"
-            )
+            reason = f"{copy.name} has {mark} for {subject}. {advice}"
+            book.unmerged.setdefault(id, []).append(reason)
     return [f"{copy.name} has changes that {MARKS} does not. {advice}"] if pending else []

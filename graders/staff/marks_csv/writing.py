@@ -11,21 +11,8 @@ from ..book import Book
 from ..grades.grade import CAUSES, Doubt, Grade
 from ..grades.marks import MARKS, REVIEW, TOTAL, About, marking_of
 from ..spreadsheet import as_text, column_name
-from ..terminal import points_text, say_list
-from .edits import is_untouched
-from .rows import (
-    BLANK,
-    HEADER,
-    SAVED,
-    Cells,
-    Topic,
-    Version,
-    cells_of,
-    cells_of_comment,
-    read_marks_sheet,
-    read_rows,
-    short,
-)
+from ..terminal import say_list
+from .rows import BLANK, HEADER, SAVED, RowKey, as_written, cells_of, cells_of_comment, read_marks
 from .watching import files_state, take_edits
 
 EXCERPT = 1000  # characters of an answer; the pages have it all
@@ -48,7 +35,7 @@ def write_marks(book: Book) -> None:
     if book.marks_fault or book.is_new:
         return
     path = book.path / MARKS
-    sheet, wanted = read_marks_sheet(path), dict(_rows(book))
+    (sheet, old_rows), wanted = read_marks(book, path), dict(_rows(book))
     theirs = [at for at, name in enumerate(sheet.columns) if name not in map(column_name, HEADER)]
 
     def filled(raw: list[str], cells: dict[str, str]) -> list[str]:
@@ -57,14 +44,14 @@ def write_marks(book: Book) -> None:
         return [cells.get(name, cell) for name, cell in zip(sheet.columns, raw, strict=True)]
 
     rows, number = [], len(wanted)
-    for row in read_rows(book, sheet, path):
+    for row in old_rows:
         has_their_cells = any(row.raw[at].strip() for at in theirs)
         if row.place and row.place in wanted:
             rows.append(filled(row.raw, wanted.pop(row.place)))
         elif row.place and has_their_cells:
             blank = dict.fromkeys(("mark", "out of", "comment", "labels", "version", "status"), "")
             rows.append(filled(row.raw, blank))
-        elif not row.place and any(row.raw) and (has_their_cells or not is_untouched(book, row)):
+        elif not row.place and any(row.raw) and (has_their_cells or not row.is_untouched(book)):
             rows.append(row.raw)
     # New rows go last: decisions first, then each question's answers, to be read in one sitting.
     rank = {id: at for at, id in enumerate(book.questions)}
@@ -77,7 +64,7 @@ def write_marks(book: Book) -> None:
     book.remember(marks_as_of=book.version, marks_rows=number)
 
 
-def _rows(book: Book) -> Iterator[tuple[Topic, dict[str, str]]]:
+def _rows(book: Book) -> Iterator[tuple[RowKey, dict[str, str]]]:
     for id, grade in book.with_members.items():
         doubts = {doubt.subject: doubt for doubt in grade.doubts if doubt.subject}
         marked = book.log.entries["mark", id]
@@ -87,7 +74,7 @@ def _rows(book: Book) -> Iterator[tuple[Topic, dict[str, str]]]:
             if is_listed and (cells := _row(book, grade, subject, doubts.get(subject))):
                 yield (id, subject), cells
     for label, comment in book.comments.items():
-        cells = _cells(book, (SAVED, label), About(), *cells_of_comment(book, label))
+        cells = as_written(book, (SAVED, label), About(), *cells_of_comment(book, label))
         yield (SAVED, label), cells | {"student": SAVED, "question": comment.question}
 
 
@@ -106,22 +93,11 @@ def _row(book: Book, grade: Grade, subject: str, doubt: Doubt | None) -> dict[st
     cells = cells_of(book, marking, marking.mark or marking.stale)
     if cells == BLANK and not doubt:
         return None
-    return _cells(book, (id, subject), marking.about, cells, marking.step) | {
+    return as_written(book, (id, subject), marking.about, cells, marking.step) | {
         "student": as_text(str(grade.student)),
         "question": subject,
         "answer": as_text(answer[:EXCERPT]),
         "status": as_text(status),
-    }
-
-
-def _cells(book: Book, place: Topic, about: About, cells: Cells, step: str) -> dict[str, str]:
-    version = Version(short(*place), about, step, book.version, tuple(map(short, cells)))
-    return {
-        "mark": cells[0],
-        "out of": points_text(about.out_of) if about.out_of else "",
-        "comment": as_text(cells[1]),
-        "labels": as_text(cells[2]),
-        "version": str(version),
     }
 
 

@@ -58,7 +58,7 @@ class Log:
         self.entries: dict[tuple[str, str], dict[str, dict[str, Entry]]] = defaultdict(dict)
         self.draft = secrets.token_hex(4)  # the id of the step that is being made
         self.pending: dict[Address, Entry] = {}  # what that step has put so far
-        for (stored,) in db.execute("SELECT json FROM steps ORDER BY rowid"):
+        for (stored,) in db.execute("SELECT json FROM steps ORDER BY number"):
             step = msgspec.json.decode(stored, type=Step)
             typed = (
                 replace(entry, value=msgspec.convert(entry.value, types[entry.place[0]]))
@@ -84,11 +84,10 @@ class Log:
         """The values that nothing has replaced, the latest last."""
         found, replaced = [], set[str]()
         for step, entry in reversed(self.entries[place[:2]].get(place[2], {}).items()):
-            if step in replaced:
-                replaced.update(entry.replaces)
-            elif step not in self.undone:
-                replaced.update(entry.replaces)
+            if step not in replaced and step not in self.undone:
                 found.append(entry)
+            if step in replaced or step not in self.undone:  # an undone value replaces nothing
+                replaced.update(entry.replaces)
         return found[::-1]
 
     def values(self, kind: str, whose: str = "") -> dict[str, Any]:
@@ -119,20 +118,16 @@ class Log:
     def finish(self, text: str, **details: Any) -> Step:
         """Adds the draft step to the log. `store` must follow."""
         now = datetime.now().astimezone().isoformat(" ", "minutes")
-        step = Step(
-            self.draft, len(self.steps) + 1, now, _author(), text, (*self.pending.values(),)
-        )
-        self.steps[step.id] = replace(step, **details)
+        number, entries = len(self.steps) + 1, tuple(self.pending.values())
+        step = replace(Step(self.draft, number, now, _author(), text, entries), **details)
+        self.steps[step.id] = step
         self.draft, self.pending = secrets.token_hex(4), {}
         self._find_undone()
-        return self.steps[step.id]
+        return step
 
     def store(self, step: Step) -> None:
         self.steps[step.id] = step
-        query = (
-            "INSERT INTO steps VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET json = excluded.json"
-        )
-        self.db.execute(query, [step.id, encoded(step)])
+        self.db.execute("REPLACE INTO steps VALUES (?, ?)", [step.number, encoded(step)])
 
     def take_from(self, other: "Log") -> int:
         """Takes the steps that only the other log has, as part of the draft step. Says how many."""

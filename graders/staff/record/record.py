@@ -31,7 +31,7 @@ RECORD = "record"
 DATABASE = f"{RECORD}/record.sqlite"
 COPIES = f"{RECORD}/handed-in"
 SCHEMA = """
-CREATE TABLE IF NOT EXISTS steps (id PRIMARY KEY, json);
+CREATE TABLE IF NOT EXISTS steps (number PRIMARY KEY, json);
 CREATE TABLE IF NOT EXISTS results (name PRIMARY KEY, json);
 CREATE TABLE IF NOT EXISTS notes (id PRIMARY KEY, json);
 """
@@ -154,7 +154,7 @@ class Record:
         return filter(None, map(self.work_of, self.log.entries["student", ""]))
 
     def work_of(self, id: str) -> StudentWork | None:
-        """None if they have no attempt. A later one keeps them here if their first is undone."""
+        """None if they have no attempt. Undoing the step that added them keeps later attempts."""
         stored = self.log.entries["student", ""].get(id, {})
         found = self.log.current(("student", "", id)) or [*stored.values()]
         attempts = []

@@ -20,7 +20,7 @@ from graders.marking.result import Result
 
 from ..assignment import Assignment, Item
 from ..book import Book
-from ..downloads.enrolment import page_name
+from ..downloads.adding import page_name
 from ..downloads.sites import brightspace, canvas, gradescope
 from ..grades.changes import Change
 from ..grades.grade import work_digest
@@ -46,7 +46,7 @@ class Submission(Struct, frozen=True):
     attempts: int = 1
 
 
-def unhide(path: Path) -> None:
+def unhide_record(path: Path) -> None:
     if (path / HIDDEN / "class.sqlite").exists() and not (path / RECORD).exists():
         (path / HIDDEN).rename(path / RECORD)
 
@@ -98,15 +98,14 @@ def _from_format2(book: Book) -> None:
             work = msgspec.json.decode(stored, type=StudentWork)
             book.put_student(work)
             names[id := work.student.id] = work.full_name
-            for attempt in work.attempts:
+            seen = set()
+            for attempt in sorted(work.attempts, key=lambda attempt: attempt.serial):
                 query = "SELECT json FROM results WHERE student = ? AND attempt = ?"
                 row = old.execute(query, [id, attempt.serial]).fetchone()
                 if facts["site"] == gradescope.SITE.name and attempt.order:
                     attempt = replace(attempt, order=gradescope.order_of(attempt.entry))
-                again = any(
-                    a.identity == attempt.identity and a.serial < attempt.serial
-                    for a in work.attempts
-                )
+                again = attempt.identity in seen
+                seen.add(attempt.identity)
                 name = digest(attempt.identity, attempt.serial) if again else attempt.identity
                 attempt = replace(attempt, id=name, came_back=again, is_accepted=True)
                 book.put_attempt(id, attempt, row and msgspec.json.decode(row[0], type=Result))
@@ -123,9 +122,7 @@ def _from_format2(book: Book) -> None:
     ):
         for name, value in values.items():
             book.log.put((kind, "", name), value or None)
-    exports = (
-        (book.path / ".exports").read_text().split() if (book.path / ".exports").exists() else ()
-    )
+    exports = "".join(path.read_text() for path in book.path.glob(".exports")).split()
     book.remember(
         full_names=names,
         column=facts["column"],
@@ -179,8 +176,8 @@ def put_results(book: Book, graded: Iterable[tuple[Submission, Result]]) -> None
     """For results that came without their files: format 1's, or those of `otter grade`."""
     for sent, result in graded:
         student, order = sent.student, sent.time
-        for receipt in canvas.read_download([upload_of(sent.file, "")], expected=True):
-            order = f"{receipt.number:030}" if student.number and receipt.number else order
+        for site_file in canvas.read_download([upload_of(sent.file, "")], expected=True):
+            order = f"{site_file.number:030}" if student.number and site_file.number else order
         scores = [(outcome.id, float(outcome.score)) for outcome in result.outcomes]
         work = digest(sent.file, sent.size, scores)
         attempt = Attempt(sent.file, None, sent.size, sent.time, sent.late, order, former_work=work)

@@ -30,7 +30,7 @@ STATUSES = {"graded": "Graded"} | {name: cause.tag for name, cause in CAUSES.ite
 
 
 @jinja2.pass_context
-def titled(context: jinja2.runtime.Context, text: str) -> str:
+def with_titles(context: jinja2.runtime.Context, text: str) -> str:
     """A sentence from the record, with each question's id replaced by its number and title."""
 
     def title(word: re.Match[str]) -> str:
@@ -57,7 +57,7 @@ TEMPLATES.filters |= {
     "signed": lambda points: f"{round(points, 2):+g}".replace("-", "\N{MINUS SIGN}"),
     "counted": count,
     "time": time_text,
-    "titled": titled,
+    "with_titles": with_titles,
     "highlighted": markup.highlighted,
     "markdown": markup.from_markdown,
     "with_code": markup.with_code,
@@ -131,9 +131,7 @@ def _write_feedback(book: Book, grade: Grade, shared: object) -> None:
     """Drawing 2,000 pages takes seconds. So each ends with a digest of what it was made from,
     and is drawn again only when that changes. The attempts name their results and answer key.
     """
-    answers = [
-        (answer.score, answer.comments, answer.lifted, answer.note) for answer in grade.answers
-    ]
+    answers = [(each.score, each.comments, each.lifted, each.note) for each in grade.answers]
     attempts = [(each.attempt, grade.why_not(each)) for each in grade.attempts]
     members = [member.so_far for member in grade.members]
     made_from = replace(grade, result=None, answers=answers, attempts=attempts, members=members)

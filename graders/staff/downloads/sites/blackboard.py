@@ -7,7 +7,7 @@ from itertools import takewhile
 from graders.intake.files import Upload
 
 from ...students import Student
-from .site import GradebookLayout, Receipt, Site, named
+from .site import GradebookLayout, Site, SiteFile, named
 
 # Homework 2_alee_attempt_2024-09-20-13-05-59_hw.ipynb, and its receipt, ...13-05-59.txt
 NAME = re.compile(
@@ -18,7 +18,7 @@ RECEIPT = re.compile(r"Name: *(?P<name>.*) \((?P<username>[^()]+)\)")
 ITEM = re.compile(r"(?P<title>.+?) *\[Total Pts: *(?:up to )?(?P<points>[\d.,]*).*\] *\|\d+", re.I)
 
 
-def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
+def read_download(uploads: Sequence[Upload], expected: bool) -> list[SiteFile]:
     matches = [(upload, match) for upload in uploads if (match := NAME.fullmatch(upload.name))]
     known = {m["whose"]: who for upload, m in matches if not m["file"] and (who := _named(upload))}
     # Both parts of "<assignment>_<username>" may hold underscores. Without a receipt, the
@@ -26,13 +26,13 @@ def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
     assignments = [whose.removesuffix(student.number) for whose, student in known.items()]
     words = (name.split("_")[:-1] for name in assignments or [m["whose"] for _, m in matches])
     shared = len([*takewhile(lambda same: len(set(same)) == 1, zip(*words, strict=False))])
-    receipts = []
+    site_files = []
     for upload, m in matches:
         username = m["whose"].split("_", shared)[-1]
         student = known.get(m["whose"]) or named(username, username)
         time = f"{m['day']} {m['hour']}:{m['minute']}"
-        receipts.append(Receipt(upload, student, m["entry"], m["file"] or "", time))
-    return receipts
+        site_files.append(SiteFile(upload, student, m["entry"], m["file"] or "", time))
+    return site_files
 
 
 def _named(receipt: Upload) -> Student | None:

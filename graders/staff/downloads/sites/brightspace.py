@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from graders.intake.files import Upload
 
 from ...students import Attempt, Student
-from .site import GradebookLayout, Receipt, Site, named
+from .site import GradebookLayout, Site, SiteFile, named
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # 202020-29393 - alee Ann Lee - Sep 20, 2024 105 PM/hw.ipynb, or flat with " - hw.ipynb"
@@ -22,9 +22,9 @@ ITEM = re.compile(
 )
 
 
-def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
+def read_download(uploads: Sequence[Upload], expected: bool) -> list[SiteFile]:
     return [
-        Receipt(upload, named(m["name"], m["number"]), m["entry"], m["file"], _time(m))
+        SiteFile(upload, named(m["name"], m["number"]), m["entry"], m["file"], _time(m))
         for upload in uploads
         if (m := NAME.fullmatch(upload.name))
     ]

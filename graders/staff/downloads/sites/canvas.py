@@ -16,7 +16,7 @@ from ...reports.page_as_notebook import page_as_notebook
 from ...spreadsheet import Sheet, column_name
 from ...students import Attempt, Student
 from .plain import is_work
-from .site import GradebookLayout, Receipt, Site, named
+from .site import GradebookLayout, Site, SiteFile, named
 
 ANONYMOUS = "anon"
 # Three digits keep out dates, such as the one in Otter's hw_2024_10_20T10_35_00_123456.zip.
@@ -33,47 +33,47 @@ FILE_NAMES = (
 ITEM = re.compile(r"(?P<title>.+) \(\d+\)")
 
 
-def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
+def read_download(uploads: Sequence[Upload], expected: bool) -> list[SiteFile]:
     """People give their own files such names, so the folder as a whole must look like Canvas's."""
-    receipts = [receipt for upload in uploads if (receipt := _receipt(upload))]
-    attachments = [receipt.number for receipt in receipts if receipt.number]
-    is_signed = expected or any(r.late or r.student.name == ANONYMOUS for r in receipts)
+    site_files = [site_file for upload in uploads if (site_file := _site_file(upload))]
+    attachments = [site_file.number for site_file in site_files if site_file.number]
+    is_certain = expected or any(r.late or r.student.name == ANONYMOUS for r in site_files)
     # hw_2_30012345_hw.ipynb and hw_2_30012346_hw.ipynb would be one student with two notebooks.
     # A real one's second hw.ipynb is renamed hw-1.ipynb, so only first uploads are counted.
     notebooks = Counter(
         (r.student, PurePosixPath(r.file).suffix)
-        for r in receipts
+        for r in site_files
         if is_work(r.file) and r.entry.endswith(r.file)
     )
-    crowded = sum(count for count in notebooks.values() if count > 1)
+    repeated = sum(count for count in notebooks.values() if count > 1)
     entries = {upload.name.partition("/")[0] for upload in uploads}
-    students = {receipt.student for receipt in receipts}
+    students = {site_file.student for site_file in site_files}
     if (
-        len(attachments) >= 2 * len(set(attachments)) > 0  # a year or a date, then
+        len(attachments) >= 2 * len(set(attachments)) > 0  # repeats are years or dates, not ids
         or len({student.number for student in students}) < len(students)
-        or 2 * crowded > len(receipts)
-        or (not is_signed and len({student.name for student in students}) < 2)
-        or (not is_signed and 2 * len(receipts) < len(entries))
+        or 2 * repeated > len(site_files)
+        or (not is_certain and len({student.name for student in students}) < 2)
+        or (not is_certain and 2 * len(site_files) < len(entries))
     ):
         return []
     # "part-1.csv" may be a second upload of "part.csv", or the name that the notebook reads. So a
     # data file gets both names. Of two uploads of the same notebook or script, the later counts.
     code = (".ipynb", ".zip", ".py")
-    renamed = (r for r in receipts if not r.entry.endswith(r.file) and not r.file.endswith(code))
+    renamed = (r for r in site_files if not r.entry.endswith(r.file) and not r.file.endswith(code))
     as_sent = (replace(r, file=r.entry.partition(f"_{r.number}_")[2]) for r in renamed)
-    return receipts + list(as_sent)
+    return site_files + list(as_sent)
 
 
-def _receipt(upload: Upload) -> Receipt | None:
+def _site_file(upload: Upload) -> SiteFile | None:
     if not (match := FILE_NAMES[0].fullmatch(upload.name) or FILE_NAMES[1].fullmatch(upload.name)):
         return None
     student, file = named(match["name"], match["number"]), match["file"]
     file = re.sub(r"-\d\d?(?=\.\w+$)", "", file)
     late, attachment = bool(match["late"]), int(match["attachment"] or 0)
-    return Receipt(upload, student, upload.name, file, late=late, number=attachment)
+    return SiteFile(upload, student, upload.name, file, late=late, number=attachment)
 
 
-def points_row(sheet: Sheet) -> list[str]:
+def points(sheet: Sheet) -> list[str]:
     for row in sheet.rows:
         if "points possible" in map(column_name, row):
             return row
@@ -102,8 +102,6 @@ UPLOAD = (
     'title has "Final Score", "Final Points" or "Final Grade" in it.',
 )
 HEADER = {"id", "section"}
-GRADEBOOK = GradebookLayout(
-    HEADER.issubset, ITEM, NAMES, LOGINS, "id", IDENTITY, UPLOAD, points_row
-)
+GRADEBOOK = GradebookLayout(HEADER.issubset, ITEM, NAMES, LOGINS, "id", IDENTITY, UPLOAD, points)
 UPLOAD_FEEDBACK = "On the assignment's page, choose Re-Upload Submissions, and give it {file}."
 SITE = Site("Canvas", read_download, (), GRADEBOOK, feedback, UPLOAD_FEEDBACK)

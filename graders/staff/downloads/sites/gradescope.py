@@ -10,7 +10,7 @@ from graders.errors import UserError
 from graders.intake.files import Upload
 
 from ...terminal import one_line
-from .site import Receipt, Site, named
+from .site import Site, SiteFile, named
 
 METADATA = "submission_metadata.yml"
 
@@ -26,7 +26,7 @@ class Submission(msgspec.Struct, rename=":{}".format):
     created_at: str  # "2024-09-20 13:05:59.123456000 Z"
 
 
-def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
+def read_download(uploads: Sequence[Upload], expected: bool) -> list[SiteFile]:
     metadata = next((upload for upload in uploads if upload.name == METADATA), None)
     if not (metadata and any(re.match(r"submission_\d+/", upload.name) for upload in uploads)):
         return []
@@ -38,10 +38,9 @@ def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
             read = yaml.load(stream, yaml.BaseLoader)
         submissions = msgspec.convert(read, dict[str, Submission])
     except (yaml.YAMLError, msgspec.ValidationError) as error:
-        raise UserError(
-            f"{METADATA} is not as Gradescope writes it: {one_line(str(error))}"
-        ) from None
-    receipts = []
+        fault = one_line(str(error))
+        raise UserError(f"{METADATA} is not as Gradescope writes it: {fault}") from None
+    site_files = []
     for upload in uploads:
         folder, _, file = upload.name.partition("/")
         if submission := submissions.get(folder):
@@ -52,8 +51,8 @@ def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
                 student = named(who.name, who.email or who.sid)
                 logins = tuple(filter(None, (who.email, who.sid)))
                 sent = (folder, file or folder, time, False, int(order_of(folder)))
-                receipts.append(Receipt(upload, student, *sent, logins))
-    return receipts
+                site_files.append(SiteFile(upload, student, *sent, logins))
+    return site_files
 
 
 def order_of(folder: str) -> str:

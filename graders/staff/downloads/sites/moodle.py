@@ -7,7 +7,7 @@ from graders.intake.files import Upload
 
 from ...spreadsheet import Sheet
 from ...students import Attempt, Student
-from .site import GradebookLayout, Receipt, Site, named
+from .site import GradebookLayout, Site, SiteFile, named
 
 # Ann Lee_4821_assignsubmission_file/hw.ipynb; the folder may end in _, or the zip be flat
 NAME = re.compile(
@@ -17,15 +17,15 @@ NAME = re.compile(
 )
 
 
-def read_download(uploads: Sequence[Upload], expected: bool) -> list[Receipt]:
+def read_download(uploads: Sequence[Upload], expected: bool) -> list[SiteFile]:
     return [
-        Receipt(upload, named(match["name"], match["number"]), match["entry"], match["file"])
+        SiteFile(upload, named(match["name"], match["number"]), match["entry"], match["file"])
         for upload in uploads
         if (match := NAME.fullmatch(upload.name))
     ]
 
 
-def points_row(sheet: Sheet) -> list[str]:
+def points(sheet: Sheet) -> list[str]:
     """Each student's row repeats the maximum."""
     points = filter(None, (sheet.cells(row)["maximum grade"] for row in sheet.rows))
     return [next(points, "")] * len(sheet.header)
@@ -47,15 +47,7 @@ UPLOAD = (
     "and export again.",
 )
 WORKSHEET = GradebookLayout(
-    HEADER.issubset,
-    ITEM,
-    NAMES,
-    LOGINS,
-    "identifier",
-    IDENTITY,
-    UPLOAD,
-    points_row,
-    is_worksheet=True,
+    HEADER.issubset, ITEM, NAMES, LOGINS, "identifier", IDENTITY, UPLOAD, points, is_worksheet=True
 )
 UPLOAD_FEEDBACK = (
     "After the grades are in, choose Upload multiple feedback files in a zip, and give it {file}."

@@ -11,6 +11,7 @@ from ...names import words_of
 # What students call their work, beside the assignment's name.
 USUAL_WORDS = {"hw", "homework", "assignment", "submission", "notebook", "untitled", "copy", "of"}
 USUAL_WORDS |= {"final", "draft", "scratch", "old", "new", "backup", "v", "test", "my"}
+OTTER_TIME = re.compile(r"_\d{4}_\d\d_\d\dT[\d_]+")  # as in hw_2024_10_20T10_35_00_123456.zip
 
 
 def is_work(name: str) -> bool:

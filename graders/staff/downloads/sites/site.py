@@ -13,7 +13,7 @@ from ...students import Attempt, Student
 from ...terminal import one_line
 
 
-class Receipt(Struct, frozen=True):
+class SiteFile(Struct, frozen=True):
     """What a site says of one file in its download."""
 
     upload: Upload
@@ -43,7 +43,7 @@ class GradebookLayout(Struct, frozen=True):
 class Site(Struct, frozen=True):
     name: str
     # Is given the files under one folder, and whether this site is the one expected.
-    read_download: Callable[[Sequence[Upload], bool], list[Receipt]]
+    read_download: Callable[[Sequence[Upload], bool], list[SiteFile]]
     own_files: tuple[str, ...] = ()  # what a download holds beside the students' work
     gradebook: GradebookLayout | None = None
     # A student's feedback page as a member of the site's zip; None if it cannot go back that way.

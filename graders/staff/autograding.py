@@ -27,7 +27,7 @@ SCORING_LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "matplotlib")
 Files = tuple[KeptFile, ...]
 
 
-def run_outstanding(
+def autograde(
     book: Book,
     grade_all: Callable[[Iterator[list[Upload]]], Iterator[Result]],
     grader: str,
@@ -52,7 +52,8 @@ def run_outstanding(
     progress = tqdm(results, facts.assignment.name, len(waiting), leave=False, disable=None)
     is_for_other = []  # for each new attempt
     for (id, attempt, name, files), result in zip(waiting, progress, strict=True):
-        is_for_other += [] if attempt.result else [_is_for_other_assignment(book, files, result)]
+        if not attempt.result:
+            is_for_other.append(_is_for_other_assignment(book, files, result))
         # A fault of the grader's is tried again on the next run.
         ran = replace(attempt, work=name, key=facts.key, grader="" if result.traceback else grader)
         ran = replace(ran, borrowed=files != attempt.files)
@@ -72,12 +73,13 @@ def run_outstanding(
 def _is_former_work(book: Book, old: Attempt, new: Attempt, result: Result) -> bool:
     """Format 1 knew a plain file only by its name and size, so its answers must agree as well."""
 
-    def gist(result: Result) -> object:
+    def answers_in(result: Result) -> object:
         return {each.id for each in result.outcomes if each.verdict == "right"}, result.written
 
     if old.work:
         return old.work == new.work
-    return not new.borrowed and bool(new.order or gist(book.result(old)) == gist(result))
+    is_same = new.order or answers_in(book.result(old)) == answers_in(result)
+    return bool(is_same and not new.borrowed)
 
 
 def _check_can_regrade(book: Book, without: Sequence[str]) -> None:
@@ -134,6 +136,5 @@ def grader_digest(key: str, limits: Limits, confinement: str) -> str:
     package = Path(graders.__file__).parent
     sources = (path for part in SCORING_PARTS for path in sorted((package / part).rglob("*.py")))
     code = digest_of_bytes(b"".join(path.read_bytes() for path in sources))
-    return digest(
-        key, limits, confinement, sys.version, *map(metadata.version, SCORING_LIBRARIES), code
-    )
+    versions = map(metadata.version, SCORING_LIBRARIES)
+    return digest(key, limits, confinement, sys.version, *versions, code)

@@ -19,7 +19,7 @@ from .sites.canvas import ANONYMOUS
 from .sites.plain import names_nobody
 
 LONGEST_NAME = 40  # characters, of up to four bytes each
-SPARE = 5  # an attempt is kept up to this many times the limits, so that a TA can still open it
+KEPT_UP_TO = 5  # times the limits on size, so that a TA can still open an attempt that is over
 
 
 def page_name(student: Student) -> str:
@@ -30,7 +30,7 @@ def page_name(student: Student) -> str:
     return "-".join(words) or "student"
 
 
-class Enrolment:
+class AttemptAdder:
     def __init__(self, book: Book, assignment: str, limits: Limits) -> None:
         self.book, self.assignment, self.limits = book, assignment, limits
         self.by_source: dict[str, Student] = {}
@@ -68,7 +68,7 @@ class Enrolment:
         self._add(student, attempt, ())
         # The same file may have been graded already, as a student of its own.
         for other in self.book.students.values():
-            if other.student.number or other.student == student or not other.standing_attempts:
+            if other.student.number or other.student == student or not other.active_attempts:
                 continue
             if all(_content(each) == _content(attempt) for each in other.attempts):
                 for each in other.attempts:
@@ -79,13 +79,11 @@ class Enrolment:
                 )
 
     def _kept(self, attempt: Attempt, uploads: list[Upload]) -> Attempt:
-        size, limits = sum(upload.size for upload in uploads), self.limits
-        if size > SPARE * limits.submission_mb * 1e6:
-            files = [KeptFile("it", size, fault=f"it is larger than {limits.submission_mb:g} MB")]
-        elif len(uploads) > SPARE * limits.files:
-            files = [
-                KeptFile("it", 0, fault=f"it has more than {limits.files:g} files and folders")
-            ]
+        size, megabytes = sum(upload.size for upload in uploads), self.limits.submission_mb
+        if size > KEPT_UP_TO * megabytes * 1e6:
+            files = [KeptFile("it", size, fault=f"it is larger than {megabytes:g} MB")]
+        elif len(uploads) > KEPT_UP_TO * (most := self.limits.files):
+            files = [KeptFile("it", 0, fault=f"it has more than {most:g} files and folders")]
         else:
             files = sorted(map(self.book.keep, uploads), key=lambda file: file.name)
         return replace(attempt, files=tuple(files), size=size)
@@ -115,26 +113,21 @@ class Enrolment:
         book = self.book
         work = book.work_of(student.id) or StudentWork(student, page=page_name(student))
         book.put_student(replace(work, student=student, logins=logins or work.logins))
-        # Those that it may be a copy of: the ones at its time or number, or all if it has neither.
-        rivals = [
-            a for a in work.attempts if a.order == new.order and (new.by_staff or not a.by_staff)
-        ]
+        # Its earlier versions have its time or number. If it has neither, all attempts are.
+        versions = [a for a in work.attempts if a.order == new.order]
+        versions = [a for a in versions if new.by_staff or not a.by_staff]
         serial = 1 + max((attempt.serial for attempt in work.attempts), default=-1)
-        same = next((a for a in reversed(rivals) if a.identity == new.identity), None)
+        same = next((a for a in reversed(versions) if a.identity == new.identity), None)
         if not same:
             new = replace(new, id=new.identity, serial=serial)
-            if (
-                rivals
-                and (last := rivals[-1]).files is None
-                and last.size == new.size
-                and not new.by_staff
-            ):
+            last = versions[-1] if versions and not new.by_staff else None
+            if last and last.files is None and last.size == new.size:
                 # The folder had the result of this very attempt, and now has its files too.
                 new = replace(new, id=last.id, result=last.result, former_work=last.former_work)
         elif new.by_staff:
-            new = same if same is rivals[-1] else replace(same, serial=serial)
+            new = same if same is versions[-1] else replace(same, serial=serial)
             book.log.put(("removed", student.id, same.id), None)
-        elif same.removed or all(a.removed for a in rivals[rivals.index(same) + 1 :]):
+        elif same.removed or all(a.removed for a in versions[versions.index(same) + 1 :]):
             new = replace(same, late=new.late, time=new.time)  # the same download again
         else:
             new = replace(same, serial=serial, came_back=True)

@@ -16,7 +16,7 @@ from .spreadsheet import from_text
 from .students import Member, Student, StudentWork
 
 
-class Roll:
+class Roster:
     def __init__(self, works: Iterable[StudentWork]) -> None:
         self.works = {work.student.id: work for work in works}
         self.exactly = {str(work.student): work.student for work in self.works.values()}
@@ -57,7 +57,7 @@ class Roll:
 
     def find(self, text: str) -> StudentWork:
         if len(students := self.named(text)) != 1:
-            raise UserError(self.complaint(text))
+            raise UserError(self.why_not_found(text))
         return self.works[students[0].id]
 
     def id_or_name(self, text: str) -> str:
@@ -74,7 +74,7 @@ class Roll:
             who = self.works[who].student if who in self.works else Student(who)
         return str(who) if self.namesakes[who.name] > 1 else who.name
 
-    def complaint(self, text: str) -> str:
+    def why_not_found(self, text: str) -> str:
         """Why that text names no one student."""
         if len(students := self.named(text)) > 1:
             return f'"{text}" could be {" or ".join(sorted(map(str, students)))}. Write which one.'
@@ -84,7 +84,7 @@ class Roll:
         return f'Nobody who submitted is called "{text}". {advice}'
 
 
-def possible_doubles(students: Sequence[Student], assignment: str) -> dict[str, list[Student]]:
+def possible_duplicates(students: Sequence[Student], assignment: str) -> dict[str, list[Student]]:
     """Who else each student may be, by id. Only a file that came from no site raises the doubt."""
     plain = (s for s in students if not s.number)
     files = {
