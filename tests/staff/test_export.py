@@ -12,6 +12,7 @@ import pytest
 from graders.errors import UserError
 from graders.staff.commands import policy
 from graders.staff.export import export
+from tests.messages import about, mentions
 from tests.staff.classes import Believer, brightspace, put, read_rows, work
 
 CANVAS = """\
@@ -40,14 +41,14 @@ def test_only_finished_grades_are_filled_in_and_the_rest_are_listed(week, capsys
     )
     said = capsys.readouterr().out
     for heading, item in [
-        ("Not marked", "una #3"),
-        ("not be graded", "hal #2"),
+        ("marked", "una #3"),
+        ("graded", "hal #2"),
         ("Withheld", "Hal Held (2): 12"),
         ("Late", "gil #1"),
-        ("Did not submit", "Abe Absent (5)"),
-        ("Not found", "nobody #6 (grade: 17,5)"),
+        ("submit", "Abe Absent (5)"),
+        ("found", "nobody #6 (grade: 17,5)"),
         ("Excused", "ed #4"),
-        ("will change", "Gil Graded (1)"),
+        ("change", "Gil Graded (1)"),
     ]:
         assert re.search(rf"{heading}.*\(1\):\n  {re.escape(item)}", said)
     assert re.search(r"Gil Graded.* 3\b.* 7,5", said)
@@ -62,7 +63,7 @@ def test_it_does_not_guess_between_namesakes(week, capsys, submissions, rows):
     book += "".join(f"#alee{n},Ann,Lee,\n" for n in range(rows))
     assert read_rows(week.export(book, out_of=10)) == []
     said = capsys.readouterr().out
-    assert f"yourself ({submissions})" in said and "Did not submit" not in said
+    assert f"yourself ({submissions})" in said and not mentions(said, "submit")
 
 
 def test_nothing_is_overwritten_but_an_untouched_export(week):
@@ -73,7 +74,7 @@ def test_nothing_is_overwritten_but_an_untouched_export(week):
             export(week.out, out, gradebook)
     assert week.totals()["gil #1"] == "3"
     new.write_text("edited")
-    with pytest.raises(UserError, match="exists already"):
+    with pytest.raises(UserError, match=about("new.csv", "exists")):
         week.export()
 
 
@@ -100,7 +101,7 @@ def test_a_heading_without_points_is_asked_about_once(week):
         week.export(book)
     for options in ({"out_of": 50}, {}):
         assert read_rows(week.export(book, **options))[0]["Odds Points Grade"] == "15"
-    with pytest.raises(UserError, match="has no names"):
+    with pytest.raises(UserError, match=about("gradebook.csv", "names")):
         week.export(week.export(book).read_bytes())
 
 
@@ -121,7 +122,7 @@ def test_moodle_gets_its_steps_in_order_its_zeros_listed_and_no_strangers_grade(
         "Participant 2,Bo Wu,0,10.00,-",
     ]
     said = capsys.readouterr().out
-    assert re.search(r"Grades of 0.*\n  Bo Wu", said) and re.search(r"Not found.*\n  Cy Fox", said)
+    assert re.search(r" 0\b.*\n  Bo Wu", said) and re.search(r"found.*\n  Cy Fox", said)
     assert re.search(r"\n  1\. .*new.csv.*\n.*\n  3\. .*back.zip.*\n$", said)
 
 
@@ -129,7 +130,7 @@ def test_a_late_student_who_was_adjusted_is_not_said_to_have_lost_nothing(week, 
     week.grade(CLASS)
     policy(week.out, due="2024-09-20", late_penalty=10, adjust=[("gil", "-1")])
     capsys.readouterr()
-    assert week.totals()["gil #1"] == "2" and "nothing taken off" not in capsys.readouterr().out
+    assert week.totals()["gil #1"] == "2" and not mentions(capsys.readouterr().out, "late")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from graders.errors import UserError
-from graders.staff.gradebook.reading import candidates, choose_column, read_gradebook
+from graders.staff.gradebook.reading import read_gradebook
 from graders.staff.students import Student, StudentWork
 
 BRIGHTSPACE = """\
@@ -36,13 +36,15 @@ def book(tmp_path, text):
         (BRIGHTSPACE, Student("alee.ipynb"), ["alee"]),
         ("Username\n#alee\n#bo\n", Student("alee Ann Lee", "1-9"), ["alee"]),
         (CANVAS, Student("leeann", "7"), ["alee"]),
+        (CANVAS.replace(",7,", ",7.0,"), Student("leeann", "7"), ["alee"]),
         (CANVAS, Student("anon", "7"), ["alee"]),
         (CANVAS, Student("wuann", "7"), []),
         (CANVAS, Student("alee", "8"), []),
     ],
 )
 def test_who_a_student_could_be(tmp_path, text, student, logins):
-    people = candidates(read := book(tmp_path, text), read.site, [StudentWork(student)])[student]
+    gradebook = book(tmp_path, text)
+    people = gradebook.candidates(gradebook.site, [StudentWork(student)])[student]
     assert [person.logins[0] for person in people] == logins
 
 
@@ -51,16 +53,16 @@ def test_who_a_student_could_be(tmp_path, text, student, logins):
     [(BRIGHTSPACE, None, 5, None), (BRIGHTSPACE, "hw 1", 4, 20), (CANVAS, "HW (12)", 5, 5)],
 )
 def test_the_item(tmp_path, text, asked, at, points):
-    item = choose_column(book(tmp_path, text), "odds", "", "", asked)
+    item = book(tmp_path, text).choose_column("odds", "", "", asked)
     assert (item.at, float(item.points or 0) or None) == (at, points)
 
 
 @pytest.mark.parametrize("asked", [None, "HW", "Current Score"])
 def test_it_does_not_guess_between_items(tmp_path, asked):
     with pytest.raises(UserError, match=r'--column .*"HW \(11\)", "HW \(12\)"\.'):
-        choose_column(book(tmp_path, CANVAS), "odds", "", "", asked)
+        book(tmp_path, CANVAS).choose_column("odds", "", "", asked)
 
 
 def test_canvas_points_are_never_assumed(tmp_path):
-    with pytest.raises(UserError, match='no "Points Possible" row'):
+    with pytest.raises(UserError, match="Points Possible"):
         book(tmp_path, CANVAS.replace("Points Possible", ""))

@@ -24,7 +24,8 @@ CLASS = {
 @pytest.fixture
 def visit(browser, week):
     """Opens one of the folder's pages, which must raise no error and fetch nothing."""
-    page, faults = browser.new_page(offline=True), []
+    browser.set_offline(True)
+    page, faults = browser.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: faults.append(message.text))
     page.on("request", lambda r: r.is_navigation_request() or faults.append(r.url))

@@ -175,6 +175,21 @@ def test_a_time_with_no_zone_is_right_after_the_clocks_change(week, capsys, due)
 
 
 @pytest.mark.parametrize(
+    ("due", "time", "total"),
+    [
+        ("2024-03-10 23:59", "2024-03-10 23:30:00 -07:00", "7"),
+        ("2024-03-10 23:59", "2024-03-11 00:30:00 -07:00", "6"),
+        ("2024-11-02 23:59", "2024-11-03 23:30:00 -08:00", "6"),  # that day has 25 hours
+    ],
+)
+def test_days_late_follow_the_clock_on_the_day_that_it_changes(week, due, time, total):
+    metadata = re.sub("2024.*", time, GRADESCOPE)
+    week.grade({"submission_metadata.yml": metadata, "submission_11/hw.ipynb": work()})
+    policy(week.out, due=due, late_penalty=10)
+    assert list(week.totals().values()) == [total]
+
+
+@pytest.mark.parametrize(
     ("points", "choice", "totals"),
     [(6, "rescale", ["13", "9"]), (6, "keep", ["10", "8"]), (2, "keep", ["9", "8"])],
 )

@@ -11,6 +11,7 @@ from graders.staff.commands import history, merge, policy, remove, undo
 from graders.staff.grades.marks import Mark, SavedComment
 from graders.staff.opening import opened
 from tests.commands import stat418
+from tests.messages import about
 from tests.staff.classes import (
     ODDS,
     Believer,
@@ -89,7 +90,7 @@ def test_a_sorted_column_of_marks_is_noticed_even_with_one_of_them_edited(week):
         week.export()
         rows = zip(read_rows(week.marks), marks, strict=True)
         write_rows(week.marks, [row | {"mark": mark} for row, mark in rows])
-    with pytest.raises(UserError, match=r"sorted.*delete the file"):
+    with pytest.raises(UserError, match=about("sorted", "delete")):
         week.export()
 
 

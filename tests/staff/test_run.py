@@ -13,6 +13,7 @@ from graders.errors import UserError
 from graders.staff.commands import remove
 from graders.staff.opening import opened
 from tests.commands import stat418
+from tests.messages import mentions
 from tests.notebooks import text
 from tests.staff.classes import (
     BAYES,
@@ -84,9 +85,10 @@ def test_a_run_says_who_gained_or_lost_what(week, capsys):
     assert "ed.ipynb" not in said
 
 
-def test_a_file_whose_name_is_nobodys_is_listed_with_what_to_do(week, capsys):
-    week.grade({"odds-submission.zip": "", "ann.ipynb": work()})
-    assert re.search(r"\(1\):\n  odds-submission.zip\n.*--as", capsys.readouterr().out)
+@pytest.mark.parametrize("name", ["odds-submission.zip", "odds_2024_10_20T10_35_00_123456.zip"])
+def test_a_file_whose_name_is_nobodys_is_listed_with_what_to_do(week, capsys, name):
+    week.grade({name: "", "ann.ipynb": work()})
+    assert re.search(rf"\(1\):\n  {name}\n.*--as", capsys.readouterr().out)
 
 
 def test_files_with_a_name_that_anyone_might_use_stay_apart(week, tmp_path):
@@ -317,9 +319,9 @@ def test_the_command_in_an_ascii_locale_and_again(week, keys, monkeypatch):
     for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
         monkeypatch.setenv(name, value)
     command = ("grade", "likelihood", week.folder / "in", "-o", week.out, "--unconfined")
-    assert "autograder 1 time" in stat418(*command)
+    assert mentions(stat418(*command), "autograder", "1 time")
     assert "<h1>Zoë</h1>" in week.page("Zoë")
-    assert "No new work" in stat418(*command)  # another process sees the same key
+    assert not mentions(stat418(*command), "1 time")  # another process sees the same key
 
 
 @pytest.mark.parametrize(

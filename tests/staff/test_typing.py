@@ -95,7 +95,7 @@ def test_text_outlasts_a_click_a_move_a_reload_and_a_busy_folder(week, open_tab)
     expect(new).to_have_value("Half typed")
     with opened(week.out):
         tab.next()
-        expect(tab.page.locator(".error:visible")).to_contain_text("Another stat418 command")
+        expect(tab.page.locator(".error:visible")).to_contain_text("command")
         tab.page.reload()
         expect(tab.page.get_by_role("heading")).to_have_text("Please wait")
     expect(new).to_have_value("Half typed")

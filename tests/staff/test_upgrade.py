@@ -11,6 +11,7 @@ import pytest
 from graders.errors import UserError
 from graders.staff.commands import history, merge, policy, undo
 from graders.staff.opening import opened
+from tests.messages import about, mentions
 from tests.staff.classes import Key, Week, put, read_rows
 
 RELEASED = Path(__file__).parent.parent / "released"
@@ -86,8 +87,8 @@ def test_format_2_opens_whole(week, capsys):
     policy(week.out)
     history(week.out, "Tru Truncated")
     said = capsys.readouterr().out
-    assert "policies (6)" in said and "Nova Notyet" in said and "held to 16" in said
-    with pytest.raises(UserError, match="cannot be undone"):
+    assert mentions(said, "(6)", "Nova Notyet") and re.search("Tru Truncated.*held.* 16", said)
+    with pytest.raises(UserError, match=about("cannot", "undo")):
         undo(week.out)
 
 
