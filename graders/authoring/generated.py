@@ -1,7 +1,7 @@
 """Writes the files that `build` generates, and keeps any that a person has edited since."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -26,7 +26,8 @@ def write_all(folder: Path, files: Mapping[str, bytes]) -> list[tuple[Path, Path
         if is_unknown or _digest(name, path.read_bytes()) in (before.get(name), now.get(name)):
             path.unlink()
         else:
-            moved.append((path, path.rename(next(_free_names(path)))))
+            copies = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
+            moved.append((path, path.rename(next(copy for copy in copies if not copy.exists()))))
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
@@ -41,8 +42,3 @@ def _digest(name: str, content: bytes) -> str:
             sources = ("".join(cell["source"]).strip() for cell in json.loads(content)["cells"])
             content = json.dumps([*filter(None, sources)]).encode()
     return digest_of_bytes(content)[:10]
-
-
-def _free_names(path: Path) -> Iterator[Path]:
-    names = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
-    return (name for name in names if not name.exists())

@@ -1,7 +1,6 @@
 """The files that a student receives. They use Otter and the usual libraries, never this package."""
 
 from collections.abc import Sequence
-from string import Template
 
 from graders.authoring.derive import public_part
 from graders.authoring.lesson import filled_in, for_students
@@ -15,17 +14,17 @@ SHIPPED = "errors files settings checks notebook repair intake sandbox student"
 TEST = """\
 from otter.test_files import test_case
 
-from $package.student.public import verify
+from {package}.student.public import verify
 
 OK_FORMAT = False
 
-name = "$id"
-points = $points
+name = "{id}"
+points = {points}
 
 
-@test_case(name="public cases", success_message=$message)
+@test_case(name="public cases", success_message={message!r})
 def public_cases(env):
-    verify(env, "$id")
+    verify(env, "{id}")
 """
 
 
@@ -54,7 +53,7 @@ def handout_files(key: Key, settings: Settings | None = None) -> dict[str, bytes
     for question in key.questions:
         is_checked = question.public and not question.kind.marked_by_hand
         message = None if is_checked else "Answer recorded. It is graded after you submit."
-        fields = {"id": question.id, "points": question.points, "message": repr(message)}
-        files[f"tests/{question.id}.py"] = Template(TEST).substitute(fields, package=ours)
+        test = TEST.format(package=ours, id=question.id, points=question.points, message=message)
+        files[f"tests/{question.id}.py"] = test
     code = {f"{ours}/{name}": content for name, content in source_files(SHIPPED).items()}
     return {name: text.encode() for name, text in (files | code).items()} | data

@@ -5,12 +5,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from importlib.metadata import packages_distributions
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
-
 from graders.checks.model.key import Key
 from graders.checks.source.program import parse
 from graders.settings import FILE
+from graders.student.grading import library_name
 
 # What the handout's requirements and the image both bring.
 USUAL = "IPython PIL matplotlib mpl_toolkits numpy pandas patsy scipy statsmodels"
@@ -21,10 +19,9 @@ def unnamed_libraries(key: Key, named: Sequence[str]) -> Iterator[str]:
     sources = [key.setup, *(q.solution for q in key.questions), *key.own_kinds.values()]
     modules = {module for source in sources for module in imported_by(source)}
     others = {module.partition(".")[0] for module in modules if not module.startswith("graders.")}
-    listed = {canonicalize_name(Requirement(library).name) for library in named}
     for module in sorted(others - {*USUAL.split()} - sys.stdlib_module_names):
         providers = packages_distributions().get(module, [module])
-        if listed.isdisjoint(map(canonicalize_name, providers)):
+        if {*map(library_name, named)}.isdisjoint(map(library_name, providers)):
             yield (
                 f"`{module}` is imported, but students and the autograder would not have it. "
                 f'Add "{providers[0]}" to "libraries" in {FILE}.'

@@ -2,6 +2,7 @@
 
 import atexit
 import random
+import sys
 import tempfile
 import traceback
 import warnings
@@ -16,9 +17,14 @@ from graders.checks.kinds.simulated import seed_of
 from graders.checks.model.key import Key
 from graders.checks.model.question import Question, as_one, by_case, calls_of
 from graders.checks.reply import Reply
+from graders.files import digest
 from graders.notebook.calls import Names, ask, copies, inside, set_up, silenced
 from graders.notebook.seeds import varied
 from graders.sandbox.folder import fill, remove
+from graders.sandbox.remembered import remember_results
+
+# The audit asks again for the replies that each declared mistake gave while the key was made.
+_REPLIES: dict[tuple[str, ...], tuple[Reply, ...]] = {}
 
 
 @cache
@@ -65,11 +71,20 @@ def replies(key: Key, names: Names, calls: Sequence[str]) -> tuple[Reply, ...]:
 def replies_of(key: Key, question: Question, source: str, at: str = "") -> tuple[Reply, ...]:
     """The replies to a question's cases, when `source` is the answer to it or to question `at`."""
     instead, cases = {at or question.id: source}, question.cases
-    runs = (
-        by_case(cases, replies(key, define(key, question.id, instead, run), calls_of(cases)))
-        for run in (range(RUNS) if question.is_random_value else [None])
-    )
-    return tuple(map(as_one, zip(*runs, strict=True)))
+    if (asked := (_digest_of_code(key), question.id, source, at, *calls_of(cases))) not in _REPLIES:
+        runs = (
+            by_case(cases, replies(key, define(key, question.id, instead, run), calls_of(cases)))
+            for run in (range(RUNS) if question.is_random_value else [None])
+        )
+        _REPLIES[asked] = tuple(map(as_one, zip(*runs, strict=True)))
+    return _REPLIES[asked]
+
+
+@cache
+def _digest_of_code(key: Key) -> str:
+    """Of all in a key that running its code depends on."""
+    steps = [(q.id, q.names, q.solution, q.builds_on, q.kind.random) for q in key.questions]
+    return digest(key.setup, key.data, steps)
 
 
 def _run(key: Key, start: Names, cells: Mapping[str, str], seed: list[int] | None = None) -> Names:
@@ -80,6 +95,8 @@ def _run(key: Key, start: Names, cells: Mapping[str, str], seed: list[int] | Non
     names = start | copies({name: start[name] for name in used & given(key).keys()})
     random.seed(str(seed))  # so that the same sources give the same key
     np.random.seed(seed or 0)
+    if "scipy.stats" in sys.modules:
+        remember_results()  # as grading does: the same quantiles are asked for many times
     if seed:
         names["rng"] = np.random.default_rng(seed)
     for id, source in cells.items():
