@@ -47,10 +47,10 @@ def derive(name: str, assignment: Assignment, lesson: Lesson, files: Mapping[str
         for number, (id, question) in enumerate(done.items(), start=1)
     )
     cells = student_cells(lesson, questions, stubs)
-    return _stamped(replace(draft, questions=questions, cells=cells), contexts)
+    return _with_handout(replace(draft, questions=questions, cells=cells), contexts)
 
 
-def _stamped(key: Key, contexts: dict[str, str]) -> Key:
+def _with_handout(key: Key, contexts: dict[str, str]) -> Key:
     """With its handout's record, and the first code cell, which names that handout."""
     prompts = {id: prompt_digest(text) for id, text in key.prompts.items()}
     stubs = {c.answers: code_digest(c.source) for c in key.cells if c.answers and "..." in c.source}
@@ -153,10 +153,7 @@ def _with_stored_kind(question: Question, own_kinds: Mapping[str, str]) -> Quest
 
 def _names_after(key: Key, count: int) -> dict[str, Any]:
     """Every answer, but with any name that a later question updates as it is before that."""
-    names = solutions.solved(key)
-    if any(question.updates for question in key.questions[count:]):
-        return names | solutions.solved(replace(key, questions=key.questions[:count]))
-    return names
+    return solutions.solved(key) | solutions.solved(replace(key, questions=key.questions[:count]))
 
 
 def _provides(cell: Cell) -> list[str]:

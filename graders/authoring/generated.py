@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from graders.files import digest_of_bytes
+from graders.files import digest_of_bytes, write
 
 RECORD = ".generated.json"  # a digest of each file, as `build` last wrote it in that folder
 
@@ -29,9 +29,8 @@ def write_all(folder: Path, files: Mapping[str, bytes]) -> list[tuple[Path, Path
             copies = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
             moved.append((path, path.rename(next(copy for copy in copies if not copy.exists()))))
     for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    (folder / RECORD).write_text(json.dumps(now, indent=0, sort_keys=True) + "\n", encoding="utf-8")
+        write(folder / name, content)
+    write(folder / RECORD, json.dumps(now, indent=0, sort_keys=True).encode() + b"\n")
     return moved
 
 

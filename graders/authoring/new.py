@@ -6,6 +6,7 @@ from pathlib import Path
 from string import Template
 
 from graders.errors import UserError
+from graders.files import write
 from graders.settings import CHAPTER, FILE, Settings, dump_settings
 
 STARTER = Path(__file__).with_name("starter")
@@ -31,13 +32,8 @@ def start_assignment(name: str, course: Path) -> list[Path]:
         raise UserError(f"{taken} already exists. Choose another name.")
     files = {
         path: Template((STARTER / file).read_text("utf-8")).substitute(name=name, module=module)
-        for path, file in templates.items()
-    }
-    if not (course / FILE).exists():
-        files[course / FILE] = dump_settings(Settings()) + "\n"
-    if not (course / ".gitignore").exists():
-        files[course / ".gitignore"] = (STARTER / "gitignore.txt").read_text("utf-8")
-    for path, text in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    return list(files)
+        for path, file in (templates | {course / ".gitignore": "gitignore.txt"}).items()
+    } | {course / FILE: dump_settings(Settings()) + "\n"}
+    for path in (new := [path for path in files if not path.exists()]):
+        write(path, files[path].encode())
+    return new

@@ -51,7 +51,7 @@ class OtherAssignment(Held):
     """Such a notebook is ignored if this assignment's notebook was submitted too."""
 
 
-class Claim(IntEnum):
+class Rank(IntEnum):
     """How likely a file is to be the work, from least to most. A script is often only a helper."""
 
     NONE = 0
@@ -71,14 +71,14 @@ class Candidate:
     answered: int
     assignment: str  # from its stamp, if it has one
     build: str
-    claim: Claim
+    rank: Rank
 
 
 def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
     found: list[Candidate] = []
     problems, unread = [], []
     for file in sorted(files, key=_is_script):
-        if _is_script(file) and any(each.claim > Claim.WORKED_SCRIPT for each in found):
+        if _is_script(file) and any(each.rank > Rank.WORKED_SCRIPT for each in found):
             break
         try:
             found.append(_candidate(file, _read(file, limits), key))
@@ -86,7 +86,7 @@ def find_work(files: Sequence[File], key: Key, limits: Limits) -> Work:
             problems.append(f"{file.path.name} {problem}")
             if ".ipynb" in file.path.name and not isinstance(problem, OtherAssignment):
                 unread.append(problems[-1])
-    if problems and all(each.claim <= Claim.UNTOUCHED for each in found):
+    if problems and all(each.rank <= Rank.UNTOUCHED for each in found):
         raise Held(problems[0])  # the work may be in the file that we cannot read
     chosen = _chosen(found, key)
     path, folder = chosen.file.path, chosen.file.path.parent
@@ -113,13 +113,13 @@ def handout_cells(key: Key) -> frozenset[str]:
 
 
 def _chosen(found: Sequence[Candidate], key: Key) -> Candidate:
-    """The one with the best claim. Copies of it do not count as others."""
-    if not (best := max((each.claim for each in found), default=Claim.NONE)):
+    """The one with the best rank. Copies of it do not count as others."""
+    if not (best := max((each.rank for each in found), default=Rank.NONE)):
         raise Held(f'it has no notebook or script that answers the assignment "{key.name}"')
-    rivals = [each for each in found if each.claim == best]
-    most = max(each.answered for each in rivals)
+    equals = [each for each in found if each.rank == best]
+    most = max(each.answered for each in equals)
     # Scratch work and helper modules may define an answer or two.
-    versions = {x.own_code: x for x in rivals if x.assignment or 2 * x.answered >= most}
+    versions = {x.own_code: x for x in equals if x.assignment or 2 * x.answered >= most}
     if len(versions) > 1:
         names = " and ".join(str(each.file.path) for each in list(versions.values())[:3])
         raise Held(f"it has more than one notebook with answers ({names}). Only one can be graded")
@@ -145,12 +145,12 @@ def _candidate(file: File, saved: Notebook, key: Key) -> Candidate:
     name, build = next(iter(STAMP.findall("\n".join(cells.values()))), ("", ""))
     if name not in ("", key.name) and answered < len(key.questions) / 2:
         raise OtherAssignment(f"is the notebook for {name}, not {key.name}")
-    claim, script = Claim.NONE, _is_script(file)
+    rank, script = Rank.NONE, _is_script(file)
     if answered:
-        claim = Claim.WORKED_SCRIPT if script else Claim.WORKED_NOTEBOOK
+        rank = Rank.WORKED_SCRIPT if script else Rank.WORKED_NOTEBOOK
     elif name or (key.otter and saved.cells and not script):  # Otter's notebooks have no stamp
-        claim = Claim.EDITED_NOTEBOOK if own and not script else Claim.UNTOUCHED
-    return Candidate(file, saved, own, answered, name, build, claim)
+        rank = Rank.EDITED_NOTEBOOK if own and not script else Rank.UNTOUCHED
+    return Candidate(file, saved, own, answered, name, build, rank)
 
 
 def _is_script(file: File) -> bool:

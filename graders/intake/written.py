@@ -62,22 +62,24 @@ def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
     strings = {id: text.strip() for id, text in values.items() if isinstance(text, str)}
     passages = [Passage(id, text) for id, text in strings.items() if text]
     # Above the first question, a short text is a name or a title.
-    lesson, under, shortest = OurText(key, work), "", SHORTEST_ALONE
+    handout, under, shortest = HandoutText(key, work), "", SHORTEST_ALONE
     for cell in work.notebook:
         if cell.type == "code":
-            if lesson.has_cell(cell.source):
+            if handout.has_cell(cell.source):
                 continue
             owner = min(defines(cell.source) & values.keys(), default=under)
-            passages += _in_code(cell.source, owner if owner in values else "", lesson, strings)
+            passages += _in_code(cell.source, owner if owner in values else "", handout, strings)
             continue
-        is_ours = lesson.has_cell(cell.source) or digest(normal(cell.source)) in EARLIER_CELLS
-        lines, is_reworded = [], not is_ours and lesson.has_reworded(cell)
+        is_ours = handout.has_cell(cell.source) or digest(normal(cell.source)) in EARLIER_CELLS
+        lines, is_reworded = [], not is_ours and handout.has_reworded(cell)
         for line in cell.source.split("\n"):
             if prompt := PROMPT.match(line):
                 under, shortest = prompt[1], 0
-            elif (is_ours or is_reworded or lesson.has_line(line)) and line.startswith("#"):
+            elif (is_ours or is_reworded or handout.has_line(line)) and line.startswith("#"):
                 under = ""
-            elif not (is_ours or lesson.has_line(line) or (is_reworded and lesson.resembles(line))):
+            elif not (
+                is_ours or handout.has_line(line) or (is_reworded and handout.resembles(line))
+            ):
                 lines.append((under if under in values and not is_reworded else "", line))
         for owner, group in groupby(lines, key=lambda each: each[0]):
             if _letters(text := "\n".join(line for _, line in group)) >= shortest:
@@ -85,7 +87,7 @@ def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
     return Prose(tuple(each for each in passages if not _is_only_a_name(each, strings)))
 
 
-class OurText:
+class HandoutText:
     """Tells the handout's text from the student's.
 
     A handout cell that is still in the notebook accounts for its own lines. So where those lines
@@ -94,10 +96,10 @@ class OurText:
 
     def __init__(self, key: Key, work: Work) -> None:
         self.is_older = work.build != key.build
-        self.cells, self.remarks = handout_cells(key), _handout_remarks(key)
+        self.cells, self.comments = handout_cells(key), _handout_comments(key)
         self.edited = "\n".join(self.cells - {normal(cell.source) for cell in work.notebook})
         # In an export to a script, the lesson's comments look like Markdown.
-        self.lines = {tuple(x.split()) for x in [*self.edited.split("\n"), *self.remarks]} - {()}
+        self.lines = {tuple(x.split()) for x in [*self.edited.split("\n"), *self.comments]} - {()}
         self.answers = {name for question in key.autograded for name in question.names}
 
     @cached_property
@@ -119,40 +121,47 @@ class OurText:
         return len(phrases & self.phrases) > len(phrases) / 2
 
 
-def _in_code(code: str, owner: str, lesson: OurText, strings: Mapping[str, str]) -> list[Passage]:
+def _in_code(
+    code: str, owner: str, handout: HandoutText, strings: Mapping[str, str]
+) -> list[Passage]:
     """`owner` is the written question that the cell sets or stands under, if there is one."""
     if STAMP.search(code):
         return []
     code = GRADER_CALL.sub("", code)
     if not owner and _letters(code) < SHORTEST_ALONE:
         return []
-    is_answer = not defines(code).isdisjoint(lesson.answers)
+    is_answer = not defines(code).isdisjoint(handout.answers)
     if (owner or not is_answer) and parse(code[:LONGEST_PARSED]) is None:
-        text, shortest = _as_prose(code, owner, lesson), SHORTEST_ALONE
+        text, shortest = _as_prose(code, owner, handout), SHORTEST_ALONE
     else:
         said = _words(" ".join(strings.values()))
-        remarks = _remarks(FUNCTION.sub("", code))
-        text = "\n".join(r for r in remarks if r not in lesson.remarks and _words(r) - said)
+        comments = _comments_and_strings(FUNCTION.sub("", code))
+        text = "\n".join(r for r in comments if r not in handout.comments and _words(r) - said)
         has_code = is_answer or WORD.search(NOT_WORK.sub("", TOKEN.sub("", code)))
         shortest = SHORTEST_BESIDE_CODE if has_code else SHORTEST_ALONE
     if owner and not text and not is_answer and not strings.get(owner):
         # It looks like scratch code, but a word can look like that.
-        return [Passage("", _as_prose(code, owner, lesson))]
+        return [Passage("", _as_prose(code, owner, handout))]
     return [Passage(owner, text)] if owner or _letters(text) >= shortest else []
 
 
-def _as_prose(code: str, owner: str, lesson: OurText) -> str:
+def _as_prose(code: str, owner: str, handout: HandoutText) -> str:
     """The student's own lines, without the answer's name and the quotes around its text."""
-    lines = "\n".join(line for line in code.split("\n") if not lesson.has_line(line))
+    lines = "\n".join(line for line in code.split("\n") if not handout.has_line(line))
     return re.sub(rf'(?m)^{owner} *= *[rf]*("""|["\'“])?|("""|”)$', "", lines).strip()
 
 
 @lru_cache(maxsize=8)
-def _handout_remarks(key: Key) -> set[str]:
-    return {text for cell in key.cells if cell.type == "code" for text in _remarks(cell.source)}
+def _handout_comments(key: Key) -> set[str]:
+    return {
+        text
+        for cell in key.cells
+        if cell.type == "code"
+        for text in _comments_and_strings(cell.source)
+    }
 
 
-def _remarks(code: str) -> Iterator[str]:
+def _comments_and_strings(code: str) -> Iterator[str]:
     """Its comments, and its strings of more than one word."""
     for token in (found[0] for found in TOKEN.finditer(code)):
         if token.startswith("#"):

@@ -46,7 +46,7 @@ def _judge(key: OtterKey, session: Session, is_watched: bool = False) -> Result:
         flags.append(f"It may deserve follow-through, but that was cut short: {cause}")
     lost = [check for check in checks if outcomes[check.question.id].score < check.question.points]
     notes = tuple(failed.describe() for failed in Failures(session).all[:MAX_NOTES])
-    flags += _doubts(session, lost, faults)
+    flags += _reasons_for_review(session, lost, faults)
     ordered = tuple(outcomes[question.id] for question in key.autograded)
     return with_manual_answers(Result("", ordered, notes=notes, flags=tuple(flags)), key, session)
 
@@ -76,20 +76,20 @@ def _follow_through(
         wrong.pop()
     if not key.solved or len(wrong) < 2:
         return
-    told = 0  # how many of the master's cells the process has been given
+    sent = 0  # how many of the master's cells the process has been given
     causes: dict[Check, list[str]] = {}  # the questions whose own mistakes made each one wrong
     with closing(first.again()) as session:
         for check, before in list(faults.items())[: list(faults).index(wrong[-1]) + 1]:
             question = check.question
             after = run_tests(session, question, check.place)
-            if check not in wrong or question.solved_by <= told:
+            if check not in wrong or question.solved_by <= sent:
                 continue
             used = [each for each in causes if words_in(check.code) & {*each.question.names}]
             blamed = list(dict.fromkeys(id for each in used or causes for id in causes[each]))
             if blamed and check.is_attempted and score(question, after) > score(question, before):
                 yield _with_follow_through(check, before, after, blamed)
             causes[check] = [question.id] if any(after) or not check.is_attempted else blamed
-            for at in range(told, told := question.solved_by):
+            for at in range(sent, sent := question.solved_by):
                 session.replace([(str(at), key.solved[at])], [])
             session.replace([], question.names)
 
@@ -121,7 +121,9 @@ def _with_follow_through(check: Check, before: Faults, after: Faults, causes: li
     return replace(outcome, message=f"{lead}\n{failed}")
 
 
-def _doubts(session: Session, lost: Sequence[Check], faults: dict[Check, Faults]) -> list[str]:
+def _reasons_for_review(
+    session: Session, lost: Sequence[Check], faults: dict[Check, Faults]
+) -> list[str]:
     """Why points may have been lost through no fault of the student's."""
     ids: dict[str, list[str]] = {}  # by reason
     for check in lost:

@@ -31,8 +31,8 @@ def with_manual_answers(result: Result, key: OtterKey, session: Session) -> Resu
     found = _handout_cells_in(work.notebook, key)
     parts = {q.id: [at for at in _part(q, found, work.notebook) if at in new] for q in manual}
     prose = (at for at in new if new[at].type != "code")
-    spare = [_shown(new[at]) for at in prose if not any(at in part for part in parts.values())]
-    elsewhere = [*spare, *(f"The file {path}" for path in work.documents)]
+    unplaced = [_shown(new[at]) for at in prose if not any(at in part for part in parts.values())]
+    elsewhere = [*unplaced, *(f"The file {path}" for path in work.documents)]
     elsewhere = [NOT_HERE, *elsewhere] if elsewhere else []
     written, figures = {}, {}
     for id, part in parts.items():
@@ -41,7 +41,7 @@ def with_manual_answers(result: Result, key: OtterKey, session: Session) -> Resu
         for png in filter(PNG.fullmatch, ("".join(new[at].png.split()) for at in part)):
             figures[id] = png
     result = replace(result, written=written, figures=figures, unplaced_files=work.documents)
-    return replace(result, unplaced_text=shorten("\n\n".join(spare), MAX_WRITTEN))
+    return replace(result, unplaced_text=shorten("\n\n".join(unplaced), MAX_WRITTEN))
 
 
 def _part(question: OtterQuestion, found: dict[int, int], notebook: Sequence[SavedCell]) -> range:

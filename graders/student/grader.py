@@ -66,7 +66,7 @@ class Grader(otter.Notebook):  # type: ignore[misc]
             print(f"This figure is waiting for {listed(waiting)}. Run it again once you answer.")
             return
         try:
-            draw(*(_tidy(self.names[id], public.handout().question(id).kind) for id in ids))
+            draw(*(_for_drawing(self.names[id], public.handout().question(id).kind) for id in ids))
             plt.show()
         except Exception as error:
             plt.close()
@@ -112,10 +112,10 @@ class Grader(otter.Notebook):  # type: ignore[misc]
             save_the_card()
 
 
-def _tidy(answer: Any, kind: Kind) -> Any:
+def _for_drawing(answer: Any, kind: Kind) -> Any:
     """Answers come in many right types; a figure gets floats, arrays and DataFrames."""
     if callable(answer) and not isinstance(answer, type):
-        return wraps(answer)(lambda *args, **kwargs: _tidy(answer(*args, **kwargs), kind))
+        return wraps(answer)(lambda *args, **kwargs: _for_drawing(answer(*args, **kwargs), kind))
     value = kind.read(plain(answer))
     if isinstance(value, Table):
         return answer.astype(float, errors="ignore")

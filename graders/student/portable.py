@@ -20,12 +20,13 @@ from .public import FOLDER, Note, given, is_written
 # Names that the oldest libraries we allow have, mostly with no warning, and grading's have not.
 # A test compares these with both.
 REMOVED = {
-    "numpy": "Inf Infinity NAN NINF NZERO NaN PINF PZERO RankWarning alltrue asfarray cast cfloat "
-    "complex_ cumproduct find_common_type float_ in1d infty longfloat mat math msort product "
-    "recfromcsv recfromtxt round_ row_stack sometrue string_ trapz unicode_",
+    "numpy": "AxisError ComplexWarning Inf Infinity NAN NINF NZERO NaN PINF PZERO RankWarning "
+    "alltrue asfarray cast cfloat chararray complex_ cumproduct find_common_type float_ in1d infty "
+    "longfloat mat math msort product recfromcsv recfromtxt round_ row_stack sometrue string_ "
+    "trapz unicode_",
     "scipy.integrate": "cumtrapz quadrature romberg simps trapz",
     "scipy.special": "btdtr btdtri",
-    "scipy.stats": "binom_test trapz",
+    "scipy.stats": "binom_test find_repeats trapz",
 }
 INSTEAD = {
     **dict.fromkeys(["Inf", "Infinity", "PINF", "infty"], "np.inf"),
@@ -41,17 +42,20 @@ INSTEAD = {
     "binom_test": "binomtest",
 }
 ONLY_HERE = "This works on your computer, but grading"
-GUARDED = re.compile(r"\bhasattr\(|\bexcept\b.*\b(Import|ModuleNotFound|Attribute)Error|except:")
-TEXT = re.compile(r'""".*?"""|#[^\n]*', re.S)
+HAS_FALLBACK = re.compile(
+    r"\bhasattr\(|\bexcept\b.*\b(Import|ModuleNotFound|Attribute)Error|except:"
+)
+NOT_CODE = re.compile(r'""".*?"""|#[^\n]*', re.S)
 
 
 def as_grading_allows(question: Question, note: Note, program: Program, names: Names) -> Note:
     """The note, unless it accepts code that only this computer's Python or libraries can run."""
-    said = note.is_accepted and not is_written(question) and _obstacle(question.id, program, names)
+    is_run = note.is_accepted and not is_written(question)
+    said = is_run and _why_grading_fails(question.id, program, names)
     return Note("not right yet", said) if said else note
 
 
-def _obstacle(id: str, program: Program, names: Names) -> str:
+def _why_grading_fails(id: str, program: Program, names: Names) -> str:
     """Why grading could not run the answer, or ""."""
     deprecated = history().deprecations
     names = {**given(), **names}
@@ -76,8 +80,8 @@ def _obstacle(id: str, program: Program, names: Names) -> str:
                     f"{ONLY_HERE} has newer libraries. Rewrite this line:\n    {shorten(line)}\n"
                     f"The warning was: {shorten(deprecated[line], 400)}"
                 )
-        if GUARDED.search(source := TEXT.sub("", source)):
-            continue  # the code has a fallback
+        if HAS_FALLBACK.search(source := NOT_CODE.sub("", source)):
+            continue
         for module, name in _attributes(source, names):
             if name in REMOVED.get(module, "").split():
                 advice = f" Use {INSTEAD[name]}." if name in INSTEAD else ""
