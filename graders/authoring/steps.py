@@ -7,7 +7,7 @@ from graders.authoring import solutions
 from graders.checks.model.key import Key
 from graders.checks.model.question import Question
 from graders.checks.source.program import Program
-from graders.repair.steps import Step, calls_for_steps, telling
+from graders.repair.steps import Step, calls_for_steps, informative
 from graders.repair.workbench import Workbench
 
 
@@ -34,4 +34,6 @@ def _steps(key: Key, question: Question, code: Program) -> list[tuple[str, tuple
     with solutions.as_in_the_handout(key):
         workbench.start(question.id, code, solutions.solved(key))
         steps: list[Step] = next(workbench.steps(calls_for_steps(question))).value
-    return [(step.name, tuple(float(f"{x:.7g}") for x in step.totals)) for step in telling(steps)]
+    return [
+        (step.name, tuple(float(f"{x:.7g}") for x in step.totals)) for step in informative(steps)
+    ]

@@ -7,7 +7,7 @@ a value is what the solution gives when it is built on the student's own earlier
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from graders.checks.feedback.diagnosis import is_telling_match
+from graders.checks.feedback.diagnosis import is_that_wrong_value
 from graders.checks.model.question import Question, calls_of
 from graders.checks.reply import Reply
 from graders.checks.source.reading import is_attempt
@@ -46,7 +46,7 @@ def built_on_theirs(
 
 def is_retyped(question: Question, theirs: Replies, built: Replies) -> bool:
     return not _could_be_a_guess(theirs) and all(
-        not ours.failure and is_telling_match(question, reply.value, ours.value, case.expected)
+        not ours.failure and is_that_wrong_value(question, reply.value, ours.value, case.expected)
         for case, reply, ours in zip(question.cases, theirs, built, strict=True)
     )
 

@@ -40,7 +40,7 @@ def follow_through(answer: Answer, causes: Sequence[str], program: Program) -> O
 
 def not_answered(answer: Answer, program: Program) -> Outcome:
     question = answer.question
-    outcome = Outcome(question.id, 0, "not answered", answer.finding.message)
+    outcome = Outcome(question.id, 0, "not answered", "This question was not answered.")
     return with_code(replace(outcome, expected=_expected(question)), program)
 
 

@@ -48,7 +48,7 @@ BY_POSITION = "Square brackets on a column look up a row's label. For its positi
 # What to look for, what it means, what to say, and the errors that it must have caused, if any.
 HABITS: Sequence[tuple[str, str | Callable[[re.Match[str]], str], str, Sequence[str]]] = (
     ("[\u201c\u201d\u2018\u2019]", '"', "Python needs plain quotation marks, not curly ones.", ()),
-    (r"^(\s*[\w.]+\s*)<-", r"\1=", "Python assigns with `=`, not with `<-`.", ()),
+    (r"^(\s*[\w.]+\s*)<-", r"\1=", "Python sets a variable with `=`, not with `<-`.", ()),
     (r"(?<== )(-?\d+),(\d+)\s*$", r"\1.\2", "Write decimals with a point, not a comma.", ()),
     (r"\^", "**", "In Python a power is `**`, as in `p**2`. `^` means something else.", ()),
     (r"%\*%", "@", "In Python a matrix product is `@`, not `%*%`.", ()),
@@ -192,7 +192,7 @@ def _syntax(program: Program, broken: Statement) -> Iterator[Fix]:
         for line, said in _respelled(lines[at][:LONGEST_LINE], indents):
             text = "\n".join([*lines[:at], line, *lines[at + 1 :]])
             fixed = {cell: "\n".join([*whole[:at], line, *whole[at + 1 :]])}
-            fix = Fix(Place(cell, at + 1), f"There is a syntax error: {said}.", fixed)
+            fix = Fix(Place(cell, at + 1), f"Syntax error: {said}.", fixed)
             if tree := parse(text):
                 if (shape := ast.dump(tree)) not in seen:
                     seen.add(shape)

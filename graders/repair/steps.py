@@ -62,7 +62,7 @@ def recorded(answer: Rebuilt, calls: Sequence[str]) -> list[Step]:
     return [step for step in steps if all(map(math.isfinite, step.totals))][:MOST_STEPS]
 
 
-def telling(steps: Sequence[Step]) -> Iterator[Step]:
+def informative(steps: Sequence[Step]) -> Iterator[Step]:
     """Those that differ between the cases, and are not an argument."""
     arguments = [step.totals for step in steps if step.name == ARGUMENT]
     for step in steps:
@@ -74,7 +74,7 @@ def telling(steps: Sequence[Step]) -> Iterator[Step]:
 def right_steps(question: Question, reported: Plain) -> RightSteps:
     """`reported` is what the student's process sent for `recorded`."""
     right, names, values = [], [], set()
-    for step in telling(list(_checked(reported))):
+    for step in informative(list(_checked(reported))):
         matches = [(n, name) for n, (name, x) in enumerate(question.steps) if _same(step.totals, x)]
         if matches:
             right.append(step.span)

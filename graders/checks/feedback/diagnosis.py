@@ -16,7 +16,7 @@ ARITHMETIC_ERRORS = {"ZeroDivisionError", "OverflowError", "FloatingPointError",
 def diagnose(
     question: Question, replies: Sequence[Reply], comparisons: Sequence[Comparison]
 ) -> Mistake | None:
-    """`replies` are to the first cases, and not all right. The simplest account wins."""
+    """`replies` are to the first cases, and not all right. The simplest mistake is chosen."""
     symptoms = list(map(question.symptom, question.cases, replies))
     stopped = any(reply.failure and reply.failure.stopped for reply in replies)
 
@@ -38,11 +38,11 @@ def _alike(question: Question, case: Case, theirs: Symptom, known: Symptom) -> b
     if not question.kind.one_right_value:
         return question.kind.alike(theirs.value, known.value)
     if question.is_value:
-        return is_telling_match(question, theirs.value, known.value, case.expected)
+        return is_that_wrong_value(question, theirs.value, known.value, case.expected)
     return question.kind.compare(theirs.value, known.value).right
 
 
-def is_telling_match(question: Question, theirs: Plain, wrong: Plain, right: Plain) -> bool:
+def is_that_wrong_value(question: Question, theirs: Plain, wrong: Plain, right: Plain) -> bool:
     """Whether a value is that wrong one, and not just another value which is close to it.
 
     Many mistakes give nearly the right value, nearly 0 or nearly 1. So a number must be the wrong
@@ -53,14 +53,14 @@ def is_telling_match(question: Question, theirs: Plain, wrong: Plain, right: Pla
         return False
     rights = {part.path: part.got for part in question.kind.compare(right, wrong).parts}
 
-    def is_telling(got: float, wrong: float, right: Plain) -> bool:
+    def is_clear(got: float, wrong: float, right: Plain) -> bool:
         others = [x for x in (0, 1, right) if is_number(x) and not EXACT.admits(x, wrong)]
         others += [x for x in (0, 1) if x != wrong]
         is_rounded = got not in (0, 1) and any(got == round(wrong, n) for n in range(3, 8))
         return is_rounded or abs(got - wrong) <= 0.01 * min(abs(x - wrong) for x in others)
 
     numbers = (p for p in comparison.parts if is_number(p.expected) and math.isfinite(p.expected))
-    return all(is_telling(p.got, p.expected, rights.get(p.path)) for p in numbers)
+    return all(is_clear(p.got, p.expected, rights.get(p.path)) for p in numbers)
 
 
 def _is_undefined(symptom: Symptom) -> bool:

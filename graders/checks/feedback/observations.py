@@ -68,7 +68,7 @@ def wrong_parts(kind: Kind, judged: Sequence[Judged]) -> str | None:
 
 
 def observations(question: Question, judged: Sequence[Judged]) -> Iterator[str]:
-    """Sentences that are true of these replies, the most telling first."""
+    """Sentences that are true of these replies, the most helpful first."""
     wrong = [each for each in judged if not each.comparison.right]
     valued = [each for each in wrong if not each.reply.failure and not each.case.refused]
     parts = [part for each in valued for part in each.comparison.parts if not part.right]

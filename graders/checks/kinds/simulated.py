@@ -71,7 +71,7 @@ class Simulated(Kind):
             sizes = {name: min(seen) if len(seen) == 1 else None for name, seen in lengths.items()}
             runs = [_fitted(each, sizes) for each in runs]
         except Misfit as misfit:
-            raise ValueError(f"it does not suit this kind. {misfit}") from None
+            raise ValueError(f"its result does not fit its `kind`. {misfit}") from None
         pilot, runs = runs[:PILOT_RUNS], runs[PILOT_RUNS:]
         drawn = [name for name, size in sizes.items() if size != 1]
         cuts = {name: cuts_of([draw for each in pilot for draw in each[name]]) for name in drawn}
@@ -246,7 +246,7 @@ def _evened(spreads: list[Spread], are_shares: list[bool]) -> list[Spread]:
 def _faults(
     measured: Sequence[Sequence[Statistic]], against: Calibration
 ) -> Iterator[tuple[float, str]]:
-    """Each with its size, by which the most telling one is chosen."""
+    """Each with its size, by which the clearest one is chosen."""
     spreads = [Spread(*ends) for ends in against["spreads"]]
     if len(measured[0]) == 1:
         spreads = _evened(spreads, [each[0].is_share for each in measured])
