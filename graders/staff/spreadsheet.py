@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -101,7 +101,6 @@ def _split(text: str, delimiter: str) -> tuple[list[list[str]], str]:
     return rows, ""
 
 
-@lru_cache(maxsize=1024)  # a class has few different marks
 def read_number(cell: str, decimal: str = ".") -> float | None:
     """Either decimal mark is read. The file's own settles only what "1,000" and "1.000" mean."""
     cell, thousands = cell.strip(), "[,\\s]" if decimal == "." else "[.\\s]"

@@ -101,7 +101,8 @@ def actions_on(book, subject):
         first = next(iter(book.grades))
         everyone = dict.fromkeys(book.grades, Mark(labels=("c1",)))
         actions.give(book, subject, everyone, [comment(REPEATS)])
-    gc.freeze()  # as the marking page does
+    gc.set_threshold(50_000)  # these two are as in `stat418 mark`
+    gc.freeze()
     timed("A mark", lambda n: actions.give(book, subject, {first: Mark(n / 10)}))
     timed("Undoing it", lambda n: actions.undo(book, book.version))
     timed("An adjustment", lambda n: actions.set_policy(book, adjust=[(first, str(n + 1))]))

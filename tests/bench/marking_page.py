@@ -88,7 +88,8 @@ def measure(key, out):
     start = time.process_time()
     with serving(out) as address:
         print(f"Starting, with the search for copied work: {time.process_time() - start:.1f} s CPU")
-        gc.freeze()  # as `stat418 mark` does
+        gc.set_threshold(50_000)  # these two are as in `stat418 mark`
+        gc.freeze()
         tab, score = Browser(address), r'class="score large" action="([^"]+)"'
         tab.get(f"card?pile={key.written[0].id}")
         timed("A score for one written answer", lambda n: tab.post(score, score=n / 10))

@@ -11,7 +11,7 @@ from graders.files import digest
 from .. import actions
 from ..assignment import Item
 from ..book import Book
-from ..grades.marks import About, Mark, SavedComment
+from ..grades.marks import Mark, SavedComment
 from ..record.log import Step
 from ..spreadsheet import read_number
 from ..terminal import one_line, points_text
@@ -51,8 +51,10 @@ def change_mark(book: Book, subject: str, students: Sequence[str], fields: Field
             raise Outdated
         others = tuple(each for each in mark.labels if each != label)
         mark = replace(mark, labels=others if label in mark.labels else (*others, label))
+    elif typed := _plain(fields.get("score", "")):
+        mark = mark.with_score(marking.about.read_score(typed), book.comments)
     elif "score" in fields:
-        mark = _with_score(book, mark, _plain(fields["score"]), marking.about)
+        mark = replace(mark, points=None, labels=())
     elif "comment" in fields:
         if marking.why or marking.conflicting or (marking.decision and not marking.decision.chosen):
             raise UserError("Settle the score first, and then save the comment.")
@@ -91,12 +93,6 @@ def change_policy(book: Book, student: str, fields: Fields) -> Step | None:
         raise UserError("Type the points, such as -2 or 1. To remove it, empty both boxes.")
     adjust = [(student, str(_number(points)) if points else "none")]
     return actions.set_policy(book, adjust=adjust, reason=reason)
-
-
-def _with_score(book: Book, mark: Mark, typed: str, about: About) -> Mark:
-    if not typed:
-        return replace(mark, points=None, labels=())
-    return mark.with_score(about.read_score(typed), book.comments)
 
 
 def _saved_comment(label: str, question: Item, fields: Fields) -> SavedComment:
