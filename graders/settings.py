@@ -20,6 +20,7 @@ PACKAGED = Path(__file__).resolve().with_name("chapter1")  # where the wheel car
 CHAPTER = PACKAGED if PACKAGED.is_dir() else ROOT  # the course to use outside any other
 FILE = "otter_config.json"
 PLUGIN = "graders.otter.plugin.Stat418"
+PYTHON = "3.15"  # that grades in a container, as otter/image/setup.sh has it
 
 NUMBERS = (int, float)
 # A library as pip names it: a name, then any extras and versions. No URL and no option.

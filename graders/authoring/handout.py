@@ -6,8 +6,8 @@ from graders.authoring.derive import public_part
 from graders.authoring.lesson import filled_in, for_students
 from graders.checks.model.key import Key
 from graders.checks.model.stored import dumps
-from graders.otter.package import PYTHON, recipe, source_files
-from graders.settings import Settings
+from graders.otter.package import recipe, source_files
+from graders.settings import PYTHON, Settings
 from graders.student import grading
 
 SHIPPED = "errors files settings checks notebook repair intake sandbox student"

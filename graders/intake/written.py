@@ -8,7 +8,7 @@ scores 0 without a person only if there is no such prose, and no document beside
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -62,7 +62,7 @@ def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
     strings = {id: text.strip() for id, text in values.items() if isinstance(text, str)}
     passages = [Passage(id, text) for id, text in strings.items() if text]
     # Above the first question, a short text is a name or a title.
-    handout, under, shortest = HandoutText(key, work), "", SHORTEST_ALONE
+    handout, under, shortest = GivenText(key, work), "", SHORTEST_ALONE
     for cell in work.notebook:
         if cell.type == "code":
             if handout.has_cell(cell.source):
@@ -73,13 +73,12 @@ def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
         is_ours = handout.has_cell(cell.source) or digest(normal(cell.source)) in EARLIER_CELLS
         lines, is_reworded = [], not is_ours and handout.has_reworded(cell)
         for line in cell.source.split("\n"):
+            is_given = is_ours or handout.has_line(line)
             if prompt := PROMPT.match(line):
                 under, shortest = prompt[1], 0
-            elif (is_ours or is_reworded or handout.has_line(line)) and line.startswith("#"):
+            elif (is_given or is_reworded) and line.startswith("#"):
                 under = ""
-            elif not (
-                is_ours or handout.has_line(line) or (is_reworded and handout.resembles(line))
-            ):
+            elif not (is_given or (is_reworded and handout.resembles(line))):
                 lines.append((under if under in values and not is_reworded else "", line))
         for owner, group in groupby(lines, key=lambda each: each[0]):
             if _letters(text := "\n".join(line for _, line in group)) >= shortest:
@@ -87,7 +86,7 @@ def read_prose(key: Key, work: Work, values: Mapping[str, object]) -> Prose:
     return Prose(tuple(each for each in passages if not _is_only_a_name(each, strings)))
 
 
-class HandoutText:
+class GivenText:
     """Tells the handout's text from the student's.
 
     A handout cell that is still in the notebook accounts for its own lines. So where those lines
@@ -95,16 +94,12 @@ class HandoutText:
     """
 
     def __init__(self, key: Key, work: Work) -> None:
-        self.is_older = work.build != key.build
         self.cells, self.comments = handout_cells(key), _handout_comments(key)
-        self.edited = "\n".join(self.cells - {normal(cell.source) for cell in work.notebook})
+        edited = "\n".join(self.cells - {normal(cell.source) for cell in work.notebook})
         # In an export to a script, the lesson's comments look like Markdown.
-        self.lines = {tuple(x.split()) for x in [*self.edited.split("\n"), *self.comments]} - {()}
+        self.lines = {tuple(x.split()) for x in [*edited.split("\n"), *self.comments]} - {()}
         self.answers = {name for question in key.autograded for name in question.names}
-
-    @cached_property
-    def phrases(self) -> set[tuple[str, ...]]:
-        return _phrases(self.edited)
+        self.phrases = _phrases(edited if work.build != key.build else "")  # for an older handout
 
     def has_cell(self, cell: str) -> bool:
         return normal(cell) in self.cells
@@ -114,7 +109,7 @@ class HandoutText:
 
     def has_reworded(self, cell: SavedCell) -> bool:
         """Whether it is a cell of an older handout, which today's has in slightly other words."""
-        return self.is_older and cell.id.startswith("cell-") and self.resembles(cell.source)
+        return cell.id.startswith("cell-") and self.resembles(cell.source)
 
     def resembles(self, text: str) -> bool:
         phrases = _phrases(text)
@@ -122,7 +117,7 @@ class HandoutText:
 
 
 def _in_code(
-    code: str, owner: str, handout: HandoutText, strings: Mapping[str, str]
+    code: str, owner: str, handout: GivenText, strings: Mapping[str, str]
 ) -> list[Passage]:
     """`owner` is the written question that the cell sets or stands under, if there is one."""
     if STAMP.search(code):
@@ -136,7 +131,7 @@ def _in_code(
     else:
         said = _words(" ".join(strings.values()))
         comments = _comments_and_strings(FUNCTION.sub("", code))
-        text = "\n".join(r for r in comments if r not in handout.comments and _words(r) - said)
+        text = "\n".join(x for x in comments if x not in handout.comments and _words(x) - said)
         has_code = is_answer or WORD.search(NOT_WORK.sub("", TOKEN.sub("", code)))
         shortest = SHORTEST_BESIDE_CODE if has_code else SHORTEST_ALONE
     if owner and not text and not is_answer and not strings.get(owner):
@@ -145,7 +140,7 @@ def _in_code(
     return [Passage(owner, text)] if owner or _letters(text) >= shortest else []
 
 
-def _as_prose(code: str, owner: str, handout: HandoutText) -> str:
+def _as_prose(code: str, owner: str, handout: GivenText) -> str:
     """The student's own lines, without the answer's name and the quotes around its text."""
     lines = "\n".join(line for line in code.split("\n") if not handout.has_line(line))
     return re.sub(rf'(?m)^{owner} *= *[rf]*("""|["\'“])?|("""|”)$', "", lines).strip()
@@ -153,12 +148,7 @@ def _as_prose(code: str, owner: str, handout: HandoutText) -> str:
 
 @lru_cache(maxsize=8)
 def _handout_comments(key: Key) -> set[str]:
-    return {
-        text
-        for cell in key.cells
-        if cell.type == "code"
-        for text in _comments_and_strings(cell.source)
-    }
+    return set(_comments_and_strings("\n".join(c.source for c in key.cells if c.type == "code")))
 
 
 def _comments_and_strings(code: str) -> Iterator[str]:

@@ -10,12 +10,11 @@ from pathlib import Path, PurePosixPath
 
 from graders.checks.model.key import Key, dump_key
 from graders.files import digest
-from graders.settings import FILE, ROOT, Settings, dump_settings
+from graders.settings import FILE, PYTHON, ROOT, Settings, dump_settings
 
 OURS = "files/stat418"  # Otter's Dockerfile copies no other folder that we may fill
 KEY = f"{OURS}/key.json"
 FINGERPRINT = f"{OURS}/fingerprint"
-PYTHON = "3.15"  # as image/setup.sh has it
 ENGINE = "errors files settings checks notebook repair intake sandbox marking stock otter"
 
 

@@ -46,7 +46,7 @@ def _judge(key: OtterKey, session: Session, is_watched: bool = False) -> Result:
         flags.append(f"It may deserve follow-through, but that was cut short: {cause}")
     lost = [check for check in checks if outcomes[check.question.id].score < check.question.points]
     notes = tuple(failed.describe() for failed in Failures(session).all[:MAX_NOTES])
-    flags += _reasons_for_review(session, lost, faults)
+    flags += _flags(session, lost, faults)
     ordered = tuple(outcomes[question.id] for question in key.autograded)
     return with_manual_answers(Result("", ordered, notes=notes, flags=tuple(flags)), key, session)
 
@@ -121,9 +121,7 @@ def _with_follow_through(check: Check, before: Faults, after: Faults, causes: li
     return replace(outcome, message=f"{lead}\n{failed}")
 
 
-def _reasons_for_review(
-    session: Session, lost: Sequence[Check], faults: dict[Check, Faults]
-) -> list[str]:
+def _flags(session: Session, lost: Sequence[Check], faults: dict[Check, Faults]) -> list[str]:
     """Why points may have been lost through no fault of the student's."""
     ids: dict[str, list[str]] = {}  # by reason
     for check in lost:

@@ -11,8 +11,7 @@ import yaml
 from packaging.requirements import InvalidRequirement, Requirement
 
 from graders.errors import UserError
-from graders.otter.package import PYTHON
-from graders.settings import Limits, Settings
+from graders.settings import PYTHON, Limits, Settings
 
 from .master import read_master
 from .model import OtterKey
