@@ -68,7 +68,7 @@ def decide(book: Book, subject: str, choice: str) -> Step | None:
         raise UserError(f'"{choice}" is not a choice for {subject}. Give one of: {choices}.')
     for decision in [each for each in fitting if not each.chosen] or fitting:
         book.log.put(("decision", "", decision.name), choice)
-    return book.commit(f'Decided "{choice}" for {subject}')
+    return book.commit(f'Chose "{choice}" for {subject}')
 
 
 def undo(book: Book, id: str) -> Step | None:
@@ -131,8 +131,10 @@ def set_policy(
         if not (question := book.assignment.question(id)):
             raise UserError(f'There is no question "{id}". The ids are {listed(book.questions)}.')
         if (least := _points(text)) is not None and not 0 <= least <= question.points:
-            raise UserError(f"A mark for {id} is from 0 to {points_text(question.points)}.")
-        put("everyone", question.id, least, text, f"everyone's least mark for {id}")
+            raise UserError(
+                f"The points for {id} must be from 0 to {points_text(question.points)}."
+            )
+        put("everyone", question.id, least, text, f"everyone's minimum score for {id}")
     if groups:
         put("groups", "", None if str(groups) == OFF else read_groups(groups), groups.name)
     return book.commit(f"Set {listed(said)}") if said else None
@@ -144,5 +146,5 @@ def _time(text: str) -> str | None:
 
 def _points(text: str) -> float | None:
     if (points := read_number(text)) is None and text.casefold() != OFF:
-        raise UserError(f'"{text}" should be a number of points, or {OFF}.')
+        raise UserError(f'"{text}" should be a number of points, or "{OFF}".')
     return points

@@ -48,7 +48,9 @@ def policy(path: Path, **changes: Any) -> None:
         untimed = sum(not grade.attempt.time for grade in book.grades.values())
         if book.policy.late_penalty and untimed:
             students = count(untimed, "student")
-            say(f"The download does not say when {students} submitted, so they lose no points.")
+            say(
+                f"The download does not say when {students} submitted, so they get no late penalty."
+            )
 
 
 def decide(path: Path, subject: str | None, choice: str | None) -> None:

@@ -87,7 +87,7 @@ def export_book(
         wrote.append(f"Wrote {feedback}: feedback for {count(returned, 'submission')}.")
         steps += [SITES[book.site].upload_feedback.format(file=feedback)] if returned else []
     late = [str(g.student) for g in book.grades.values() if _is_late_without_penalty(g)]
-    notices.append(Notice("Late, with nothing taken off", late))
+    notices.append(Notice("Late, but with no late penalty", late))
     notices[:0] = all_notices(book, unmarked=True)
     heading = " ".join(wrote + ["Now, in this order:"] * bool(steps))
     return [*(notice for notice in notices if notice.items), Notice(heading, steps)]

@@ -18,7 +18,10 @@ from .terminal import say_list
 def merge_file(book: Book, path: Path) -> Step | None:
     """An edit that was taken before and then undone is taken again, since the TA asks for it."""
     edits = Edits(book, path, again=True)
-    say_list("Not taken, since their student or question is not in this folder", edits.unused)
+    say_list(
+        "Marks that were not copied, because your folder lacks that student or question",
+        edits.unused,
+    )
     return book.commit(f"Merged {path.name}", edits=tuple(edits.taken)) if edits.taken else None
 
 

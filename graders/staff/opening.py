@@ -26,7 +26,9 @@ def opened(
     path: Path, may_be_new: bool = False, needs_marks: bool = True, merging: Path | None = None
 ) -> Iterator[Book]:
     """For one command. No other command can use the folder until the block ends."""
-    refusal = UserError(f"{path} is not a grades folder. `stat418 grade` makes one.")
+    refusal = UserError(
+        f"{path} is not a grades folder. Check the path, or run `stat418 grade` first."
+    )
     if not (is_grades_folder(path) or may_be_new):
         raise refusal
     if (path / RESULTS).exists() and not ((path / DATABASE).exists() or (path / FORMAT2).exists()):
@@ -49,10 +51,10 @@ def opened(
 def _say_what_was_taken(book: Book) -> None:
     """New marks are expected. A change to a finished grade may be an accident, so it is listed."""
     step = book.log.steps[book.version]
-    say(f"Step {step.number}: {step.text}.")
+    say(f"Saved the edits that were made to {MARKS}, as step {step.number} of the history.")
     advice = f"To undo this, run `stat418 undo {book.path} {step.number}`."
     lines = (change for change in step.changes if not (change.is_routine or step.is_permanent))
-    say_list("Grades that this changed or put in doubt", lines, advice)
+    say_list("Grades that those edits changed, or that are now withheld", lines, advice)
 
 
 @contextmanager

@@ -72,7 +72,7 @@ def decision_notice(book: Book, decision: Decision) -> Notice:
     choices = [f"`{command} {word}` {effect}" for word, effect in decision.choices.items()]
     state = f'You chose "{decision.chosen}"' if decision.chosen else "Their grades are withheld"
     students = count(decision.students, "student")
-    return Notice(f"{decision.text}. This concerns {students}. {state}. The choices", choices)
+    return Notice(f"{decision.text}. This affects {students}. {state}. The choices", choices)
 
 
 def all_notices(book: Book, unmarked: bool) -> Iterator[Notice]:

@@ -79,9 +79,9 @@ def test_a_run_says_who_gained_or_lost_what(week, capsys):
     now = {"ann.ipynb": work(odds=0), "bo.ipynb": work(odds=1), "di/hw.ipynb": work()}
     week.grade(now | {"ed.ipynb": work(), "fay.ipynb": work()})
     said = capsys.readouterr().out
-    expected = {"ann.ipynb": [7, 5, -2], "bo.ipynb": [3.5, 6, -1, 3.5], "di": [7], "fay.ipynb": [7]}
+    expected = {"ann.ipynb": [7, 5, 2], "bo.ipynb": [3.5, 6, 1, 3.5], "di": [7], "fay.ipynb": [7]}
     assert {name: numbers_for(name, said)[0] for name in expected} == expected
-    assert re.search("ann.*odds.*written_why", said) and re.search("di: .*held", said)
+    assert re.search("ann.*odds lost.*written_why", said) and re.search("di: .*no score", said)
     assert "ed.ipynb" not in said
 
 

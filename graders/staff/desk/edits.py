@@ -57,7 +57,7 @@ def change_mark(book: Book, subject: str, students: Sequence[str], fields: Field
         mark = replace(mark, points=None, labels=())
     elif "comment" in fields:
         if marking.why or marking.conflicting or (marking.decision and not marking.decision.chosen):
-            raise UserError("Settle the score first, and then save the comment.")
+            raise UserError("Accept or change the score first, and then save the comment.")
         mark = replace(mark, comment=one_line(fields["comment"]))
     elif "full" in fields:
         mark = replace(mark, points=marking.about.out_of, labels=())

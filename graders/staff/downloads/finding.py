@@ -152,7 +152,7 @@ def _arrival(site_files: list[SiteFile]) -> Arrival:
 def _checked(paths: Sequence[Path], out: Path) -> list[Path]:
     for path in paths:
         if not path.exists():
-            raise UserError(f"There is no {path}. Give a download, a folder or a notebook.")
+            raise UserError(f'There is no file or folder called "{path}". Check the path.')
         if path.resolve() == out.resolve():
             raise UserError(
                 f"{out} cannot hold both submissions and grades. Give another folder after -o."

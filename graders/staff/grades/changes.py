@@ -10,6 +10,14 @@ from ..terminal import points_text
 from .grade import Grade
 from .marks import REVIEW, TOTAL
 
+WITHHELD_UNTIL = {
+    "regrade": "you run `stat418 grade` again",
+    "decide": "you run `stat418 decide`",
+    "conflict": "you choose between the two TAs",
+    "review": "you review it in `stat418 mark`",
+    "changed": "you confirm the mark in `stat418 mark`",
+}
+
 
 class Change(Struct, frozen=True, array_like=True):
     student: str  # the id
@@ -49,8 +57,9 @@ def _total_text(grade: Grade | None) -> str:
     if not grade:
         return ""
     total, status = points_text(grade.so_far), grade.status
-    texts = {"graded": total, "to mark": f"{total} (so far)", "held": "no score (held)"}
-    return texts.get(status) or f"{total} (withheld: {status})"
+    if status in WITHHELD_UNTIL:
+        return f"{total} (withheld until {WITHHELD_UNTIL[status]})"
+    return {"to mark": f"{total} (so far)", "held": "no score"}.get(status, total)
 
 
 def _work(grade: Grade) -> object:
@@ -81,7 +90,7 @@ def _marks_that_differ(old: Grade, new: Grade) -> Iterator[str]:
         elif answer.is_marked and not answer.lifted and before.score != answer.score:
             yield f"{id} was given {count(answer.score or 0, 'point')}"
         elif gain := round((answer.score or 0) - (before.score or 0), 2):
-            yield f"{id} {gain:+g}"
+            yield f"{id} {'gained' if gain > 0 else 'lost'} {count(abs(gain), 'point')}"
         elif (before.mark, before.comments) != (answer.mark, answer.comments):
             yield f"{id}: mark or comment changed"
     for subject, was, now in ((TOTAL, old.overall, new.overall), (REVIEW, old.review, new.review)):

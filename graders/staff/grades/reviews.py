@@ -39,8 +39,8 @@ def identity_doubts(book: "Book", work: StudentWork, attempts: Sequence[Scored])
         )
     elif _may_be_older(latest, previous):
         yield (
-            "These files replace others, and nothing says which are newer. If you graded an "
-            f"older download by mistake, run {GO_BACK}."
+            "These files replaced earlier ones, but the download has no dates, so they may be "
+            f"older. If you graded an old download by mistake, run {GO_BACK}."
         )
 
 

@@ -64,7 +64,7 @@ def _about_missing_marks(book: Book, edits: Edits, written: str) -> list[str]:
     if book.notes.marks_rows is not None and edits.as_of not in (written, book.version):
         warnings.append(
             f"{MARKS} was replaced by an older copy, or one from another folder. Only the cells "
-            "that someone changed in it were taken. No newer mark was lost."
+            "that someone changed in it were used. No newer mark was lost."
         )
     elif 0 < len(edits.rows) < (book.notes.marks_rows or 0):
         warnings.append(
