@@ -6,9 +6,8 @@ from functools import partial
 
 import pytest
 
-from graders.otter.package import PYTHON
 from graders.sandbox.confine import can_confine
-from graders.settings import ROOT
+from graders.settings import PYTHON, ROOT
 from tests.commands import BIN
 from tests.notebooks import text
 

@@ -96,7 +96,7 @@ def _entries(content: bytes) -> list[Upload]:
     entries = [entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\"))]
     for entry in entries:
         if stat.S_ISLNK(entry.external_attr >> 16):
-            raise Held(f"{entry.filename} in the zip is a link instead of a file")
+            raise Held(f"the zip has a shortcut (a link) in place of the file {entry.filename}")
         # zipfile cannot bound how much the other methods unpack at once.
         if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise Held(

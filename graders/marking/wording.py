@@ -28,14 +28,25 @@ def right(answer: Answer, program: Program) -> Outcome:
 
 def follow_through(answer: Answer, causes: Sequence[str], program: Program) -> Outcome:
     question = answer.question
-    why = "This answer passes when your earlier answers are not rounded and have the form asked for"
-    if causes:
-        why = (
-            f"The error comes from a mistake that already cost you points in {_named(causes, 'or')}"
-        )
-    said = f"Right method. {why}. You keep these points."
+    said = only_inherited(causes)
     outcome = Outcome(question.id, question.points, "follow-through", said, causes=tuple(causes))
     return with_code(outcome, program)
+
+
+def only_inherited(causes: Sequence[str]) -> str:
+    """For an answer that is wrong only because those earlier ones are."""
+    why = "This answer passes when your earlier answers are not rounded and have the form asked for"
+    if causes:
+        why = f"The error comes from a mistake that cost you points in {_named(causes, 'or')}"
+    return f"Right method. {why}. You keep these points."
+
+
+def not_only_inherited(causes: Sequence[str]) -> str:
+    """The opening for an answer that also has a mistake of its own."""
+    return (
+        f"Your mistake in {_named(causes)} costs no points here. We corrected your earlier "
+        "answers and ran this one again. It has a separate mistake:\n"
+    )
 
 
 def not_answered(answer: Answer, program: Program) -> Outcome:
@@ -60,10 +71,7 @@ def wrong(
         finding = finding.adding(Remark("observed", said))
     if any(reply.changed_argument for reply in answer.replies):
         finding = finding.adding(Remark("observed", CHANGES_ARGUMENT))
-    lead = ""
-    if causes:
-        lead = f"Your mistake in {_named(causes)} costs no points here. We corrected your earlier "
-        lead += "answers and ran this one again. It has a separate mistake:\n"
+    lead = not_only_inherited(causes) if causes else ""
     score = min(round(question.points * earned.share, 2), max(0, question.points - 0.01))
     outcome = Outcome(
         question.id,

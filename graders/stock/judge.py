@@ -14,7 +14,7 @@ from graders.errors import Held
 from graders.marking.judge import judge
 from graders.marking.result import Outcome, Result
 from graders.marking.review import MAX_NOTES, lack_in
-from graders.marking.wording import LONGEST_CODE
+from graders.marking.wording import LONGEST_CODE, not_only_inherited, only_inherited
 from graders.notebook.supplied import normal
 from graders.sandbox.failures import Failures
 from graders.sandbox.session import Session
@@ -43,7 +43,8 @@ def _judge(key: OtterKey, session: Session, is_watched: bool = False) -> Result:
         for outcome in _follow_through(key, session, faults):
             outcomes[outcome.id] = outcome
     except Held as cause:
-        flags.append(f"It may deserve follow-through, but that was cut short: {cause}")
+        said = "Check whether one mistake cost points in several questions."
+        flags.append(f"{said} The autograder could not finish checking that: {cause}")
     lost = [check for check in checks if outcomes[check.question.id].score < check.question.points]
     notes = tuple(failed.describe() for failed in Failures(session).all[:MAX_NOTES])
     flags += _flags(session, lost, faults)
@@ -112,13 +113,10 @@ def _with_follow_through(check: Check, before: Faults, after: Faults, causes: li
     """Text is quoted from the first run, since the second one has been given solutions."""
     outcome = replace(_outcome(check, after), causes=tuple(causes))
     if not any(after):
-        said = f"Right method. The error comes from {listed(causes)}, so you keep these points."
-        return replace(outcome, verdict="follow-through", message=said)
+        return replace(outcome, verdict="follow-through", message=only_inherited(causes))
     own = [first if second else None for first, second in zip(before, after, strict=True)]
-    lead = f"Your mistake in {listed(causes)} costs no points here. But this answer is still wrong "
-    lead += "after we correct your earlier answers:"
     failed = message(check.question, own if any(own) else before)
-    return replace(outcome, message=f"{lead}\n{failed}")
+    return replace(outcome, message=not_only_inherited(causes) + failed)
 
 
 def _flags(session: Session, lost: Sequence[Check], faults: dict[Check, Faults]) -> list[str]:

@@ -7,8 +7,7 @@ import zipfile
 
 import pytest
 
-from graders.otter.package import PYTHON
-from graders.settings import ROOT
+from graders.settings import PYTHON, ROOT
 from tests.authoring.courses import EXAMPLE
 from tests.authoring.test_course import HOW
 from tests.commands import BIN, scores

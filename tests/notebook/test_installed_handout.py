@@ -14,7 +14,7 @@ import graders
 from graders.authoring import catalog
 from graders.authoring.build import write
 from graders.intake.files import uploads_in
-from graders.otter.package import PYTHON
+from graders.settings import PYTHON
 from graders.student.portable import REMOVED
 from tests.messages import mentions
 from tests.notebook.kernel import kernel, save, statuses, work
