@@ -128,7 +128,7 @@ def test_an_older_download_with_no_times_is_not_taken_for_a_resubmission(week, c
     for odds in (0, 2, 0):
         week.grade({file: work(odds)})
     assert list(week.totals().values()) == [""]
-    assert "older download" in capsys.readouterr().out
+    assert "--latest" in capsys.readouterr().out
     remove(week.out, "ann", latest=True)
     for odds in (0, 2, 0):
         week.grade({file: work(odds)})

@@ -39,8 +39,8 @@ def identity_doubts(book: "Book", work: StudentWork, attempts: Sequence[Scored])
         )
     elif _may_be_older(latest, previous):
         yield (
-            "These files replaced earlier ones, but the download has no dates, so they may be "
-            f"older. If you graded an old download by mistake, run {GO_BACK}."
+            "These files replaced the ones that you graded before, but they may be an older "
+            f"version. If you graded an old download by mistake, run {GO_BACK}."
         )
 
 
