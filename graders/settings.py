@@ -137,7 +137,9 @@ def _checked(section: Any, rules: Mapping[str, Rule]) -> dict[str, Any]:
         if name not in rules:
             close = get_close_matches(name, rules, n=1)
             advice = f'did you mean "{close[0]}"?' if close else f"use {', '.join(rules)}."
-            raise ValueError(f'there is no setting "{name}"; {advice}')
+            if name in OUR_KEYS:
+                advice = f'put it inside "plugins": [{{"{PLUGIN}": {{...}}}}].'
+            raise ValueError(f'there is no setting "{name}" here; {advice}')
         wanted, allows = rules[name]
         if value is not None and not allows(value):
             raise ValueError(f'"{name}" should be {wanted}, not {json.dumps(value)}.')

@@ -36,7 +36,7 @@ def audit(key: Key, engine: Engine, settings: Settings) -> list[str]:
 
 def summary(key: Key, problems: list[str], course: Path) -> str:
     checked = [
-        count(len(key.autograded), "question"),
+        count(len(key.autograded), "autograded question"),
         count(sum(len(question.mistakes) for question in key.questions), "mistake"),
         count(len(catalog.alternatives(key.name, course)), "alternative solution"),
         count(len(catalog.assignment(key.name, course).printed), "printed result"),

@@ -119,7 +119,8 @@ def export(settings: Settings, /, folder: Path, **options: Any) -> None:
     nargs=2,
     multiple=True,
     metavar="STUDENT POINTS",
-    help="Add points to one student's total, or take some off with a negative number.",
+    help="Add points to one student's total, or take some off with a negative number. "
+    "This replaces their earlier adjustment.",
 )
 @click.option("--reason", default="", help="The reason for --adjust. The student will see it.")
 @click.option(

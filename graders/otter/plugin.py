@@ -36,9 +36,12 @@ class Stat418(AbstractOtterPlugin):  # type: ignore[misc]
             require_libraries(settings)
             with Engine(settings.limits, single=True) as engine:
                 result = engine.grade(key, uploads)
-            self.results = to_otter(key, decided_by_setting(key, result, settings.earlier_handouts))
         except UserError as error:
             raise SystemExit(str(error)) from None
+        result = decided_by_setting(key, result, settings.earlier_handouts)
+        self.results = to_otter(key, result)
+        if result.held:  # Otter's own summary would not say why
+            print(self.results.output)
 
         # Otter now starts a kernel here, unconfined, and unpickles any log: leave it nothing.
         for path in folder.iterdir():

@@ -110,7 +110,6 @@ def set_policy(
 
     if due is not None:
         put("due", "", (time := _time(due)), time and time_text(time), "the due time")
-        late_penalty = 0 if not time and late_penalty is None else late_penalty
     if late_penalty is not None:
         if not 0 <= late_penalty <= 100:
             raise UserError("A late penalty is a percentage, from 0 to 100.")
@@ -126,7 +125,9 @@ def set_policy(
     for name, text in adjust:
         id, points = roster.find(name).student.id, _points(text)
         value = Adjustment(points, reason) if points else None
-        put("adjustment", id, value, value, f"the adjustment of {roster.shown(id)}")
+        old = book.policy.adjustments.get(id)
+        shown = f"{value}, in place of {old}" if value and old and old != value else value
+        put("adjustment", id, value, shown, f"the adjustment of {roster.shown(id)}")
     for id, text in everyone:
         if not (question := book.assignment.question(id)):
             raise UserError(f'There is no question "{id}". The ids are {listed(book.questions)}.')

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from graders.checks.text import listed
+from graders.checks.text import count, listed
 
 from .assignment import Assignment
 from .grades.changes import change_between
@@ -59,6 +59,11 @@ class Book(Record):
         return [grade for grade in self.with_members.values() if not grade.members]
 
     @property
+    def awaited(self) -> list[str]:
+        """The names that have an extension, and that nobody has submitted under."""
+        return [name for name in self.policy.extensions if name not in self.roster.works]
+
+    @property
     def scaled_to(self) -> float | None:
         """The points of the gradebook's column at the last export, if they are not the same."""
         points = self.notes.column_points.get(self.notes.column)
@@ -87,6 +92,8 @@ class Book(Record):
                 ids |= {id for id, grade in self.grades.items() if _may_have_comment(grade, name)}
             elif work := self.roster.works.get(whose or self.roster.id_or_name(name)):
                 ids.add(work.submitter.id)
+            else:  # an extension for a name that may be a misspelling of anyone's
+                return None
         return ids
 
     def refresh(self, ids: Iterable[str] | None = None) -> None:
@@ -200,9 +207,9 @@ class Book(Record):
         if zones and any(len(time) == 16 for time in (policy.due, *policy.extensions.values())):
             lines.append(f"A time with no zone is in the download's: {listed(sorted(zones), 'or')}")
         if policy.late_penalty:
-            cost = points_text(policy.late_penalty / 100 * self.points)
+            cost = count(round(policy.late_penalty / 100 * self.points, 2), "point")
             rate = f"{policy.late_penalty:g}% of {points_text(self.points)}"
-            lines.append(f"Each day late, or part of a day, costs {cost} points ({rate})")
+            lines.append(f"Each day late, or part of a day, costs {cost} ({rate})")
         for id, time in policy.extensions.items():
             awaited = "" if id in self.roster.works else " (nobody of that name has submitted yet)"
             lines.append(f"{shown(id)} has until {time_text(time)}{awaited}")

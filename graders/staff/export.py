@@ -101,10 +101,10 @@ def _is_late_without_penalty(grade: Grade) -> bool:
 def _check_is_free(book: Book, new: Path, in_use: list[Path | None]) -> None:
     """Only an earlier export that nobody has edited is ever written over."""
     if new.resolve() in [path.resolve() for path in in_use if path]:
-        raise UserError(f"{new} is a file that export uses. Give the name of a new file.")
+        raise UserError(f"{new} is already one of this command's files. Give a new file's name.")
     exported = book.notes.exports
     if new.exists() and not (new.is_file() and digest_of_bytes(new.read_bytes()) in exported):
-        raise UserError(f"{new} exists already. Give the name of a new file.")
+        raise UserError(f"{new} exists, and is not an unedited export. Give a new file's name.")
 
 
 def _note_exported(book: Book, content: bytes) -> None:

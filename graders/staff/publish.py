@@ -82,6 +82,9 @@ def all_notices(book: Book, unmarked: bool) -> Iterator[Notice]:
     yield from (decision_notice(book, each) for each in book.decisions() if not each.chosen)
     grades = book.grades.values()
     yield Notice("Worth knowing", [f"{g.student}: {note}" for g in grades for note in g.notes])
-    awaited = [name for name in book.policy.extensions if name not in book.roster.works]
+    if book.policy.late_penalty and any(grade.attempt.time for grade in grades):
+        untimed = [str(grade.student) for grade in grades if not grade.attempt.time]
+        advice = "If one was late, take points off with `stat418 policy --adjust`."
+        yield Notice("No time of submission, so no late penalty", untimed, advice)
     advice = "If one is misspelled, set it to none and give the extension again."
-    yield Notice("Given an extension, but nobody of that name has submitted", awaited, advice)
+    yield Notice("Given an extension, but nobody of that name has submitted", book.awaited, advice)

@@ -15,11 +15,16 @@ from .names import NameIndex, agree, free_name, words_of
 from .spreadsheet import from_text
 from .students import Member, Student, StudentWork
 
+NOT_IN_THE_CLASS = (
+    "Copy the name from the report. To add a new student, name their file after them and grade it."
+)
+
 
 class Roster:
     def __init__(self, works: Iterable[StudentWork]) -> None:
         self.works = {work.student.id: work for work in works}
         self.exactly = {str(work.student): work.student for work in self.works.values()}
+        self._similar: dict[tuple[str, float], list[Student]] = {}  # kept only for speed
 
     @cached_property
     def namesakes(self) -> Counter[str]:
@@ -74,13 +79,20 @@ class Roster:
             who = self.works[who].student if who in self.works else Student(who)
         return str(who) if self.namesakes[who.name] > 1 else who.name
 
+    def similar(self, text: str, likeness: float = 0.8) -> list[Student]:
+        """Those whose name the text may be a misspelling of, the likeliest first."""
+        if (text, likeness) not in self._similar:
+            names = {work.name.casefold(): work.student for work in self.works.values()}
+            close = get_close_matches(text.casefold(), names, cutoff=likeness)
+            self._similar[text, likeness] = [names[name] for name in close]
+        return self._similar[text, likeness]
+
     def why_not_found(self, text: str) -> str:
         """Why that text names no one student."""
         if len(students := self.named(text)) > 1:
             return f'"{text}" could be {" or ".join(sorted(map(str, students)))}. Write which one.'
-        names = {work.name.casefold(): work.student for work in self.works.values()}
-        close = students or [names[name] for name in get_close_matches(text.casefold(), names)]
-        advice = f'Is it "{close[0]}"?' if close else "Copy the name from the report."
+        close = students or self.similar(text, 0.6)
+        advice = f'Is it "{close[0]}"?' if close else NOT_IN_THE_CLASS
         return f'Nobody who submitted is called "{text}". {advice}'
 
 

@@ -56,6 +56,7 @@ def grade_class(
                 f'The folder {out} is already used for the assignment "{book.assignment.name}". '
                 "Give another folder after -o."
             )
+        _check_is_not_older(book, key, is_regrade=not paths)
         is_first = not book.students
         site = _take_in(book, AttemptAdder(book, key.name, limits), paths, student)
         book.put_facts(Facts(assignment, digest(key), site, engine.confinement))
@@ -71,10 +72,30 @@ def grade_class(
             say("No grade has changed.")
         publish(book)
         say_notices(all_notices(book, unmarked=False))
-        done = f"Ran the autograder {count(ran, 'time')}." if ran else "No new work had to be run."
+        done = (
+            f"Ran the autograder on {count(ran, 'attempt')}."
+            if ran
+            else "No new work had to be run."
+        )
         say(f"{done} {_summary(book)} Open {out / REPORT}.")
         if waiting := sum(grade.total is None for grade in book.grades.values()):
-            say(f"Next, run `stat418 mark {out}` to finish grading {count(waiting, 'submission')}.")
+            students = count(waiting, "student")
+            say(f"Next, run `stat418 mark {out}`. A person must finish the grades of {students}.")
+
+
+def _check_is_not_older(book: Book, key: Key, is_regrade: bool) -> None:
+    """An old zip that is picked by mistake would change everyone's grade."""
+    if digest(key) in book.replaced_keys and not is_regrade:
+        raise UserError(
+            f"This answer key is older than the one that {book.path} was last graded with, so "
+            "nothing was added. Use the newest autograder. To go back to this one on purpose, "
+            "first run the same command with no submissions, which regrades everyone."
+        )
+    if key.otter and not key.written and any(each.written for each in book.assignment.questions):
+        raise UserError(
+            f"{book.path} has manual questions, and this autograder has none, so their points "
+            "would be lost. Give the master notebook that you used before."
+        )
 
 
 def _summary(book: Book) -> str:

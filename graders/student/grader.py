@@ -17,7 +17,7 @@ from ..checks.compare.plain import plain
 from ..checks.kinds import Kind
 from ..checks.text import listed
 from ..checks.values import Table, is_number
-from ..errors import UserError
+from ..errors import UserError, described
 from ..notebook.calls import Names, failure
 from . import public
 from .cards import Check, Checks, Progress
@@ -104,7 +104,7 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         except BaseException as error:
             progress.say("")
             if isinstance(error, OSError | UserError):
-                raise Stop(f"No zip was made. {error}") from None
+                raise Stop(f"No zip was made. {described(error)}") from None
             raise
         finally:
             history().restart_timer()

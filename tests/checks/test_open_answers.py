@@ -4,6 +4,7 @@ from scipy import stats
 
 from graders.checks.kinds import COIN_FLIPS, SHUFFLED, SURE_LOSS
 from graders.checks.kinds.coin_flips import FALSE_ALARM, too_unlikely
+from graders.checks.model.own_kinds import own_kind
 from tests.notebooks import question
 
 coin_flips, shuffled, sure_loss = COIN_FLIPS.judge, SHUFFLED.judge, SURE_LOSS.judge
@@ -74,3 +75,11 @@ def test_any_shuffle_is_right_and_nothing_else():
         columns_apart,
     ):
         assert shuffled(path(wrong), against)
+
+
+def test_a_ta_reviews_numbers_on_which_the_instructors_class_fails():
+    source = "class Positive(OpenKind):\n    def judge(self, got, against):\n"
+    kind = own_kind("Positive", source + "        return None if got > 0 else 'It is negative.'")()
+    assert kind.compare(1, None).right and not kind.compare(-1, None).doubt
+    assert "Positive" in kind.compare([1], None).doubt
+    assert not kind.compare(None, None).right and not kind.compare(None, None).doubt

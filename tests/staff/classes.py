@@ -39,6 +39,7 @@ class Key:
     title: str = "Made-up odds"
 
     prompts = RealKey.prompts
+    otter = False
 
     @property
     def questions(self):

@@ -115,7 +115,7 @@ def test_wrong_code_is_graded_in_groups_and_one_member_separately(week, open_tab
     week.grade(files | others)
     tab = open_tab()
     expect(tab.content).to_contain_text("All done")
-    tab.follow("Attempts that got 0")
+    tab.follow("Wrong answers that got 0")
     expect(tab.page.locator("#progress")).to_contain_text("0 of 5")
     expect(tab.page.locator("#who summary")).to_contain_text("4 students")  # 8 points, before 5
     expect(tab.page.locator("#answer > .code")).to_have_count(3)
@@ -126,7 +126,7 @@ def test_wrong_code_is_graded_in_groups_and_one_member_separately(week, open_tab
     tab.page.locator("#who summary").click()
     tab.follow("Grade s2 separately")
     tab.press("m", "2", "Enter")
-    tab.follow("Attempts that got 0")
+    tab.follow("Wrong answers that got 0")
     tab.click("Keep the autograder's score")
     expect(tab.page.locator("#progress")).to_contain_text("5 of 5")
     assert totals(week) == ["6", "6", "7", "6", "2", "3", "5"]

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from graders.errors import UserError
-from graders.staff.commands import policy
+from graders.staff.commands import policy, remove
 from graders.staff.export import export
 from tests.messages import about, mentions
 from tests.staff.classes import Believer, brightspace, put, read_rows, work
@@ -282,3 +282,18 @@ def test_export_starts_without_the_heavy_libraries():
     code = "import sys, graders.staff.export; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "scipy", "otter"} & set(loaded)
+
+
+def test_a_removed_student_is_not_listed_among_those_who_did_not_submit(week, capsys):
+    week.grade(CLASS)
+    remove(week.out, "gil")
+    capsys.readouterr()
+    week.export(CANVAS.format(""))
+    said = capsys.readouterr().out
+    assert re.search(r"remove.*\(1\):\n  Gil Graded", said) and said.count("Gil Graded") == 1
+
+
+def test_another_courses_gradebook_is_refused(week):
+    week.grade({"zed_9_900_hw.ipynb": work()})
+    with pytest.raises(UserError, match="Nobody"):
+        week.export(CANVAS.format(""))

@@ -11,6 +11,7 @@ from tests.commands import stat418
 from tests.staff.classes import WHY, Believer, Key, brightspace, numbers_for, put, work
 
 ANN = "Ann #1-9"
+LATE = ("Lena Latecomer", "Bo Wu")
 DUE = {"due": "2024-09-20 23:59", "late_penalty": 10}
 
 
@@ -221,3 +222,43 @@ def test_one_decision_covers_everyone_who_had_an_earlier_handout(week, choice, t
     decide(week.out, "odds", choice)
     week.grade({"cy.ipynb": work(None)}, engine=Earlier())
     assert list(week.totals().values()) == [total, "6", total]
+
+
+def test_a_misspelled_extension_withholds_the_late_grade_that_it_may_be_for(week):
+    late = {brightspace(n, name, "Sep 22, 2024 105 PM"): work() for n, name in enumerate(LATE, 1)}
+    week.grade(late)
+    policy(week.out, **DUE)
+    policy(week.out, extend=[("Lena Latcomer", "2024-09-23")])
+    assert sorted(week.totals().values()) == ["", "5"]
+    policy(week.out, extend=[("Lena Latcomer", "none"), ("Lena Latecomer", "2024-09-23")])
+    assert sorted(week.totals().values()) == ["5", "7"]
+
+
+def test_only_taking_points_off_settles_work_that_canvas_calls_late(week):
+    week.grade({"wubo_LATE_12_340_hw.ipynb": work()})
+    policy(week.out, **DUE, adjust=[("wubo", "1")])
+    assert list(week.totals().values()) == [""]
+    policy(week.out, adjust=[("wubo", "-1")])
+    assert list(week.totals().values()) == ["6"]
+
+
+def test_a_new_adjustment_names_the_one_that_it_replaces(week, capsys):
+    week.grade({ann("20 100 PM"): work()})
+    policy(week.out, adjust=[("Ann", "-2")], reason="No name")
+    capsys.readouterr()
+    policy(week.out, adjust=[("Ann", "-1")], reason="Late")
+    assert "No name" in capsys.readouterr().out
+
+
+def test_turning_the_due_time_off_and_on_keeps_the_late_penalty(week):
+    week.grade({ann("21 100 PM"): work()})
+    for change, total in [(DUE, "6"), ({"due": "none"}, "7"), ({"due": DUE["due"]}, "6")]:
+        policy(week.out, **change)
+        assert week.totals() == {ANN: total}
+
+
+def test_an_emailed_file_with_no_time_is_named_when_there_is_a_late_penalty(week, capsys):
+    week.grade({ann("20 100 PM"): work()})
+    policy(week.out, **DUE)
+    week.grade({"Noah Noshow.ipynb": work()})
+    assert re.search(r"penalty.*\n +Noah Noshow", capsys.readouterr().out)

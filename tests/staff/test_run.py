@@ -319,9 +319,9 @@ def test_the_command_in_an_ascii_locale_and_again(week, keys, monkeypatch):
     for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
         monkeypatch.setenv(name, value)
     command = ("grade", "likelihood", week.folder / "in", "-o", week.out, "--unconfined")
-    assert mentions(stat418(*command), "autograder", "1 time")
+    assert mentions(stat418(*command), "autograder", "1 attempt")
     assert "<h1>Zoë</h1>" in week.page("Zoë")
-    assert not mentions(stat418(*command), "1 time")  # another process sees the same key
+    assert not mentions(stat418(*command), "1 attempt")  # another process sees the same key
 
 
 @pytest.mark.parametrize(
@@ -357,3 +357,26 @@ def test_students_text_stays_text_in_every_csv_and_the_terminal(week, capsys):
     week.mark("'=1+1.ipynb", "written_why", 1)
     week.mark("'=1+1.ipynb", "review", "ok")
     assert week.totals() == {"'=1+1.ipynb": "6"}
+
+
+def test_work_is_not_added_with_a_key_that_the_folder_has_replaced(week):
+    old, new = Key(), Key(autograded=(ODDS._replace(points=1), BAYES))
+    week.grade({"ann.ipynb": work()}, old)
+    week.grade({}, new)
+    with pytest.raises(UserError, match="older"):
+        week.grade({"bo.ipynb": work()}, old)
+    assert week.totals() == {"ann.ipynb": "6"}
+    week.grade({}, old)  # on purpose
+    week.grade({"bo.ipynb": work()}, old)
+    assert week.totals() == {"ann.ipynb": "7", "bo.ipynb": "7"}
+
+
+@pytest.mark.parametrize("files", [{}, {"bo.ipynb": work()}])
+def test_an_otter_zip_does_not_drop_the_manual_questions_of_its_master(week, files):
+    week.grade({"ann.ipynb": work(why="Because.")})
+    week.mark("ann.ipynb", "written_why", 3)
+    from_zip = Key(written=())
+    from_zip.otter = True
+    with pytest.raises(UserError, match="master"):
+        week.grade(files, from_zip)
+    assert week.totals() == {"ann.ipynb": "10"}

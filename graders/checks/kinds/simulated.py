@@ -176,7 +176,7 @@ class Draws(Simulated):
         example = {name: [0.0] * (size or 2) for name, size in against["sizes"].items()}
         pairs = zip(_measure(example, against["cuts"]), against["spreads"], strict=True)
         error = max((Spread(*e).caught for each, e in pairs if each.is_share), default=0)
-        return error, f"{error:.2g} in the distribution function"
+        return error, f"{error:.2g} in the proportion of draws that are below some value"
 
 
 def seed_of(call: str, run: int) -> list[int]:

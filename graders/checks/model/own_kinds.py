@@ -8,11 +8,12 @@ from .. import kinds
 from ..compare.comparison import Comparison
 from ..kinds import Kind
 from ..text import shorten
-from ..values import Plain
+from ..values import Plain, entries, is_number
 
 CHECKS = kinds.__name__.rpartition(".")[0]  # a handout gives the package another name
 # What a few lines written for the right sort of value raise when they meet another sort.
 WRONG_SORT = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+FAILED = "lost points because the instructor's class {} failed on it ({}). Check if it is right."
 
 
 @cache
@@ -29,7 +30,11 @@ def own_kind(name: str, source: str) -> type[Kind]:
             return written.compare(self, got, expected)
         except WRONG_SORT as error:
             cause = shorten(f"{type(error).__name__}: {error}", 100)
-            return Comparison(False, f"That is not the sort of value asked for ({cause}).")
+            # Numbers may be right, in a form that the class did not expect.
+            doubt = FAILED.format(name, cause) * any(map(is_number, entries(got)))
+            return Comparison(
+                False, f"That is not the type of value asked for ({cause}).", (), doubt
+            )
 
     def read(self: Kind, got: Plain) -> Plain:
         try:

@@ -77,7 +77,7 @@ class Piles:
         """Those that are not empty, with the required ones first."""
         questions = self.book.assignment.questions
         required = {DECISIONS: "Needs a decision"} | {q.id: q.label for q in questions if q.written}
-        titles = required | {NO_POINTS: "Attempts that got 0", COPIED: "Possibly copied"}
+        titles = required | {NO_POINTS: "Wrong answers that got 0", COPIED: "Possibly copied"}
         return [
             Pile(id, title, id in required, sum([card.done for card in cards]), len(cards))
             for id, title in (titles | {q.id: q.label for q in questions}).items()

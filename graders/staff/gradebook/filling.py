@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ from .reading import Column, Gradebook, Person, read_gradebook, read_groups
 
 EXCUSED = {"ex", "excused", "exempt"}
 ABSENT = "Did not submit. They are not in the file, so give any zeros on the site"
+REMOVED = "Submitted, but not in the file, because their work was removed with `stat418 remove`"
 NOBODY = "Not found in the gradebook, or under another name there"
 BY_HAND = "Not in the file, so enter these on the site yourself"
 WITHHELD = "Withheld, so the site keeps the grade that it has"
@@ -55,10 +57,12 @@ def fill(book: Book, path: Path, asked: str | None, out_of: float | None) -> Tab
         )
     _take_groups(book, gradebook)
     matches = gradebook.candidates(book.site, (grade.work for grade in book.everyone))
-    if not (any(matches.values()) or any(person.name for person in gradebook.people)):
+    has_names = any(person.name for person in gradebook.people)
+    # Moodle names a group's submission after the group, so there the advice is to list the groups.
+    if not any(matches.values()) and not (has_names and gradebook.site == book.site == "Moodle"):
         raise UserError(
-            f"Nobody in {path} matches a submission, and it has no names. Give the gradebook that "
-            "you exported from the site, with the students' first and last names."
+            f"Nobody in {path} matches a submission. Give this course's gradebook, as you "
+            "exported it from the site, with the students' first and last names."
         )
     entered, lists = _scores(book, gradebook, item, matches, out_of)
     changed = len(lists[CHANGED])
@@ -76,7 +80,11 @@ def fill(book: Book, path: Path, asked: str | None, out_of: float | None) -> Tab
     points, names = book.notes.column_points | {item.heading: out_of}, book.notes.full_names | names
     book.remember(column=item.heading, column_points=points, full_names=names)
     book.refresh()
+    taken_out = (work for work in book.students.values() if not work.active_attempts)
+    removed = [*chain(*gradebook.candidates(book.site, taken_out).values())]
     found = {person for people in matches.values() for person in people}
+    lists[REMOVED] = [str(person) for person in removed if person not in found]
+    found.update(removed)
     absent = [str(person) for person in gradebook.people if person not in found]
     may_be_groups = gradebook.site in ("Canvas", "Moodle") and not book.members
     notices = [Notice(ABSENT, absent, GROUPS_ADVICE.format(book.path) * may_be_groups)]

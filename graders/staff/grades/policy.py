@@ -71,6 +71,9 @@ class Policy:
         reasons = "; ".join(one.reason for one in each if one.reason)
         return Adjustment(sum(one.points for one in each), reasons) if each else None
 
+    def takes_points_off(self, *ids: str) -> bool:
+        return any(self.adjustments[id].points < 0 for id in ids if id in self.adjustments)
+
     def due_for(self, *ids: str) -> str:
         """An extension never brings the due time forward."""
         due = self.due

@@ -60,12 +60,14 @@ def reasons_to_review(
 ) -> Iterator[str]:
     """A reason is left out if checking it could not change the grade."""
     attempt, result, policy = chosen.attempt, chosen.result, book.policy
-    is_dealt_with = any(id in policy.extensions or id in policy.adjustments for id in ids)
+    is_dealt_with = policy.takes_points_off(*ids) or any(id in policy.extensions for id in ids)
     if policy.late_penalty and attempt.late and not attempt.time and not is_dealt_with:
         yield (
             "The site says that this was late, but not by how much, so no points were taken off. "
             "To take some off, use `stat418 policy --adjust`."
         )
+    if any(each.penalty for each in attempts):
+        yield from _misspelled_extensions(book, ids[0])
     if result.held or attempt.files is None:  # format 1 did not withhold a flagged score
         return
     # Most work has no reason for review, and this saves looking at each answer.
@@ -91,6 +93,15 @@ def reasons_to_review(
                 f"This attempt earns {points_text(_best_case(chosen))}. The one of "
                 f"{time_text(other.attempt.time)} could earn up to {points_text(best)}, but {why}. "
                 "If that one earns more, give its score as the student's total."
+            )
+
+
+def _misspelled_extensions(book: "Book", id: str) -> Iterator[str]:
+    for name in book.awaited:
+        if id in (student.id for student in book.roster.similar(name)):
+            yield (
+                f'This work is late, and "{name}" has an extension but no work. If that is this '
+                "student, give the extension again under the name that is shown here."
             )
 
 

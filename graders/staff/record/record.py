@@ -141,6 +141,13 @@ class Record:
         each: list[Facts] = [entry.value for entry in self.log.current(("facts", "", ""))]
         return replace(each[-1], site=max(facts.site for facts in each))
 
+    @property
+    def replaced_keys(self) -> set[str]:
+        """The digests of the keys that the class was graded with before the present one."""
+        entries = self.log.entries["facts", ""][""].values()
+        used = {entry.value.key for entry in entries if entry.step not in self.log.undone}
+        return used - {entry.value.key for entry in self.log.current(("facts", "", ""))}
+
     def put_facts(self, facts: Facts) -> None:
         self.log.put(("facts", "", ""), facts)
 
