@@ -51,11 +51,18 @@ def check_size(folder: Path, limits: Limits) -> None:
                     count, size = count + 1, size + entry.stat(follow_symlinks=False).st_size
                     unseen += [entry.path] if entry.is_dir(follow_symlinks=False) else []
                     if count > 3 * limits.files or size > limits.disk_mb * 1e6:
-                        raise Held("it wrote more files, or larger ones, than the limits allow")
+                        raise wrote_too_much(limits)
         except (FileNotFoundError, NotADirectoryError):
             continue  # its code is still running
         except OSError:
             raise Held("it made folders that are locked or nested too deep") from None
+
+
+def wrote_too_much(limits: Limits) -> Held:
+    """One cause for every check, since which of them notices first is a matter of timing."""
+    return Held(
+        f"it wrote more than {limits.disk_mb:g} MB, or more than {3 * limits.files:g} files"
+    )
 
 
 def remove(folder: Path) -> None:

@@ -12,7 +12,7 @@ import psutil
 
 from ..errors import Held
 from ..settings import Limits
-from .folder import check_size
+from .folder import check_size, wrote_too_much
 from .launch import Child
 from .wire import Stopped, decode
 
@@ -97,7 +97,7 @@ class Watched:
                 if process.num_threads() > limits.threads:
                     raise Stopped(f"it started more than {limits.threads:g} threads")
                 if _written(process) > limits.disk_mb * 1e6:  # deleted files may still take room
-                    raise Held(f"it wrote more than {limits.disk_mb:g} MB")
+                    raise wrote_too_much(limits)
                 check_size(self.folder, limits)
                 pause = min(max(room / FASTEST_GROWTH, SHORTEST_PAUSE), LONGEST_PAUSE)
         except psutil.Error:

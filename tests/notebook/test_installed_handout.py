@@ -54,7 +54,7 @@ def test_the_handout_needs_only_its_own_requirements(python, versions, keys, set
         assert solved.count('"image/png"') == figures > 0
         untouched = shown(tmp_path / name / "student" / f"{name}.ipynb")
         assert all(f"{question.id}: not answered yet" in untouched for question in key.questions)
-        assert untouched.count("waiting") == figures and f"{name}-submission.zip" in untouched
+        assert untouched.count("is waiting") == figures and f"{name}-submission.zip" in untouched
 
     alone = shutil.copy(tmp_path / name / "student" / f"{name}.ipynb", tmp_path / "venv")
     said = subprocess.run(
