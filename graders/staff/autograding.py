@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
+from threading import RLock
 
 from msgspec.structs import replace
 from tqdm import tqdm
@@ -49,6 +50,7 @@ def autograde(
     _check_can_regrade(book, without)
 
     results = grade_all([book.upload(file) for file in files] for *_, files in waiting)
+    tqdm.set_lock(RLock())  # its usual lock would start a process
     progress = tqdm(results, facts.assignment.name, len(waiting), leave=False, disable=None)
     is_for_other = []  # for each new attempt
     for (id, attempt, name, files), result in zip(waiting, progress, strict=True):
