@@ -74,7 +74,10 @@ def decide(book: Book, subject: str, choice: str) -> Step | None:
 def undo(book: Book, id: str) -> Step | None:
     log, step = book.log, book.log.steps[id]
     if step.is_permanent:
-        raise UserError(f'Step {step.number}, "{step.text}", cannot be undone.')
+        raise UserError(
+            f"Step {step.number} cannot be undone, because it started or upgraded the folder. "
+            "To change a mark, use `stat418 mark`."
+        )
     if id in log.undone:
         raise UserError(f"Step {step.number} has been undone already.")
     places = log.places(step)

@@ -205,7 +205,9 @@ class Book(Record):
         lines = [f"Due {time_text(policy.due)}{start}"] if policy.due else []
         zones = {f"UTC{g.attempt.time[16:]}" for g in self.grades.values() if g.attempt.time[16:]}
         if zones and any(len(time) == 16 for time in (policy.due, *policy.extensions.values())):
-            lines.append(f"A time with no zone is in the download's: {listed(sorted(zones), 'or')}")
+            lines.append(
+                f"Times with no zone are in {listed(sorted(zones), 'or')}, as the download is"
+            )
         if policy.late_penalty:
             cost = count(round(policy.late_penalty / 100 * self.points, 2), "point")
             rate = f"{policy.late_penalty:g}% of {points_text(self.points)}"

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from graders.checks.model.digest import digest
 from graders.checks.source.program import END
-from graders.checks.text import listed, shorten
+from graders.checks.text import count, listed, shorten
 from graders.errors import Held
 from graders.marking.judge import judge
 from graders.marking.result import Outcome, Result
@@ -103,10 +103,14 @@ def _outcome(check: Check, faults: Faults) -> Outcome:
         return outcome
     outcome = replace(outcome, message=message(question, faults), diagnosis="observed")
     if not points and BLANK.search(code):
-        return replace(outcome, verdict="not answered")
-    why = "All of its test cases must pass." * question.all_or_nothing
-    credit = f"Passes {faults.count(None)} of {len(faults)} test cases. {why}".strip()
-    return replace(outcome, verdict="wrong", group=digest(ascii(faults)), credit=credit)
+        said = "This question was not answered: your code still has `...` in it."
+        return replace(outcome, verdict="not answered", message=f"{said}\n{outcome.message}")
+    outcome = replace(outcome, verdict="wrong", group=digest(ascii(faults)))
+    passes = f"Your answer passes {faults.count(None)} of {count(len(faults), 'test case')}."
+    if points:
+        return replace(outcome, credit=passes)
+    passes += " This question gives points only if all of them pass." * question.all_or_nothing
+    return replace(outcome, message=f"{outcome.message.rstrip()}\n{passes}")
 
 
 def _with_follow_through(check: Check, before: Faults, after: Faults, causes: list[str]) -> Outcome:

@@ -34,7 +34,11 @@ def stock_key(path: Path) -> OtterKey:
         refuse_unsupported({"lang": "r"} if path.suffix.lower() in (".rmd", ".qmd") else {})
         key = read_zip(path) if zipfile.is_zipfile(path) else read_master(path)
     except Exception as error:  # Otter raises many kinds
-        cause = error if isinstance(error, UserError | OSError) else f"Otter reports {error!r}"
+        cause = (
+            error
+            if isinstance(error, UserError | OSError)
+            else f"it is damaged or has a mistake. Ask the instructor to check it. ({error!r})"
+        )
         raise UserError(f"Cannot grade with {path}: {cause}") from None
     if not key.questions:
         raise UserError(

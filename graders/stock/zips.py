@@ -80,7 +80,9 @@ def _question(file: Path, support: Path) -> OtterQuestion:
                 test = ExceptionTestFile.from_string(text)
         cases = tuple(_case(case, text) for case in test.test_cases)
     except Exception as error:
-        raise UserError(f"Otter cannot read its test file {file.name}: {error!r}") from None
+        raise UserError(
+            f"its test file {file.name} has a mistake, which the instructor must fix. ({error!r})"
+        ) from None
     finally:
         sys.path.remove(str(support))
     id, names = str(test.name), tuple(sorted(words_in(*(case.text for case in cases))))

@@ -91,6 +91,7 @@ def fill(book: Book, path: Path, asked: str | None, out_of: float | None) -> Tab
     notices += [Notice(heading, items) for heading, items in lists.items()]
     summary = f'{count(len(entered), "grade")} in "{item.title}", out of {points_text(out_of)}'
     summary += f" (scaled from {points_text(book.points)})" if book.scaled_to else ""
+    summary += "" if entered else ", so there is nothing to upload. The lists above say why"
     steps = gradebook.layout.upload if entered else ()
     return Table(_only(gradebook, item, entered), summary, notices, steps)
 

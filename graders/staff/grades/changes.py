@@ -32,7 +32,7 @@ class Change(Struct, frozen=True, array_like=True):
     def text(self) -> str:
         """It is also read long afterwards, so it does not say what the total is "now"."""
         if not self.before:
-            totals = self.after and f"first graded as {self.after}"
+            totals = self.after and f"joined the class with a total of {self.after}"
         elif self.before == self.after:
             totals = f"stayed at {self.after}"
         else:
