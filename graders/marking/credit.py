@@ -62,7 +62,7 @@ def for_its_effort(
     if size == 1 and operations(solution, id) >= OPERATIONS_IN_A_FULL_ATTEMPT:
         return min(
             earned,
-            Credit(FOR_ONE_OPERATION, "Your code has only one of the steps that are needed."),
+            Credit(FOR_ONE_OPERATION, "Your code does only one calculation, so it earns little."),
         )
     if mistake and mistake.share is not None:
         return earned

@@ -8,7 +8,7 @@ from itertools import islice
 from ..checks.feedback.messages import Finding, examine
 from ..checks.model.question import Question, by_case, calls_of
 from ..checks.reply import NOT_RUN, Failure, Reply
-from ..checks.source.program import Place, Program
+from ..checks.source.program import Place, Program, variables
 from ..checks.source.reading import is_attempt
 from .habits import Fix, fixes
 from .search import Request, Scope, search
@@ -18,6 +18,7 @@ NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 MOST_FIXES = 6  # one after another
 MOST_TRIED = 10  # ways to make each of them
 DELETE, MOVE = "# Delete this line.", "# Change this line's indentation, or move it."
+MOVE_INSIDE = "# Move this line inside your function, so that each call starts again."
 STALE = Fix(Place(0), "")  # the edit of a named value whose code is right, if it is run again
 
 
@@ -134,7 +135,10 @@ class Investigator:
                     after = ""
                 said = after if _is_small_change(before, after, self.program) else ""
                 said = DELETE if after == "pass" else MOVE if before == after != "" else said
-                return Fix(place, said) if self.program.text(place) else None
+                text = self.program.text(place)
+                # Edit 0 only runs the code afresh, so the function keeps something between calls.
+                said = MOVE_INSIDE if number == 0 and variables(text) else said
+                return Fix(place, said) if text else None
         return None
 
     def _is_progress(

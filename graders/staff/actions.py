@@ -68,7 +68,7 @@ def decide(book: Book, subject: str, choice: str) -> Step | None:
         raise UserError(f'"{choice}" is not a choice for {subject}. Give one of: {choices}.')
     for decision in [each for each in fitting if not each.chosen] or fitting:
         book.log.put(("decision", "", decision.name), choice)
-    return book.commit(f'Chose "{choice}" for {subject}')
+    return book.commit(f'For {subject}, chose "{choice}", which {fitting[0].choices[choice]}')
 
 
 def undo(book: Book, id: str) -> Step | None:

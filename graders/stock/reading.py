@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 from packaging.requirements import InvalidRequirement, Requirement
 
-from graders.errors import UserError
+from graders.errors import UserError, described
 from graders.settings import PYTHON, Limits, Settings
 
 from .master import read_master
@@ -35,7 +35,7 @@ def stock_key(path: Path) -> OtterKey:
         key = read_zip(path) if zipfile.is_zipfile(path) else read_master(path)
     except Exception as error:  # Otter raises many kinds
         cause = (
-            error
+            described(error)
             if isinstance(error, UserError | OSError)
             else f"it is damaged or has a mistake. Ask the instructor to check it. ({error!r})"
         )

@@ -32,11 +32,13 @@ class Change(Struct, frozen=True, array_like=True):
     def text(self) -> str:
         """It is also read long afterwards, so it does not say what the total is "now"."""
         if not self.before:
-            totals = self.after and f"joined the class with a total of {self.after}"
+            totals = self.after and f"was added to the grades with a total of {self.after}"
+        elif not self.after:
+            totals = f"had {self.before}, and was left out of the grades"
         elif self.before == self.after:
             totals = f"stayed at {self.after}"
         else:
-            totals = f"went from {self.before} to {self.after or 'not in the class'}"
+            totals = f"went from {self.before} to {self.after}"
         return ": ".join(filter(None, (totals, self.detail)))
 
     def __str__(self) -> str:

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from ..book import Book
 
 HANDOUT_CHOICES = {
-    "full": "gives them full points for it",
-    "excuse": "gives them the same percentage for it as for their other answers",
+    "full": "gives those students full points for it",
+    "excuse": "gives those students the same percentage for it as for their other answers",
     "as-graded": "grades it like everyone else's",
 }
 
