@@ -19,6 +19,7 @@ from .missing_names import R_DISTRIBUTION, R_NAMES
 from .replacements import CONFUSED
 
 TOKEN = re.compile(r"\d+\.?\d*|\w+|\S")
+DOCSTRING = re.compile(r'"""(?s:.*?)"""')
 LIBRARY_WORDS = [*chain(*CONFUSED), "sqrt", "arange", "array", "norm", "beta", "interval", "clip"]
 LONGEST_LINE = 300  # characters
 SUPPLY = "__supply__"  # the name of `missing_names.supply` where the fixed code runs
@@ -124,7 +125,7 @@ def _changes_the_code(program: Program, fix: Fix) -> bool:
         return (
             [type(node) for node in ast.walk(tree)] + [x for x in values if type(x) is int]
             if tree
-            else source
+            else DOCSTRING.sub("", source)
         )
 
     return any(shape(new) != shape(program.sources[cell]) for cell, new in fix.cells.items())

@@ -134,7 +134,8 @@ class Investigator:
                 if self.question.is_value and NUMBER.findall(before) != NUMBER.findall(after):
                     after = ""
                 said = after if _is_small_change(before, after, self.program) else ""
-                said = DELETE if after == "pass" else MOVE if before == after != "" else said
+                does_nothing = re.fullmatch(r"pass|(\w+) = \1", after)
+                said = DELETE if does_nothing else MOVE if before == after != "" else said
                 text = self.program.text(place)
                 # Edit 0 only runs the code afresh, so the function keeps something between calls.
                 said = MOVE_INSIDE if number == 0 and variables(text) else said

@@ -20,7 +20,7 @@ from ..checks.values import (
     Unordered,
 )
 
-INTERFERED = "it interfered with grading, by writing to a file that it had not opened"
+INTERFERED = "it interfered with grading, as writing to the grader's own files does"
 SCALARS = {int, float, bool, str, type(None)}
 TOO_LARGE = re.compile(rb"\d{301}")  # for a float, so arithmetic on it would raise
 

@@ -64,8 +64,11 @@ def decide(book: Book, subject: str, choice: str) -> Step | None:
     if not (decisions := [each for each in book.decisions() if each.subject == subject]):
         raise UserError(f'There is nothing to decide about "{subject}".')
     if not (fitting := [each for each in decisions if choice in each.choices]):
-        choices = ", ".join({word: None for each in decisions for word in each.choices})
-        raise UserError(f'"{choice}" is not a choice for {subject}. Give one of: {choices}.')
+        effects = {word: effect for each in decisions for word, effect in each.choices.items()}
+        choices = "; ".join(f'"{word}" {effect}' for word, effect in effects.items())
+        raise UserError(
+            f'"{choice}" is not a choice for {subject}. Choose one of these: {choices}.'
+        )
     for decision in [each for each in fitting if not each.chosen] or fitting:
         book.log.put(("decision", "", decision.name), choice)
     return book.commit(f'For {subject}, chose "{choice}", which {fitting[0].choices[choice]}')

@@ -348,3 +348,9 @@ def test_lazy_lines_earn_little(engine, keys):
 def test_whole_notebooks_stay_close_to_their_labels(engine):
     for book, rows, _ in whole.marked(engine, whole.labelled("tuned")):
         assert abs(whole.out_of_100(rows, 2) - whole.out_of_100(rows, 3)) < 12, book["name"]
+
+
+def test_a_power_in_a_docstring_is_not_blamed_for_a_syntax_error(engine, keys):
+    code = f("odds(p)", '"""Not p^2."""', "return p / (1 - p))")
+    found = outcome(grade(engine, keys["axioms"], odds=code), "odds")
+    assert found.line == 3 and "**" not in found.message, found.message

@@ -97,4 +97,5 @@ def _marks_that_differ(old: Grade, new: Grade) -> Iterator[str]:
             yield f"{id}: mark or comment changed"
     for subject, was, now in ((TOTAL, old.overall, new.overall), (REVIEW, old.review, new.review)):
         if was != now:
-            yield f"{subject} marked" if now else f"the mark for {subject} no longer counts"
+            given = "a TA typed the total" if subject == TOTAL else "a TA reviewed it"
+            yield given if now else f"the mark for {subject} no longer counts"
