@@ -202,7 +202,7 @@ def test_one_decision_settles_all_marks_when_a_questions_points_change(
     week.mark("bo", "written_why", 1)
     week.grade({}, Key(written=(WHY._replace(points=points),)))
     assert list(week.statuses().values()) == ["decide", "decide", "graded"]
-    with pytest.raises(UserError, match="rescale.*keep"):
+    with pytest.raises(UserError, match=r"rescale.*keep"):
         decide(week.out, "written_why", "full")
     decide(week.out, "written_why", choice)
     assert list(week.totals().values()) == [*totals, "7"]
