@@ -66,6 +66,7 @@ def _member(path: str, name: str) -> bytes:
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.read(name)
+    # Without `as`, the formatter drops these brackets, which the test under Wine needs.
     except (KeyError, zipfile.BadZipFile, zlib.error) as error:
         raise UserError(
             f"{path} is not an autograder. Before the submissions, give the assignment's name, "

@@ -133,13 +133,12 @@ class Investigator:
                 # Many changes to a number give one right value, so the first may not be the fix.
                 if self.question.is_value and NUMBER.findall(before) != NUMBER.findall(after):
                     after = ""
-                said = after if _is_small_change(before, after, self.program) else ""
-                does_nothing = re.fullmatch(r"pass|(\w+) = \1", after)
-                said = DELETE if does_nothing else MOVE if before == after != "" else said
-                text = self.program.text(place)
+                if not (text := self.program.text(place)):
+                    return None
                 # Edit 0 only runs the code afresh, so the function keeps something between calls.
-                said = MOVE_INSIDE if number == 0 and variables(text) else said
-                return Fix(place, said) if text else None
+                if number == 0 and variables(text):
+                    return Fix(place, MOVE_INSIDE)
+                return Fix(place, _how_to_fix(before, after, self.program))
         return None
 
     def _is_progress(
@@ -170,6 +169,15 @@ def _crash(question: Question, replies: Sequence[Reply]) -> Failure | None:
     pairs = zip(question.cases, replies, strict=False)
     unwanted = (r.failure for case, r in pairs if r.error and not question.compare(case, r).right)
     return next(unwanted, None)
+
+
+def _how_to_fix(before: str, after: str, program: Program) -> str:
+    """The new line, or what to do with the old one. Empty if neither can be shown."""
+    if re.fullmatch(r"pass|(\w+) = \1", after):
+        return DELETE
+    if after and after == before:
+        return MOVE
+    return after if _is_small_change(before, after, program) else ""
 
 
 def _is_small_change(before: str, after: str, program: Program) -> bool:

@@ -56,10 +56,11 @@ def grade_class(
                 f'The folder {out} is already used for the assignment "{book.assignment.name}". '
                 "Give another folder after -o."
             )
-        _check_is_not_older(book, key, is_regrade=not paths)
+        key_digest = digest(key)
+        _check_is_not_older(book, key, key_digest, is_regrade=not paths)
         is_first = not book.students
         site = _take_in(book, AttemptAdder(book, key.name, limits), paths, student)
-        book.put_facts(Facts(assignment, digest(key), site, engine.confinement))
+        book.put_facts(Facts(assignment, key_digest, site, engine.confinement))
         grader = grader_digest(book.facts.key, limits, engine.confinement)
         grade_all = partial(engine.grade_all, key, jobs=jobs)
         ran = autograde(book, grade_all, grader, everyone=not paths)
@@ -83,9 +84,9 @@ def grade_class(
             say(f"Next, run `stat418 mark {out}`. A person must finish the grades of {students}.")
 
 
-def _check_is_not_older(book: Book, key: Key, is_regrade: bool) -> None:
+def _check_is_not_older(book: Book, key: Key, key_digest: str, is_regrade: bool) -> None:
     """An old zip that is picked by mistake would change everyone's grade."""
-    if digest(key) in book.replaced_keys and not is_regrade:
+    if key_digest in book.replaced_keys and not is_regrade:
         raise UserError(
             f"This answer key is older than the one that {book.path} was last graded with, so "
             "nothing was added. Use the newest autograder. To go back to this one on purpose, "
